@@ -1,0 +1,1 @@
+"""What every stage shares: errors, params, paths and files."""

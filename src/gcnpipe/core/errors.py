@@ -1,0 +1,29 @@
+"""Errors that a user can fix, and how a command reports them."""
+
+import difflib
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class UserError(ValueError):
+    """Bad input. The message names the file, row or key, and the remedy."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or else lists them."""
+    known = list(choices)
+    if close := difflib.get_close_matches(word, known, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(known[:20])}{', ...' if len(known) > 20 else ''}."
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """End the process with one message and no traceback when the fault is not a bug."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

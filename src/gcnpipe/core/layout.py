@@ -1,0 +1,32 @@
+"""Where a project keeps things, relative to its root."""
+
+from pathlib import Path
+
+PARAMS = Path("params.yaml")
+
+# In DVC's cache.
+RAW = Path("data/raw")
+DOWNLOAD = RAW / "dataset"
+PREPARED = Path("data/prepared")
+NORMALIZED = Path("data/normalized")
+SPLIT = Path("data/split")
+MODEL = Path("data/model.safetensors")
+SCORES = Path("data/scores")
+CALIBRATION = Path("data/calibration.json")
+EMBEDDING_MAP = Path("data/embedding_map.npz")
+PREDICTIONS = Path("data/predictions.csv")
+EMBEDDINGS = Path("data/embeddings.parquet")
+REPORT = Path("data/report.html")
+
+# Working state that lets an interrupted command go on.
+CHECKPOINTS = Path("data/checkpoints")
+STUDIES = Path("data/studies")
+
+# In git: small, and free of the user's IDs and features.
+METRICS = Path("metrics")
+DATA_SUMMARY = METRICS / "data.json"
+TRAIN_METRICS = METRICS / "train.json"
+TEST_METRICS = METRICS / "test.json"
+BASELINE_METRICS = METRICS / "baselines.json"
+PLOTS = METRICS / "plots"
+CURVES = PLOTS / "curves.csv"

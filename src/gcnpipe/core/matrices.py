@@ -1,0 +1,35 @@
+"""Dense and sparse matrices on disk, in files that `scipy.sparse.load_npz` opens."""
+
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcnpipe.core.arrays import Array, load_arrays, save_arrays
+
+Matrix: TypeAlias = Array | sp.csr_array  # float32
+
+
+def save_matrix(path: Path, matrix: Matrix) -> None:
+    if isinstance(matrix, np.ndarray):
+        # A block matrix of one block costs no indices, and maps back as a plain array.
+        kind, data, indices, indptr = b"bsr", matrix[None], np.zeros(1), np.arange(2)
+    else:
+        matrix.sort_indices()
+        kind, data, indices, indptr = b"csr", matrix.data, matrix.indices, matrix.indptr
+    save_arrays(
+        path,
+        format=np.array(kind),
+        shape=np.array(matrix.shape, np.int64),
+        data=data.astype(np.float32, copy=False),
+        indices=indices.astype(np.int32, copy=False),
+        indptr=indptr.astype(np.int32, copy=False),
+    )
+
+
+def load_matrix(path: Path) -> Matrix:
+    parts = load_arrays(path)
+    if parts["format"] == b"bsr":
+        return parts["data"][0]
+    return sp.csr_array((parts["data"], parts["indices"], parts["indptr"]), tuple(parts["shape"]))

@@ -1,0 +1,1 @@
+"""Judging predictions: metrics, confidence, baselines and comparisons."""

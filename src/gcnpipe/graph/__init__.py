@@ -1,0 +1,1 @@
+"""The graph, its labelled parts, and how both are built from tables."""

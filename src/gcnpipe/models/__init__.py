@@ -1,0 +1,1 @@
+"""The sparse operator, the layers and the stack that holds them."""

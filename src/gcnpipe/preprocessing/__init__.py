@@ -1,0 +1,1 @@
+"""From a `Graph` to the matrices and the split that training needs."""

@@ -1,0 +1,1 @@
+"""Creating a pipeline project and writing settings into it."""

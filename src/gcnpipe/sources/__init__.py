@@ -1,0 +1,1 @@
+"""Named data sets: where they live and how they are verified."""

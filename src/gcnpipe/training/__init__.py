@@ -1,0 +1,1 @@
+"""Fitting models, and what a fit leaves behind."""
