@@ -1,0 +1,23 @@
+"""Read the graph, number its nodes and encode their features."""
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.files import write_json
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.preprocessing.prepare import prepare
+from gcnpipe.preprocessing.summary import summarize
+from gcnpipe.readers.read import read_graph
+from gcnpipe.sources.params import DataParams
+
+
+def main() -> None:
+    params = PrepareParams.load()
+    graph = read_graph(DataParams.load().paths(), params)
+    prepared = prepare(graph, params)
+    prepared.save(layout.PREPARED)
+    write_json(layout.DATA_SUMMARY, summarize(graph, prepared.features))
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        main()
