@@ -1,0 +1,76 @@
+"""Everything that metrics/test.json says about a model."""
+
+import csv
+import io
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from gcnpipe.core import scoring
+from gcnpipe.core.arrays import Array, chunks
+from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.evaluation.reliability import Reliability
+from gcnpipe.graph.part import Part
+from gcnpipe.training.scores import Scores
+
+Z_95 = 1.959964
+
+
+def evaluate(
+    scores: Scores, calibration: Calibration, part: Part, classes: list[str]
+) -> tuple[dict[str, Any], Array]:
+    """The ensemble's metrics on these nodes, and its confusion matrix."""
+    labels = part.labels
+    probabilities = ensemble_probabilities(scores, part.nodes)
+    predicted = probabilities.argmax(1)
+    metrics: dict[str, Any] = scoring.score(labels, probabilities)
+    metrics["accuracy_interval"] = wilson_interval(metrics["accuracy"], len(part))
+
+    for rows in chunks(*probabilities.shape):
+        probabilities[rows] = calibration.apply(probabilities[rows])
+    sets = calibration.sets(probabilities)
+    metrics |= {
+        "calibration_error": _plain(Reliability.of(labels, probabilities).error),
+        "coverage": _plain(sets[np.arange(len(part)), labels].mean()),
+        "mean_set_size": _plain(np.count_nonzero(sets) / len(part)),
+        "nodes": len(part),
+    }
+    if len(scores.logits) > 1:
+        metrics["runs"] = scoring.score_runs(labels, scores.logits[:, part.nodes])
+    table = scoring.per_class(labels, predicted, len(classes))
+    metrics["per_class"] = {
+        name: {column: _plain(values[row]) for column, values in table.items()}
+        for row, name in enumerate(classes)
+    }
+    return metrics, scoring.confusion(labels, predicted, len(classes))
+
+
+def ensemble_probabilities(scores: Scores, nodes: Array) -> Array:
+    runs, _, classes = scores.logits.shape
+    probabilities = np.empty((len(nodes), classes), np.float32)
+    for rows in chunks(len(nodes), runs * classes):
+        probabilities[rows] = scores.probabilities(nodes[rows])
+    return probabilities
+
+
+def confusion_csv(counts: Array, classes: list[str]) -> str:
+    """One row for each pair of classes that occurs, however many nodes there are."""
+    names = [f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name for name in classes]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(["actual", "predicted", "nodes"])
+    writer.writerows((names[a], names[p], int(counts[a, p])) for a, p in np.argwhere(counts))
+    return text.getvalue()
+
+
+def wilson_interval(share: float, trials: int) -> dict[str, float]:
+    """A 95% interval that stays honest for few trials and for shares near zero or one."""
+    pull = Z_95**2 / trials
+    centre = (share + pull / 2) / (1 + pull)
+    reach = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull)
+    return {"low": _plain(max(centre - reach, 0.0)), "high": _plain(centre + reach)}
+
+
+def _plain(number: Any) -> float:
+    return round(np.asarray(number).item(), 6)

@@ -1,0 +1,162 @@
+"""The shared look of every picture, and the curves, confusion matrix and reliability diagram.
+
+Axes are placed by hand, in inches: pyplot and the layout engines cost more than the drawing.
+"""
+
+import csv
+import io
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.files import atomic
+from gcnpipe.evaluation.reliability import BINS, Reliability
+
+INK, MUTED, FAINT = "#1f2933", "#66727f", "#e3e7eb"
+BLUE, ORANGE = "#2563a8", "#e07b22"  # a pair that colour-blind readers can tell apart
+SHADES = LinearSegmentedColormap.from_list("shades", ["#f7f9fc", "#8fb8e0", BLUE, "#123661"])
+STYLE: dict[Any, Any] = {
+    "figure.dpi": 120,
+    "font.size": 9,
+    "text.color": INK,
+    "text.parse_math": False,  # a class may be called "$5-$10"
+    "axes.edgecolor": FAINT,
+    "axes.labelcolor": MUTED,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.titlesize": 11,
+    "axes.titley": 1.0,  # spares matplotlib a search for room
+    "axes.titlepad": 9,
+    "grid.color": FAINT,
+    "legend.frameon": False,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+}
+
+
+def style() -> Any:
+    """The shared look. Use as `with style():`, or as `@style()` on a function that draws."""
+    return mpl.rc_context(STYLE)
+
+
+def add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    across, up = figure.get_size_inches()
+    return figure.add_axes((left / across, bottom / up, width / across, height / up))
+
+
+def shorten(name: str, limit: int = 24) -> str:
+    line = " ".join(name.split())
+    return line if len(line) <= limit else f"{line[: limit - 8]}…{line[-7:]}"
+
+
+def read_curves(path: Path) -> Mapping[str, Array]:
+    """The train stage's table of epochs, by column."""
+    with path.open(encoding="utf-8") as file:
+        return {
+            name: np.array(cells, float) for name, *cells in zip(*csv.reader(file), strict=True)
+        }
+
+
+@style()
+def curves(history: Mapping[str, Array], best_epoch: int | None = None) -> Figure:
+    """Loss and accuracy by epoch, on the train and validation nodes."""
+    figure = Figure((9, 3.5))
+    marker = "o" if len(history["epoch"]) < 20 else ""  # one epoch makes no line
+    for left, measure in ((0.55, "loss"), (5.05, "accuracy")):
+        axes = add_axes(figure, left, 0.5, 3.8, 2.6)
+        for part, colour in (("train", BLUE), ("validation", ORANGE)):
+            values = history[f"{part}_{measure}"]
+            axes.plot(history["epoch"], values, marker=marker, ms=3, lw=1.3, c=colour, label=part)
+        if best_epoch is not None:
+            axes.axvline(best_epoch, c=MUTED, lw=0.8, ls="--", label="epoch kept")
+        axes.set(title=measure.capitalize(), xlabel="epoch", ylim=(0, None))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+        axes.locator_params("y", nbins=5)
+        axes.grid(axis="y")
+    axes.set_ylim(0, 1.02)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(*axes.get_legend_handles_labels(), loc="upper right", ncols=3)
+    return figure
+
+
+@style()
+def confusion(counts: Array, classes: list[str]) -> Figure:
+    """Each row is shaded by its own total, so that a rare class shows as clearly as a large one."""
+    size = len(classes)
+    shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
+    named = range(0, size, -(-size // 50))  # more than 50 names would overlap
+    names = [shorten(classes[row]) for row in named]
+    side = np.clip(0.55 * size, 3.2, 7.5)
+    margin = 0.6 + 0.075 * max(map(len, names))  # inches per letter
+    below = 0.3 + 0.7 * margin
+
+    figure = Figure((margin + side + 0.35, below + side + 0.7))
+    axes = add_axes(figure, margin, below, side, side)
+    edges = np.arange(size + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap=SHADES, vmin=0, vmax=1)
+    axes.set(xlabel="predicted class", ylabel="true class", ylim=edges[[-1, 0]])
+    axes.set_yticks(named, names, color=INK)
+    axes.set_xticks(named, names, color=INK, rotation=45, ha="right", rotation_mode="anchor")
+    axes.spines[:].set_visible(False)
+    axes.set_title("Confusion matrix", pad=22)
+    legend = "Darker cells hold more of their row's nodes"
+    axes.text(0, 1 + 0.1 / side, legend, color=MUTED, transform=axes.transAxes)
+    if side / size > 0.08 * max(len(str(counts.max())), 4):  # the counts fit their cells
+        for row, column in np.argwhere(counts):
+            colour = "white" if shares[row, column] > 0.5 else INK
+            axes.text(column, row, counts[row, column], c=colour, ha="center", va="center")
+    return figure
+
+
+@style()
+def reliability(bins: Reliability) -> Figure:
+    """Accuracy against confidence, above the number of nodes at each confidence."""
+    figure = Figure((4.6, 5))
+    axes = add_axes(figure, 0.75, 1.45, 3.6, 3.15)
+    axes.plot([0, 1], [0, 1], c=MUTED, lw=0.8, ls="--", label="perfect")
+    area = 12 + 130 * np.sqrt(bins.nodes / bins.nodes.max())
+    axes.plot(bins.confidence, bins.accuracy, c=BLUE, lw=1, alpha=0.4)
+    label = f"this model (error {bins.error:.1%})"
+    axes.scatter(bins.confidence, bins.accuracy, area, BLUE, lw=0, clip_on=False, label=label)
+    axes.set(title="Reliability", ylabel="share correct", xlim=(0, 1), ylim=(0, 1), xticklabels=[])
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid()
+    axes.legend(loc="upper left")
+
+    counts = add_axes(figure, 0.75, 0.5, 3.6, 0.7)
+    centres = (np.minimum(bins.confidence * BINS // 1, BINS - 1) + 0.5) / BINS
+    counts.bar(centres, bins.nodes, 0.9 / BINS, color=BLUE, alpha=0.5)
+    counts.set(xlabel="confidence", ylabel="nodes", xlim=(0, 1))
+    counts.xaxis.set_major_formatter(PercentFormatter(1))
+    counts.yaxis.set_major_locator(MaxNLocator(2, integer=True))
+    counts.yaxis.set_major_formatter(EngFormatter(sep=""))
+    return figure
+
+
+@style()
+def png(figure: Figure) -> bytes:
+    picture = io.BytesIO()
+    with warnings.catch_warnings():
+        # The bundled font draws the same bytes everywhere, but shows some scripts as boxes.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(picture, format="png", metadata={"Software": None})
+    return picture.getvalue()
+
+
+def save(figure: Figure, path: Path) -> None:
+    with atomic(path) as partial:
+        partial.write_bytes(png(figure))

@@ -1,0 +1,35 @@
+"""Judge the model on the test nodes, draw the plots, and keep what `gcnpipe compare` needs."""
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.files import read_json, write_json, write_text
+from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.evaluation.metrics import confusion_csv, evaluate
+from gcnpipe.evaluation.record import RECORDS, Record, digest_files, save_records
+from gcnpipe.graph.part import PART_NAMES, Part
+from gcnpipe.reports import plots
+from gcnpipe.training.scores import Scores
+
+
+def main() -> None:
+    scores = Scores.load(layout.SCORES)
+    split = {name: Part.load(layout.SPLIT, name) for name in PART_NAMES}
+    classes = read_json(layout.PREPARED / "classes.json")
+
+    metrics, counts = evaluate(scores, Calibration.load(layout.CALIBRATION), split["test"], classes)
+    write_json(layout.TEST_METRICS, metrics)
+    write_text(layout.PLOTS / "confusion.csv", confusion_csv(counts, classes))
+
+    data = digest_files([layout.PREPARED / "edges.npz", layout.PREPARED / "features.npz"])
+    save_records(RECORDS, [Record.of(scores, split, name, data) for name in ("validation", "test")])
+
+    best_epoch = read_json(layout.TRAIN_METRICS)["best_epoch"]
+    curves = plots.curves(plots.read_curves(layout.CURVES), best_epoch)
+    plots.save(curves, layout.PLOTS / "curves.png")
+    plots.save(plots.confusion(counts, classes), layout.PLOTS / "confusion.png")
+    print(f"Test accuracy {metrics['accuracy']:.1%} on {metrics['nodes']:,} nodes.")
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        main()
