@@ -13,7 +13,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
@@ -24,6 +24,7 @@ from gcnpipe.evaluation.reliability import BINS, Reliability
 INK, MUTED, FAINT = "#1f2933", "#66727f", "#e3e7eb"
 BLUE, ORANGE = "#2563a8", "#e07b22"  # a pair that colour-blind readers can tell apart
 SHADES = LinearSegmentedColormap.from_list("shades", ["#f7f9fc", "#8fb8e0", BLUE, "#123661"])
+LETTER = 0.08  # inches across, with room to spare
 STYLE: dict[Any, Any] = {
     "figure.dpi": 120,
     "font.size": 9,
@@ -89,7 +90,7 @@ def curves(history: Mapping[str, Array], best_epoch: int | None = None) -> Figur
         axes.grid(axis="y")
     axes.set_ylim(0, 1.02)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(*axes.get_legend_handles_labels(), loc="upper right", ncols=3)
+    axes.legend(loc="lower right", frameon=True, edgecolor=FAINT)
     return figure
 
 
@@ -98,26 +99,28 @@ def confusion(counts: Array, classes: list[str]) -> Figure:
     """Each row is shaded by its own total, so that a rare class shows as clearly as a large one."""
     size = len(classes)
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
-    named = range(0, size, -(-size // 50))  # more than 50 names would overlap
+    named = range(0, size, -(-size // 36))  # more than 36 names would overlap
     names = [shorten(classes[row]) for row in named]
     side = np.clip(0.55 * size, 3.2, 7.5)
-    margin = 0.6 + 0.075 * max(map(len, names))  # inches per letter
-    below = 0.3 + 0.7 * margin
+    longest = LETTER * max(map(len, names))
+    slanted = longest > side / len(names)
+    margin, below = 0.6 + longest, 0.6 + 0.7 * longest * slanted
 
     figure = Figure((margin + side + 0.35, below + side + 0.7))
     axes = add_axes(figure, margin, below, side, side)
     edges = np.arange(size + 1) - 0.5
-    axes.pcolormesh(edges, edges, shares, cmap=SHADES, vmin=0, vmax=1)
+    axes.pcolormesh(edges, edges, shares, cmap=SHADES, norm=PowerNorm(0.6, 0, 1))  # lifts errors
     axes.set(xlabel="predicted class", ylabel="true class", ylim=edges[[-1, 0]])
     axes.set_yticks(named, names, color=INK)
-    axes.set_xticks(named, names, color=INK, rotation=45, ha="right", rotation_mode="anchor")
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    axes.set_xticks(named, names, color=INK, **slant)
     axes.spines[:].set_visible(False)
     axes.set_title("Confusion matrix", pad=22)
     legend = "Darker cells hold more of their row's nodes"
     axes.text(0, 1 + 0.1 / side, legend, color=MUTED, transform=axes.transAxes)
-    if side / size > 0.08 * max(len(str(counts.max())), 4):  # the counts fit their cells
+    if side / size > LETTER * max(len(str(counts.max())), 4):  # the counts fit their cells
         for row, column in np.argwhere(counts):
-            colour = "white" if shares[row, column] > 0.5 else INK
+            colour = "white" if shares[row, column] > 0.35 else INK
             axes.text(column, row, counts[row, column], c=colour, ha="center", va="center")
     return figure
 

@@ -1,0 +1,77 @@
+"""Is one model really better than another, or would other nodes and seeds undo the difference?"""
+
+from dataclasses import dataclass
+from math import inf, sqrt
+from typing import Literal
+
+import numpy as np
+from scipy.special import stdtrit
+
+from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.evaluation.record import GROUPS, SAMPLE, Estimate, Record
+
+Verdict = Literal["better", "worse", "within noise"]
+
+# One run says nothing about seeds, so assume that they move a score as much as drawing this many
+# nodes would: a standard deviation of half a point at 85%, and less as the score nears 100%.
+SEED_NOISE_NODES = 5000
+
+
+@dataclass(frozen=True)
+class Difference:
+    before: float
+    after: float
+    margin: float  # half of the 95% interval
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    @property
+    def verdict(self) -> Verdict:
+        if abs(self.change) <= self.margin:
+            return "within noise"
+        return "better" if self.change > 0 else "worse"
+
+
+def differences(before: Record, after: Record) -> dict[str, Difference]:
+    """The change in each metric that both records hold."""
+    return {
+        name: Difference(old.value, after.metrics[name].value, _margin(before, after, name))
+        for name, old in before.metrics.items()
+        if name in after.metrics
+    }
+
+
+def verdict(found: dict[str, Difference], metric: str | None = None) -> Verdict:
+    """By one metric, or by all: a gain in accuracy does not excuse the loss of a rare class."""
+    if metric is not None and metric not in found:
+        raise UserError(f"Cannot judge by {metric!r}. {suggest(metric, found)}")
+    verdicts = {change.verdict for name, change in found.items() if metric in (None, name)}
+    return "worse" if "worse" in verdicts else "better" if "better" in verdicts else "within noise"
+
+
+def _margin(before: Record, after: Record, metric: str) -> float:
+    old, new = before.metrics[metric], after.metrics[metric]
+    if not (old.left_out and new.left_out):
+        return inf
+    if before.digests["judged"] == after.digests["judged"]:
+        nodes = _node_variance(np.subtract(new.left_out, old.left_out).tolist(), after.nodes)
+    else:
+        nodes = _node_variance(old.left_out, before.nodes)
+        nodes += _node_variance(new.left_out, after.nodes)
+    seeds = _seed_variance(old, before.runs) + _seed_variance(new, after.runs)
+    freedom = min(GROUPS, before.nodes, after.nodes) - 1
+    return float(stdtrit(freedom, 0.975)) * sqrt(nodes + seeds)
+
+
+def _node_variance(left_out: list[float], nodes: int) -> float:
+    """The jackknife's estimate, scaled from the sample that it saw to all the nodes."""
+    return (len(left_out) - 1) * float(np.var(left_out)) * min(1, SAMPLE / nodes)
+
+
+def _seed_variance(estimate: Estimate, runs: int) -> float:
+    """Of the ensemble's score. The assumed spread counts as one run, beside those measured."""
+    assumed = estimate.value * (1 - estimate.value) / SEED_NOISE_NODES
+    single = (assumed + (runs - 1) * estimate.spread**2) / runs
+    return single / runs

@@ -1,0 +1,68 @@
+"""Two revisions side by side, as Markdown that also reads well in a terminal."""
+
+import json
+from math import isfinite
+from typing import Any
+
+from gcnpipe.evaluation.comparison import Difference, verdict
+from gcnpipe.evaluation.record import Record
+from gcnpipe.evaluation.revisions import Revision
+
+HEADLINES = {"better": "Better than", "worse": "Worse than", "within noise": "Within noise of"}
+CAVEATS = {
+    "data": "**The data differ:** the edges or the encoded features are not the same.",
+    "train": "**The split or the labels differ:** the models learnt from different training nodes.",
+    "judged": "**The split or the labels differ:** the models are scored on different nodes, "
+    "so the intervals are not paired.",
+}
+
+
+def markdown(
+    base: Revision, new: Revision, part: str, found: dict[str, Difference], metric: str | None
+) -> str:
+    before, after, name = base.records[part], new.records[part], _code(base.name)
+    scores = [
+        [key, f"{d.before:.2%}", f"{d.after:.2%}", f"{100 * d.change:+.2f}", _span(d), d.verdict]
+        for key, d in found.items()
+    ]
+    params = [
+        [_code(key), *(_code(r.params[key]) if key in r.params else "not set" for r in (base, new))]
+        for key in base.params | new.params
+        if base.params.get(key, ...) != new.params.get(key, ...)
+    ]
+    blocks = [
+        f"## {HEADLINES[verdict(found, metric)]} {name}" + (f" in {metric}" if metric else ""),
+        *(CAVEATS[key] for key, digest in after.digests.items() if before.digests[key] != digest),
+        _table(["metric", name, new.name, "change (points)", "95% interval", "verdict"], scores),
+        f"Scored on {after.nodes:,} {part} nodes. {_seed_note(before, after)}",
+        _table(["param", name, new.name], params) if params else "No params changed.",
+    ]
+    return "\n\n".join(blocks)
+
+
+def _span(difference: Difference) -> str:
+    change, margin = 100 * difference.change, 100 * difference.margin
+    return (
+        f"{change - margin:+.2f} to {change + margin:+.2f}" if isfinite(margin) else "too few nodes"
+    )
+
+
+def _seed_note(before: Record, after: Record) -> str:
+    if min(before.runs, after.runs) == 1:
+        return "The intervals allow for a typical spread between seeds; `train.runs` measures it."
+    return (
+        f"The intervals allow for the spread between seeds ({before.runs} and {after.runs} runs)."
+    )
+
+
+def _code(value: Any) -> str:
+    """A code span on one line, which nothing in `value` can end, nor its table cell."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = text[1:-1] if value and isinstance(value, str) else text
+    return "`" + text.replace("`", r"\u0060").replace("|", r"\u007c") + "`"
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    lines = [header, ["-" * width for width in widths], *rows]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
