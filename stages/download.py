@@ -1,0 +1,19 @@
+"""Fetch and verify a named data set or a URL. The user's own files stay where they are."""
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import exit_on_error
+from gcnpipe.sources.download import download
+from gcnpipe.sources.params import DataParams
+
+
+def main() -> None:
+    params = DataParams.load()
+    if params.source == "files":
+        layout.DOWNLOAD.mkdir(parents=True, exist_ok=True)
+    else:
+        download(params, layout.DOWNLOAD)
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        main()
