@@ -1,0 +1,69 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.evaluation.metrics import confusion_csv, evaluate, wilson_interval
+from gcnpipe.evaluation.reliability import Reliability
+
+
+def judge(scores, split):
+    calibration = Calibration.fit(scores, split["validation"], CalibrateParams())
+    return evaluate(scores, calibration, split["test"], list("abcd"))
+
+
+def test_the_ensemble_leads_and_single_runs_stand_apart(simulate):
+    scores, split = simulate(noise=2, runs=4)
+    metrics, counts = judge(scores, split)
+    test = split["test"]
+    singles = (scores.logits[:, test.nodes].argmax(2) == test.labels).mean(1)
+    assert metrics["accuracy"] == pytest.approx(np.trace(counts) / len(test))
+    assert metrics["runs"]["accuracy"]["mean"] == pytest.approx(singles.mean())
+    assert metrics["accuracy"] > singles.max()
+    assert metrics["per_class"]["b"]["support"] == np.count_nonzero(test.labels == 1)
+    assert "runs" not in judge(*simulate())[0]
+
+
+def test_confidence_is_judged_after_calibration(simulate):
+    scores, split = simulate(nodes=20_000)
+    scores.logits[:] *= 5
+    metrics, _ = judge(scores, split)
+    assert metrics["calibration_error"] < 0.02
+    assert metrics["coverage"] == pytest.approx(0.9, abs=0.015)
+    assert 1 < metrics["mean_set_size"] < 1.5
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scale", [0, 1, 1e6])
+@pytest.mark.parametrize("nodes", [4, 12])
+def test_no_value_is_nan_on_tiny_parts_or_extreme_scores(simulate, nodes, scale):
+    scores, split = simulate(nodes=nodes, runs=2)
+    scores.logits[:] *= scale
+    assert "NaN" not in json.dumps(judge(scores, split)[0])
+
+
+@pytest.mark.parametrize(("right", "trials"), [(0, 5), (1, 1), (7, 9), (830, 1000)])
+def test_the_interval_agrees_with_scipy(right, trials):
+    expected = binomtest(right, trials).proportion_ci(method="wilson")._asdict()
+    assert wilson_interval(right / trials, trials) == pytest.approx(expected, abs=1e-6)
+
+
+def test_calibration_error_weighs_each_bin_by_its_nodes():
+    probabilities = np.array([[1, 0], [1, 0], [0.45, 0.55], [0, 1]])
+    bins = Reliability.of(np.array([0, 1, 1, 1]), probabilities)
+    assert bins.nodes.tolist() == [1, 3]
+    assert bins.error == pytest.approx((0.45 + 3 * (1 / 3)) / 4)
+
+
+def test_the_confusion_table_holds_counts_and_names_that_stay_text():
+    table = confusion_csv(np.array([[2_000_000, 0], [3, 4]]), ["=1+1", 'a,"b"\nc'])
+    assert list(csv.reader(io.StringIO(table))) == [
+        ["actual", "predicted", "nodes"],
+        ["'=1+1", "'=1+1", "2000000"],
+        ['a,"b"\nc', "'=1+1", "3"],
+        ['a,"b"\nc', 'a,"b"\nc', "4"],
+    ]

@@ -1,0 +1,56 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from gcnpipe.evaluation.reliability import Reliability
+from gcnpipe.reports import plots
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def assert_nothing_is_cut_off(figure):
+    with plots.style():
+        drawn = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer())
+    assert figure.bbox_inches.contains(*drawn.min) and figure.bbox_inches.contains(*drawn.max)
+
+
+@pytest.mark.parametrize("size", [2, 7, 200])
+@pytest.mark.parametrize(
+    "name", ["{}", "A rather long name for class number {}", "WOMEN_HOMEWARE_{}"]
+)
+def test_the_confusion_matrix_reads_at_any_size(size, name):
+    counts = np.eye(size, dtype=int) * 1234
+    counts[0] = 0  # a class with no test node
+    figure = plots.confusion(counts, [name.format(number) for number in range(size)])
+    assert_nothing_is_cut_off(figure)
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
+    assert not any(upper.overlaps(lower) for upper, lower in pairwise(boxes))
+    written = [text.get_text() for text in figure.axes[0].texts].count("1234")
+    assert written == (size - 1 if size < 200 else 0)
+
+
+@pytest.mark.parametrize("epochs", [1, 300])
+def test_curves_show_both_parts_of_the_table(tmp_path, epochs):
+    rows = "".join(f"{epoch},2,3,0.5,0.25\n" for epoch in range(1, epochs + 1))
+    table = tmp_path / "curves.csv"
+    table.write_text(f"epoch,train_loss,validation_loss,train_accuracy,validation_accuracy\n{rows}")
+    figure = plots.curves(plots.read_curves(table), best_epoch=1)
+    heights = [[line.get_ydata()[-1] for line in axes.lines[:2]] for axes in figure.axes]
+    assert heights == [[2, 3], [0.5, 0.25]]
+    assert_nothing_is_cut_off(figure)
+
+
+def test_the_reliability_diagram_puts_confidence_across():
+    bins = Reliability(np.array([0.6, 1.0]), np.array([0.5, 0.9]), np.array([10, 2_000_000]))
+    figure = plots.reliability(bins)
+    assert figure.axes[0].collections[0].get_offsets().tolist() == [[0.6, 0.5], [1.0, 0.9]]
+    assert_nothing_is_cut_off(figure)
+
+
+def test_any_class_name_is_drawn_quietly_and_gives_the_same_bytes(tmp_path):
+    for name in "ab":
+        figure = plots.confusion(np.eye(3, dtype=int), [r"$\oops$", "日本語", "two\nlines"])
+        plots.save(figure, tmp_path / f"{name}.png")
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
