@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     import pyarrow as pa
 
     from gcnpipe.core.arrays import Array
@@ -24,9 +26,55 @@ class Graph:
     classes: list[str]  # sorted
     weights: Array | None = None  # [E] float32
     features: Matrix | None = None  # [N, F] features that came as a matrix
+    feature_names: list[str] | None = None  # [F] where the input names the matrix's columns
     columns: pa.Table | None = None  # [N] rows of features that came as columns, not yet encoded
     parts: Array | None = None  # [S, N] int8, the input's own S splits: PART_NAMES position, or -1
     dropped: dict[str, int] = field(default_factory=dict)  # counts of what reading left out
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @staticmethod
+    def from_frames(
+        nodes: Any,
+        edges: Any = None,
+        *,
+        label: str | None = None,
+        id: str | None = None,
+        features: Any = None,
+        known: pa.Array | None = None,
+        **options: Any,
+    ) -> Graph:
+        """From pandas DataFrames or Arrow tables, by the same rules as from files.
+
+        `options` are the other keys of the `prepare` section, such as `weight` and `unlabelled`.
+        `features` is a matrix with a row for each node. With `known`, the IDs of a trained graph,
+        the result holds new nodes, and its edges number them after the known ones.
+        """
+        from gcnpipe.graph.frames import graph_from_frames
+
+        return graph_from_frames(
+            nodes, edges, features, known, {"label": label, "id": id, **options}
+        )
+
+    @staticmethod
+    def from_matrices(
+        adjacency: Any,
+        features: Any = None,
+        labels: Any = None,
+        *,
+        ids: Any = None,
+        masks: Sequence[Any] | None = None,
+        unlabelled: Sequence[str | int | float] = (),
+    ) -> Graph:
+        """From SciPy or NumPy matrices: adjacency [N, N], features [N, F] and labels [N].
+
+        A label that is None, NaN or among `unlabelled` is unknown. `masks` are three boolean
+        arrays that mark the train, validation and test nodes.
+        """
+        from gcnpipe.graph.matrices import edges_from_adjacency, graph_from_arrays
+
+        where = "Graph.from_matrices"
+        edges = edges_from_adjacency(adjacency, where)
+        nodes = len(adjacency) if isinstance(adjacency, list) else adjacency.shape[0]
+        return graph_from_arrays(where, nodes, edges, features, labels, ids, masks, unlabelled)

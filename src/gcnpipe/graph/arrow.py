@@ -1,0 +1,59 @@
+"""Between Arrow and NumPy without pandas.
+
+`pa.array`, `pa.scalar` and `to_numpy` import it, which takes longer than reading Cora.
+"""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from gcnpipe.core.arrays import Array
+
+Column: TypeAlias = pa.Array | pa.ChunkedArray
+
+
+def whole(column: Column) -> pa.Array:
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+
+
+def from_numpy(numbers: Array) -> pa.Array:
+    numbers = np.ascontiguousarray(numbers, numbers.dtype.newbyteorder("="))
+    kind = pa.from_numpy_dtype(numbers.dtype)
+    return pa.Array.from_buffers(kind, len(numbers), [None, pa.py_buffer(numbers)])
+
+
+def from_bytes(cells: Iterable[bytes]) -> pa.Array:
+    """A text array of UTF-8 cells."""
+    cells = list(cells)
+    offsets = np.cumsum([0, *map(len, cells)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(cells))]
+    return pa.Array.from_buffers(pa.binary(), len(cells), buffers).cast(pa.string())
+
+
+def to_positions(column: Column) -> Array:
+    """Arrow's positions as a new int32 array, with -1 for null."""
+    filled = whole(column).cast(pa.int32()).fill_null(from_numpy(np.array([-1], np.int32))[0])
+    return np.from_dlpack(filled).copy()
+
+
+def is_text(column: Column) -> bool:
+    return column.type in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def as_text(column: Column) -> pa.Array:
+    """Each cell as Python would print it, but 12.0 as 12 and NaN as null."""
+    cells = whole(column)
+    if pa.types.is_dictionary(cells.type):
+        return as_text(cells.dictionary_decode())
+    if pa.types.is_boolean(cells.type):
+        return from_bytes([b"False", b"True"]).take(cells.cast(pa.int8()))
+    if pa.types.is_floating(cells.type):
+        numbers = cells.to_numpy(zero_copy_only=False).astype(np.float64)
+        missing, present = np.isnan(numbers), numbers[~np.isnan(numbers)]
+        if ((present == present.round()) & (abs(present) < 2**63)).all():
+            cells = pa.array(np.nan_to_num(numbers).astype(np.int64), mask=missing)
+        else:
+            return pa.array(numbers, pa.float64(), mask=missing).cast(cells.type).cast(pa.string())
+    return cells.cast(pa.string())

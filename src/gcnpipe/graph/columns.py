@@ -1,0 +1,27 @@
+"""The `prepare` section of params.yaml: which column of the user's tables means what."""
+
+import re
+from typing import ClassVar, Literal
+
+from gcnpipe.core.params import Section
+
+Kind = Literal["number", "boolean", "category", "date", "text", "list", "ignore"]
+Marker = str | int | float | bool
+
+
+class PrepareParams(Section, frozen=True):
+    section: ClassVar[str] = "prepare"
+
+    id: str | None = None
+    label: str | None = None
+    unlabelled: list[Marker] = []  # noqa: RUF012 (msgspec copies empty defaults)
+    split: str | None = None
+    edge_from: str | None = None
+    edge_to: str | None = None
+    weight: str | bool | None = None  # false reads no weights
+    columns: dict[str, Kind] = {}  # noqa: RUF012
+
+
+def fold(name: str) -> str:
+    """A column's name without its case and spacing: 'Is Fraud' and 'is_fraud' are one name."""
+    return re.sub(r"[\s_-]+", "", name).casefold()

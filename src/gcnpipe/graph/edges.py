@@ -1,0 +1,68 @@
+"""From a table of ID pairs to pairs of node numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.errors import UserError
+from gcnpipe.graph.ids import ABSENT, IdIndex
+from gcnpipe.graph.numbers import to_floats
+from gcnpipe.graph.table import Table
+
+
+@dataclass(frozen=True)
+class Edges:
+    pairs: Array  # [E, 2] int32
+    weights: Array | None = None  # [E] float32
+    absent: int = 0  # rows left out, as they name a node that does not exist
+    example: str | None = None  # the first such node
+
+    @property
+    def mostly_found(self) -> bool:
+        return is_few(self.absent, self.absent + len(self.pairs))
+
+    def complaint(self, edges: str, nodes: str) -> str:
+        return (
+            f"{self.absent:,} of the {self.absent + len(self.pairs):,} edges in {edges} name a "
+            f"node that is not in {nodes}, such as {self.example!r}."
+        )
+
+
+def is_few(count: int, total: int) -> bool:
+    """One in twenty; or, as a handful says little about a small file, three if under half."""
+    return 20 * count <= total or (count <= 3 and 2 * count < total)
+
+
+def number_edges(table: Table, ends: list[str], weight: str | None, index: IdIndex) -> Edges:
+    """Look up both ends of every row, a batch at a time."""
+    pairs, weights = [np.empty((0, 2), np.int32)], [np.empty(0, np.float32)]
+    rows, example = 0, None
+    for batch in table.batches([*ends, weight] if weight else ends):
+        found = np.stack([index.find(batch[e], f"{table.name}, column {e!r}") for e in ends], 1)
+        kept: Array | slice = slice(None)
+        if (absent := found == ABSENT).any():
+            row, side = divmod(int(absent.argmax()), 2)
+            example = example or str(batch[ends[side]][row].as_py() or "")
+            kept = ~absent.any(1)
+        pairs.append(found[kept])
+        if weight:
+            where = f"{table.name}, column {weight!r}"
+            numbers = to_floats(batch[weight], table.decimal or ".", where)
+            weights.append(check_weights(numbers, where, rows)[kept])
+        rows += len(found)
+    joined = np.concatenate(pairs)
+    return Edges(joined, np.concatenate(weights) if weight else None, rows - len(joined), example)
+
+
+def check_weights(weights: Array, where: str, rows_before: int = 0) -> Array:
+    """The weights as float32, if each is a number of at least zero."""
+    usable = (weights >= 0) & (weights <= np.finfo(np.float32).max)
+    if not usable.all():
+        row = int(usable.argmin())
+        fault = "a negative weight" if weights[row] < 0 else "no usable weight"
+        raise UserError(
+            f"{where}: edge {rows_before + row + 1} has {fault} ({weights[row]:g}). Give every "
+            "edge a number of at least 0, or set prepare.weight to false to read no weights."
+        )
+    return weights.astype(np.float32, copy=False)

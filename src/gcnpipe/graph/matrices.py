@@ -1,0 +1,123 @@
+"""A graph from arrays whose rows are already in node order."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from gcnpipe.core.arrays import Array, chunks
+from gcnpipe.core.errors import UserError
+from gcnpipe.core.matrices import Matrix
+from gcnpipe.graph.arrow import from_numpy
+from gcnpipe.graph.columns import Marker
+from gcnpipe.graph.edges import Edges, check_weights
+from gcnpipe.graph.graph import UNLABELLED, Graph
+from gcnpipe.graph.ids import as_ids, row_numbers
+from gcnpipe.graph.labels import encode_labels, parts_from_masks
+
+MAX_FEATURES = 2**22  # the first layer holds a row of weights for each
+
+
+def graph_from_arrays(
+    where: str,
+    nodes: int,
+    edges: Edges,
+    features: Any = None,
+    labels: Any = None,
+    ids: Any = None,
+    masks: Sequence[Any] | None = None,
+    unlabelled: Sequence[Marker] = (),
+) -> Graph:
+    numbers, classes = np.full(nodes, UNLABELLED, np.int32), list[str]()
+    if labels is not None:
+        labels = _per_node(labels, nodes, f"{where}: the labels")
+        numbers, classes = encode_labels(labels, unlabelled, where)
+    if ids is not None:
+        ids = as_ids(_per_node(ids, nodes, f"{where}: the IDs"), where)
+        if ids.null_count or len(ids.unique()) < nodes:
+            raise UserError(f"{where}: an ID is blank or repeated. Give each node its own.")
+    return Graph(
+        ids=row_numbers(nodes) if ids is None else ids,
+        edges=edges.pairs,
+        weights=edges.weights,
+        labels=numbers,
+        classes=classes,
+        features=None if features is None else as_features(features, nodes, where),
+        parts=parts_from_masks([np.asarray(m) for m in masks], nodes, where) if masks else None,
+    )
+
+
+def edges_from_adjacency(adjacency: Any, where: str, weighted: bool = True) -> Edges:
+    shape = np.shape(adjacency)
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise UserError(f"{where}: the adjacency must be N x N, not of shape {shape}.")
+    entries = sp.coo_array(adjacency)
+    stored = entries.data != 0
+    pairs = np.stack([entries.row[stored], entries.col[stored]], 1).astype(np.int32, copy=False)
+    weights = entries.data[stored]
+    return Edges(
+        pairs, check_weights(weights, where) if weighted and (weights != 1).any() else None
+    )
+
+
+def edges_from_pairs(pairs: Array, nodes: int, where: str) -> Edges:
+    """From node numbers, as [E, 2] or [2, E]."""
+    if pairs.ndim != 2 or 2 not in pairs.shape or pairs.dtype.kind not in "iu":
+        raise UserError(f"{where}: the edges must be integers of shape [E, 2] or [2, E].")
+    if len(outside := pairs[(pairs < 0) | (pairs >= nodes)]):
+        raise UserError(
+            f"{where}: an edge names node {outside[0]}, but nodes count from 0 to {nodes - 1}."
+        )
+    return Edges(np.ascontiguousarray(pairs if pairs.shape[1] == 2 else pairs.T, np.int32))
+
+
+def as_features(matrix: Any, nodes: int, where: str) -> Matrix:
+    """A checked float32 matrix, sparse if it came so."""
+    matrix = matrix if sp.issparse(matrix) else np.asarray(matrix)
+    if matrix.ndim != 2 or matrix.shape[0] != nodes or matrix.dtype.kind not in "biuf":
+        raise UserError(
+            f"{where}: the features must be numbers, in one row for each of the {nodes:,} nodes, "
+            f"not {matrix.dtype} of shape {matrix.shape}."
+        )
+    if matrix.shape[1] > MAX_FEATURES:
+        raise UserError(
+            f"{where} has {matrix.shape[1]:,} features, and the limit is {MAX_FEATURES:,}. "
+            "Number them from 0 without gaps, or leave out the rarest."
+        )
+    with np.errstate(over="ignore"):  # reported below
+        matrix = matrix.astype(np.float32, copy=False)
+    matrix = sp.csr_array(matrix) if sp.issparse(matrix) else np.ascontiguousarray(matrix)
+    values = matrix.data if sp.issparse(matrix) else matrix.ravel()
+    if not all(np.isfinite(values[part]).all() for part in chunks(len(values))):
+        raise UserError(
+            f"{where}: the features hold NaN or infinite values. Fill them in, or give the "
+            "features as columns of a table, where cells may be missing."
+        )
+    return matrix
+
+
+def to_arrow(values: Any) -> pa.Array:
+    """An array, list or Series as Arrow, with None and NaN as null."""
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iu":
+        return from_numpy(values)
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # mixed types, or integers above 2^64
+        import pandas as pd
+
+        return pa.array(pd.Series(values, dtype=object).map(str, na_action="ignore"), pa.string())
+
+
+def _per_node(values: Any, nodes: int, what: str) -> pa.Array:
+    if isinstance(values, np.ndarray) and values.shape == (nodes, 1):
+        values = values[:, 0]
+    if getattr(values, "ndim", 1) != 1 or len(values) != nodes:
+        raise UserError(
+            f"{what} must be one value for each of the {nodes:,} nodes, "
+            f"not of shape {np.shape(values)}."
+        )
+    return to_arrow(values)

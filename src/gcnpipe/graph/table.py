@@ -1,0 +1,52 @@
+"""A table of nodes, edges or features, wherever it came from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from gcnpipe.core.arrays import chunks
+from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.graph.columns import fold
+
+ROW_INDEX = "Unnamed: 0"  # pandas's name for the nameless first column that it writes
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # what messages call it
+    cells: pa.Table  # every row, or only the first ones when there is a `stream`
+    has_header: bool = True
+    decimal: str | None = None  # the likely decimal mark, when every cell is still text
+    stream: Callable[[list[str]], Iterator[pa.RecordBatch]] | None = None
+
+    def __post_init__(self) -> None:
+        if len(set(self.names)) < len(self.names):
+            twice = next(name for name in self.names if self.names.count(name) > 1)
+            raise UserError(f"{self.name} has two columns named {twice!r}. Rename one.")
+
+    @property
+    def names(self) -> list[str]:
+        return self.cells.column_names
+
+    def get(self, wanted: str | None) -> str | None:
+        """The column that `wanted` means, whatever its case and spacing, if there is one."""
+        if wanted is None or wanted in self.names:
+            return wanted
+        spellings = {fold(wanted)} if self.has_header else {fold(wanted), f"column{wanted}"}
+        matches = [name for name in self.names if fold(name) in spellings]
+        return matches[0] if len(matches) == 1 else None
+
+    def find(self, wanted: str, key: str) -> str:
+        """The same, for a column that the option `key` requires."""
+        if (name := self.get(wanted)) is None:
+            remedy = suggest(wanted, self.names)
+            if not self.has_header:
+                remedy = f"It has no header row, so name one of column1 to {self.names[-1]}."
+            raise UserError(f"{self.name} has no column {wanted!r} (prepare.{key}). {remedy}")
+        return name
+
+    def batches(self, names: list[str]) -> Iterator[pa.Table | pa.RecordBatch]:
+        if self.stream:
+            return self.stream(names)
+        return (self.cells.select(names)[rows] for rows in chunks(len(self.cells)))

@@ -1,0 +1,83 @@
+"""The way in: the user's files, whatever their format, as one `Graph`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow as pa
+
+from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.graph.graph import Graph
+from gcnpipe.readers.linqs import read_linqs
+from gcnpipe.readers.npz import read_npz
+from gcnpipe.readers.planetoid import planetoid_prefixes, read_planetoid
+
+DataFiles = dict[str, Path]  # under the keys nodes, edges, features and graph
+
+GRAPH_READERS: dict[str, Callable[[Path, PrepareParams], Graph]] = {
+    "linqs": read_linqs,
+    "npz": read_npz,
+    "planetoid": read_planetoid,
+}
+
+
+def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None = None) -> Graph:
+    """Read a graph; or, given the `known` IDs of a trained one, the nodes that join it.
+
+    New nodes need no label or edges. Their edges number them after the known nodes.
+    """
+    _check_keys(files, new=known is not None)
+    if "graph" in files:
+        form, path = _graph_format(Path(files["graph"]))
+        graph = GRAPH_READERS[form](path, params)
+    else:
+        from gcnpipe.graph.tables import graph_from_tables
+        from gcnpipe.readers.tables import read_tables
+
+        graph = graph_from_tables(*read_tables(files, params, known), params, known)
+    if "features" in files:
+        from gcnpipe.readers.features import add_features
+
+        graph = add_features(graph, Path(files["features"]), params, known)
+    pa.default_memory_pool().release_unused()
+    return graph
+
+
+def resolve(files: DataFiles, params: PrepareParams) -> PrepareParams:
+    """`params` with the ID, label, split, edge and weight columns that reading would use."""
+    from gcnpipe.graph.roles import find_roles
+    from gcnpipe.readers.tables import read_tables
+
+    _check_keys(files, new=False)
+    return params if "graph" in files else find_roles(*read_tables(files, params), params)
+
+
+def _check_keys(files: DataFiles, new: bool) -> None:
+    keys = ["nodes", "edges", "features", "graph"]
+    if odd := [key for key in files if key not in keys]:
+        raise UserError(f"data.files.{odd[0]} is not an option. {suggest(odd[0], keys)}")
+    given = set(files) - {"features"}
+    if new and given not in ({"nodes"}, {"nodes", "edges"}):
+        raise UserError("Give new nodes as a table of nodes and, if they have any, one of edges.")
+    if not new and given not in ({"graph"}, {"nodes", "edges"}):
+        raise UserError("Give either a table of nodes and a table of edges, or one graph file.")
+
+
+def _graph_format(path: Path) -> tuple[str, Path]:
+    if planetoid_prefixes(path):
+        return "planetoid", path
+    if path.is_dir():
+        inside = [file for file in path.iterdir() if not file.name.startswith(".")]
+        if len(inside) == 1:  # a download, or an archive's own folder
+            return _graph_format(inside[0])
+        return "npz" if any(file.suffix in (".npz", ".npy") for file in inside) else "linqs", path
+    if path.suffix in (".content", ".cites"):
+        return "linqs", path.parent
+    if path.suffix.lower() == ".npz":
+        return "npz", path
+    if path.exists() and path.suffix.lower() not in (".zip", ".tgz", ".gz", ".tar"):
+        raise UserError(
+            f"{path} is not a LINQS archive (.tgz, .zip), an .npz or a Planetoid file. "
+            "Give tables as nodes and edges, not as graph."
+        )
+    return "linqs", path
