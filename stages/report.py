@@ -13,7 +13,9 @@ from gcnpipe.graph.graph import UNLABELLED
 from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.page import render
-from gcnpipe.reports.results import Results, read_curves
+from gcnpipe.reports.plots import read_curves
+from gcnpipe.reports.results import Results
+from gcnpipe.training.params import TrainParams
 from gcnpipe.training.scores import Scores
 
 SECTIONS = ("data", "prepare", "normalize", "split", "model", "train", "calibrate")
@@ -23,7 +25,8 @@ def main() -> None:
     params = read_params()
     results = Results(
         params={name: params.get(name, {}) for name in SECTIONS},
-        ids=pq.read_table(require(layout.PREPARED / "ids.parquet"))["id"],
+        training=TrainParams.load(),
+        ids=pq.ParquetFile(require(layout.PREPARED / "ids.parquet")).read()["id"],
         classes=read_json(layout.PREPARED / "classes.json"),
         unlabelled=load_arrays(layout.PREPARED / "labels.npz")["labels"] == UNLABELLED,
         adjacency=load_matrix(layout.NORMALIZED / "adjacency.npz"),

@@ -1,0 +1,109 @@
+"""Simple rivals that a model should beat. Each gives class probabilities [n, C] for some nodes."""
+
+import numpy as np
+
+from gcnpipe.core.arrays import Array, chunks
+from gcnpipe.core.matrices import Matrix
+from gcnpipe.core.scoring import score, softmax
+from gcnpipe.graph.part import Part, PartName
+from gcnpipe.models.params import ModelParams
+from gcnpipe.preprocessing.normalize import Adjacency, Inputs, NormalizeParams, normalize
+from gcnpipe.training import ensemble
+from gcnpipe.training.losses import class_weights
+from gcnpipe.training.params import TrainParams
+
+MLP = ModelParams(kind="mlp", layers=2, hidden=64, dropout=0.5, input_dropout=0, node_dropout=0)
+MLP_TRAINING = TrainParams(epochs=300, patience=100, lr=0.01, weight_decay=1e-4, consistency=0)
+MLP_NODES = 100_000  # of each part, at most: plenty for so small a model
+STEPS = 20
+SPREAD = 0.9  # the share of a node's score that comes from its neighbours
+CLASSES_AT_ONCE = 64  # bounds memory when there are hundreds
+
+
+def score_baselines(
+    inputs: Inputs, split: dict[PartName, Part], classes: list[str], params: TrainParams
+) -> dict[str, dict[str, dict[str, float]]]:
+    """{baseline: {"validation" or "test": {metric: value}}}"""
+    train, validation, test = split["train"], split["validation"], split["test"]
+    nodes, cut = np.concatenate([validation.nodes, test.nodes]), len(validation)
+
+    def judge(probabilities: Array) -> dict[str, dict[str, float]]:
+        return {
+            "validation": score(validation.labels, probabilities[:cut]),
+            "test": score(test.labels, probabilities[cut:]),
+        }
+
+    known = np.r_[train.labels, validation.labels]  # train alone may hold 20 of every class
+    weights = class_weights(train, len(classes), params.class_weights == "balanced")
+    return {
+        "majority": judge(majority(known, len(classes), nodes)),
+        "features_only": judge(
+            features_only(inputs.features, train, validation, classes, params, nodes)
+        ),
+        "label_propagation": judge(propagate_labels(inputs.adjacency, train, weights, nodes)),
+    }
+
+
+def majority(labels: Array, classes: int, nodes: Array) -> Array:
+    """The frequencies of `labels`, for every node alike."""
+    shares = np.bincount(labels, minlength=classes) / len(labels)
+    return np.broadcast_to(shares, (len(nodes), classes))
+
+
+def features_only(
+    features: Matrix,
+    train: Part,
+    validation: Part,
+    classes: list[str],
+    params: TrainParams,
+    nodes: Array,
+) -> Array:
+    """A small MLP. Its settings are its own, so that it stays a fixed mark to measure against."""
+    settings = MLP_TRAINING.replace(
+        seed=params.seed, select=params.select, class_weights=params.class_weights
+    )
+    train, validation = _sample(train, params.seed), _sample(validation, params.seed)
+    used = np.union1d(train.nodes, validation.nodes)
+    train, validation = (Part(used.searchsorted(p.nodes), p.labels) for p in (train, validation))
+    model = ensemble.train(_unlinked(features[used]), train, validation, classes, MLP, settings)
+
+    probabilities = np.empty((len(nodes), len(classes)), np.float32)
+    for part in chunks(len(nodes), features.size // features.shape[0] + MLP.hidden + len(classes)):
+        rows = np.arange(part.stop - part.start)
+        [logits] = model.ensemble.logits(_unlinked(features[nodes[part]]), rows)
+        probabilities[part] = softmax(logits)
+    return probabilities
+
+
+def propagate_labels(adjacency: Adjacency, train: Part, weights: Array, nodes: Array) -> Array:
+    """Repeat F ← α Â F + (1 - α) Y, with Y the training labels (Zhou et al., 2004).
+
+    `weights` [C] scale each class's labels. A node that no label reaches gets their frequencies.
+    """
+    classes, size = len(weights), adjacency.size
+    scores = np.empty((len(nodes), classes), np.float32)
+    for start in range(0, classes, CLASSES_AT_ONCE):
+        width = min(CLASSES_AT_ONCE, classes - start)
+        mine = (start <= train.labels) & (train.labels < start + width)
+        seeds = train.nodes[mine], train.labels[mine] - start
+        spread = np.zeros((size, width), np.float32)
+        spread[seeds] = 1
+        for _ in range(STEPS):
+            spread = adjacency.matrix @ spread
+            if adjacency.directions == 2:
+                spread = spread[:size] + spread[size:]
+            spread *= SPREAD / adjacency.directions
+            spread[seeds] += 1 - SPREAD
+        scores[:, start : start + width] = spread[nodes]
+    scores *= weights
+    scores[~scores.any(1)] = weights * np.bincount(train.labels, minlength=classes)
+    return scores / scores.sum(1, keepdims=True)
+
+
+def _sample(part: Part, seed: int) -> Part:
+    rows = np.sort(np.random.default_rng(seed).permutation(len(part))[:MLP_NODES])
+    return Part(part.nodes[rows], part.labels[rows])
+
+
+def _unlinked(features: Matrix) -> Inputs:
+    return normalize(np.empty((0, 2), np.int32), None, features, NormalizeParams(features="none"))

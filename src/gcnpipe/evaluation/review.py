@@ -1,0 +1,136 @@
+"""Where a person's time is best spent: labels that look wrong, and nodes to label next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcnpipe.core.arrays import Array, chunks
+from gcnpipe.graph.part import Part
+from gcnpipe.training.scores import Scores
+
+NEIGHBOUR_WEIGHT = 4  # at most, against the model's 1: the model saw the label in question
+
+
+@dataclass(frozen=True)
+class Suspect:
+    doubt: float
+    node: int
+    label: int
+    likelier: int
+    model_support: float  # the model's probability of `label`
+    neighbour_support: float | None  # the share of the vote for `label`; None for a lone node
+
+
+def neighbours(adjacency: sp.csr_array, nodes: Array) -> sp.csr_array:
+    """[n, N] ones that mark each node's neighbours in either direction, never the node itself."""
+    size = adjacency.shape[1]
+    first, *others = (adjacency[nodes + start] for start in range(0, adjacency.shape[0], size))
+    rows = sum(others, first)
+    rows.data[:] = rows.indices != np.repeat(nodes, np.diff(rows.indptr))
+    rows.eliminate_zeros()
+    return rows
+
+
+def degrees(adjacency: sp.csr_array, nodes: Array) -> Array:
+    """How many neighbours each node has."""
+    counts = np.empty(len(nodes), np.int32)
+    for part, links in _walk(adjacency, nodes, 1):
+        counts[part] = np.diff(links.indptr)
+    return counts
+
+
+class Vote:
+    """What a node's neighbours, and their other neighbours, say about its class."""
+
+    def __init__(self, adjacency: sp.csr_array, scores: Scores, *known: Part) -> None:
+        runs, size, classes = scores.logits.shape
+        self.beliefs = np.empty((size, classes), np.float32)  # a known label, or else the model's
+        for rows in chunks(size, runs * classes):
+            self.beliefs[rows] = scores.probabilities(rows)
+        for part in known:
+            self.beliefs[part.nodes] = np.arange(classes) == part.labels[:, None]
+        self.shares = np.empty(size, np.float32)  # one over the degree
+        self.messages = np.empty_like(self.beliefs)  # a node's belief, plus its neighbours' mean
+        for rows, links in _walk(adjacency, np.arange(size), classes):
+            self.shares[rows] = 1 / np.maximum(np.diff(links.indptr), 1)
+            heard = self.shares[rows, None] * (links @ self.beliefs)
+            self.messages[rows] = self.beliefs[rows] + heard
+
+    def on(self, nodes: Array, links: sp.csr_array) -> Array:
+        """[n, C] votes. A row sums to d / (d + 1), so that few neighbours make a weak case."""
+        echo = (links @ self.shares)[:, None] * self.beliefs[nodes]  # its own label, coming back
+        votes = np.maximum(links @ self.messages - echo, 0)
+        degree = np.diff(links.indptr)[:, None]
+        return votes / np.maximum(votes.sum(1, keepdims=True), 1) * degree / (degree + 1)
+
+
+def find_suspects(
+    adjacency: sp.csr_array, scores: Scores, train: Part, validation: Part, count: int
+) -> list[Suspect]:
+    """The training labels that the model and the neighbours doubt most, worst first.
+
+    A model can memorise a wrong label, but the neighbours still speak against it.
+    """
+    vote = Vote(adjacency, scores, train, validation)
+    weight = NEIGHBOUR_WEIGHT * _skill(vote, adjacency, validation)
+    suspects = []
+    for part, links in _walk(adjacency, train.nodes, scores.logits[:, 0].size):
+        nodes, labels = train.nodes[part], train.labels[part]
+        given = np.arange(len(nodes)), labels
+        model, votes = scores.probabilities(nodes), vote.on(nodes, links)
+        evidence = model + weight * votes
+        doubt = evidence.max(1) - evidence[given]
+        suspects += [
+            Suspect(
+                float(doubt[row]),
+                int(nodes[row]),
+                int(labels[row]),
+                int(evidence[row].argmax()),
+                float(model[row, labels[row]]),
+                float(votes[row, labels[row]] / votes[row].sum()) if votes[row].any() else None,
+            )
+            for row in _highest(doubt, count)
+            if doubt[row] > 0
+        ]
+    return sorted(suspects, key=lambda suspect: -suspect.doubt)[:count]
+
+
+def worth_labelling(
+    adjacency: sp.csr_array, scores: Scores, candidates: Array, count: int
+) -> Array:
+    """Candidates that are uncertain and well connected, no two of them neighbours, best first."""
+    worth = np.log(2 + degrees(adjacency, candidates))  # above zero for a lone node
+    for part in chunks(len(candidates), scores.logits[:, 0].size):
+        second, first = np.partition(scores.probabilities(candidates[part]), -2)[:, -2:].T
+        worth[part] *= 1 - (first - second)
+    chosen: list[int] = []
+    covered = np.zeros(adjacency.shape[1], bool)
+    for node in candidates[_highest(worth, 100 * count)]:  # room to pass over neighbours
+        if len(chosen) < count and not covered[node]:
+            chosen.append(node)
+            covered[neighbours(adjacency, np.array([node])).indices] = True
+    return np.array(chosen, np.int32)
+
+
+def _skill(vote: Vote, adjacency: sp.csr_array, validation: Part) -> float:
+    """From 0, if the vote does no better than naming the commonest class, to 1 if never wrong."""
+    right = 0
+    for part, links in _walk(adjacency, validation.nodes, vote.beliefs.shape[1]):
+        votes = vote.on(validation.nodes[part], links)
+        right += int(np.sum((votes.argmax(1) == validation.labels[part]) & votes.any(1)))
+    commonest = int(np.bincount(validation.labels).max())
+    return max(right - commonest, 0) / max(len(validation) - commonest, 1)
+
+
+def _walk(
+    adjacency: sp.csr_array, nodes: Array, width: int
+) -> Iterator[tuple[slice, sp.csr_array]]:
+    """Slices of `nodes` with their neighbours, few enough to give each node `width` numbers."""
+    for part in chunks(len(nodes), width + adjacency.nnz // adjacency.shape[1]):
+        yield part, neighbours(adjacency, nodes[part])
+
+
+def _highest(values: Array, count: int) -> Array:
+    return np.argsort(-values, kind="stable")[:count]

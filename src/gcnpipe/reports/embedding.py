@@ -1,0 +1,89 @@
+"""The hidden layer in two dimensions."""
+
+import colorsys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from gcnpipe.core.arrays import Array, load_arrays, save_arrays
+from gcnpipe.reports import plots
+from gcnpipe.training.scores import Scores
+
+MAX_POINTS = 3000  # t-SNE takes about two seconds, and more dots would only hide each other
+LEGEND_CLASSES = 20
+PALETTE = ("#2563a8", "#e07b22", "#2a9d74", "#d1435b", "#8661c1", "#d9b310", "#3fb8d8", "#8a5a3c")
+
+
+def class_colour(number: int) -> str:
+    if number < len(PALETTE):
+        return PALETTE[number]
+    hue = number * 0.618034 % 1  # the golden ratio keeps successive hues far apart
+    return to_hex(colorsys.hls_to_rgb(hue, (0.3, 0.5, 0.7)[number % 3], 0.6))
+
+
+@dataclass(frozen=True)
+class EmbeddingMap:
+    nodes: Array  # [n] node numbers, ascending: all of them, or a seeded sample
+    points: Array  # [n, 2] between 0 and 1
+    predicted: Array  # [n] class numbers
+
+    @classmethod
+    def fit(cls, scores: Scores) -> Self:
+        from sklearn.manifold import TSNE
+        from threadpoolctl import threadpool_limits
+
+        size = len(scores.embeddings)
+        nodes = np.sort(np.random.default_rng(0).choice(size, min(size, MAX_POINTS), replace=False))
+        tsne = TSNE(
+            perplexity=min(20, size / 3),
+            max_iter=400,  # with this angle, as true to near neighbours in under half the time
+            angle=1.0,
+            init="random",  # PCA fails on a hidden layer that has collapsed to one point
+            random_state=0,
+        )
+        with threadpool_limits(1):  # threads would add floats in an order that varies
+            points = tsne.fit_transform(scores.embeddings[nodes])
+        points -= points.min(0)
+        points /= np.maximum(points.max(0), np.finfo(np.float32).tiny)
+        return cls(nodes, points, scores.probabilities(nodes).argmax(1))
+
+    def by_size(self) -> list[int]:
+        """The classes on the map, commonest first, so that rare ones are drawn on top."""
+        return [number for number, _ in Counter(self.predicted.tolist()).most_common()]
+
+    @plots.style()
+    def figure(self, classes: list[str]) -> Figure:
+        figure = Figure((8.4, 6))
+        axes = plots.add_axes(figure, 0.3, 0.2, 5.8, 5.35)
+        numbers = self.by_size()
+        dots = [
+            axes.scatter(*self.points[self.predicted == n].T, 9, class_colour(n), lw=0, alpha=0.8)
+            for n in numbers
+        ]
+        names = [plots.shorten(classes[number]) for number in numbers[:LEGEND_CLASSES]]
+        title = "predicted class" if len(names) == len(numbers) else "commonest predicted classes"
+        axes.legend(
+            dots[:LEGEND_CLASSES],
+            names,
+            title=title,
+            loc="center left",
+            bbox_to_anchor=(1, 0.5),
+            alignment="left",
+            markerscale=2.5,
+        )
+        axes.set_title(f"t-SNE of the hidden layer, {len(self.nodes):,} nodes")
+        axes.set_axis_off()
+        axes.invert_yaxis()  # the same way up as in the report
+        return figure
+
+    def save(self, path: Path) -> None:
+        save_arrays(path, nodes=self.nodes, points=self.points, predicted=self.predicted)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**load_arrays(path))

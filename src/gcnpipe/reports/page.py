@@ -1,0 +1,141 @@
+"""Fill the report's template. Each list is capped, so the page stays small on any graph."""
+
+import json
+import platform
+import re
+from base64 import b64encode
+from importlib.metadata import version
+from typing import Any
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from gcnpipe.core import scoring
+from gcnpipe.core.arrays import Array
+from gcnpipe.evaluation import review
+from gcnpipe.evaluation.reliability import Reliability
+from gcnpipe.reports import diagnoses, embedding, plots
+from gcnpipe.reports.results import Results
+
+LISTED_NODES = 50
+LISTED_CLASSES = 500
+LONGEST_TEXT = 100  # characters: escaped, a map full of such IDs is still under 2 MB
+PACKAGES = ("gcnpipe", "torch", "numpy", "scipy", "scikit-learn")
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro-F1",
+    "balanced_accuracy": "balanced accuracy",
+    "roc_auc": "ROC-AUC",
+    "average_precision": "average precision",
+}
+
+
+def render(results: Results) -> str:
+    train, validation, test = (results.split[name] for name in ("train", "validation", "test"))
+    probabilities = results.probabilities(test.nodes)
+    predicted = probabilities.argmax(1)
+    confusion = scoring.confusion(test.labels, predicted, len(results.classes))
+    degrees = review.degrees(results.adjacency, test.nodes)
+    baselines, counts = results.baselines, results.data["class_counts"]
+    largest = np.argsort([-counts[name] for name in results.classes], kind="stable")
+    template = _environment().get_template("report.html")
+    return template.render(
+        vars(results),
+        metric=results.metric,
+        metric_names=METRIC_NAMES,
+        best_baseline=max(baselines, key=lambda name: baselines[name]["test"][results.metric]),
+        diagnoses=_diagnose(results),
+        listed_classes=largest[:LISTED_CLASSES],
+        curves_figure=plots.curves(results.curves, results.train["best_epoch"]),
+        confusion_figure=plots.confusion(confusion, results.classes),
+        reliability_figure=plots.reliability(Reliability.of(test.labels, probabilities)),
+        by_degree=accuracy_by_degree(degrees, predicted == test.labels),
+        legend_classes=embedding.LEGEND_CLASSES,
+        to_label=_to_label(results),
+        suspects=review.find_suspects(
+            results.adjacency, results.scores, train, validation, LISTED_NODES
+        ),
+        versions={"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+    )
+
+
+def accuracy_by_degree(degrees: Array, right: Array) -> list[dict[str, Any]]:
+    """One row for each band of 0, 1, 2-3, 4-7, ... neighbours that holds a node."""
+    _, bands = np.frexp(degrees)  # the number of binary digits
+    nodes, hits = np.bincount(bands), np.bincount(bands, right)
+    return [
+        {
+            "band": f"{2 ** (band - 1):,}–{2**band - 1:,}" if band > 1 else str(band),
+            "nodes": nodes[band],
+            "accuracy": hits[band] / nodes[band],
+        }
+        for band in np.flatnonzero(nodes)
+    ]
+
+
+def _diagnose(results: Results) -> list[diagnoses.Diagnosis]:
+    part, ours = results.split["validation"], results.train["validation"]
+    theirs = results.baselines["features_only"]["validation"]
+    metric, predicted = results.metric, results.probabilities(part.nodes).argmax(1)
+    found = [
+        diagnoses.graph_helps(ours[metric], theirs[metric], METRIC_NAMES[metric], len(part)),
+        diagnoses.classes_stay_apart(part.labels, predicted, results.classes),
+        diagnoses.training_got_going(results.curves, results.train["best_epoch"]),
+        diagnoses.enough_validation(part.labels, ours["accuracy"], len(results.classes)),
+    ]
+    return sorted(found, key=lambda diagnosis: diagnosis.remedy is None)
+
+
+def _to_label(results: Results) -> list[dict[str, Any]]:
+    """Nodes with no label or, if all have one, nodes whose label the split leaves unused."""
+    wanted = results.unlabelled
+    if not wanted.any():
+        wanted = np.ones_like(wanted)
+        wanted[np.concatenate([part.nodes for part in results.split.values()])] = False
+    nodes = review.worth_labelling(
+        results.adjacency, results.scores, np.flatnonzero(wanted), LISTED_NODES
+    )
+    degrees = review.degrees(results.adjacency, nodes)
+    return [
+        {"node": node, "degree": degree, "guesses": [(c, row[c]) for c in np.argsort(-row)[:2]]}
+        for node, degree, row in zip(nodes, degrees, results.probabilities(nodes), strict=True)
+    ]
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("gcnpipe.reports", "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "percent": "{:.1%}".format,
+        "clip": _clip,
+        "colour": embedding.class_colour,
+        "picture": _picture,
+        "setting": _setting,
+    }
+    return environment
+
+
+def _clip(value: Any) -> str:
+    """Cut from the middle, as long IDs tend to differ at their ends."""
+    text, half = str(value), LONGEST_TEXT // 2
+    return text if len(text) <= LONGEST_TEXT else f"{text[:half]}…{text[-half:]}"
+
+
+def _picture(figure: Figure) -> str:
+    figure.set_dpi(180)  # sharp on dense screens
+    return f"data:image/png;base64,{b64encode(plots.png(figure)).decode()}"
+
+
+def _setting(value: Any) -> str:
+    """A param as text. A report gets passed around, so a URL loses its login and its query."""
+    if not isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return re.sub(r"://(?:[^/]*@)?([^?#]*).*", r"://\1", value)
