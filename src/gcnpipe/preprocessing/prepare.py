@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gcnpipe.core.arrays import save_arrays
+from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import atomic, write_json
 from gcnpipe.core.matrices import Matrix, save_matrix
 from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.graph.graph import Graph
+from gcnpipe.graph.graph import UNLABELLED, Graph
+from gcnpipe.preprocessing.columns.column import Columns
+from gcnpipe.preprocessing.columns.kinds import column_kinds
 from gcnpipe.preprocessing.encoders import Encoders
+from gcnpipe.preprocessing.leaks import restating_columns
 
 
 @dataclass(frozen=True)
@@ -36,5 +41,14 @@ class Prepared:
 
 
 def prepare(graph: Graph, params: PrepareParams) -> Prepared:
-    encoders, features = Encoders.fit(graph, params.columns)
+    columns = Columns(graph)
+    kinds = column_kinds(columns, params.columns)
+    nodes = np.flatnonzero(graph.labels != UNLABELLED)
+    if leaks := restating_columns(columns, nodes, graph.labels[nodes], kinds, params.columns):
+        remedy = ", ".join(f"{name!r}: ignore" for name in leaks)
+        raise UserError(
+            f"Column {leaks[0]!r} merely restates the label, so a model would learn nothing from "
+            f"the rest. Leave it out, or add {{{remedy}}} to prepare.columns."
+        )
+    encoders, features = Encoders.fit(graph, columns, kinds)
     return Prepared(graph, features, encoders)

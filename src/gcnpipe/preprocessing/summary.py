@@ -12,7 +12,7 @@ from gcnpipe.preprocessing.blocks import count_nonzero
 
 def summarize(graph: Graph, features: Matrix) -> dict[str, Any]:
     """Sizes and oddities. Degrees and homophily count each pair of distinct nodes once."""
-    pairs = undirected_pairs(graph.edges, len(graph))
+    pairs = _undirected_pairs(graph.edges, len(graph))
     self_loops = int(np.count_nonzero(graph.edges[:, 0] == graph.edges[:, 1]))
     degrees = np.zeros(len(graph), np.int64)
     alike = labelled_pairs = 0
@@ -42,7 +42,7 @@ def summarize(graph: Graph, features: Matrix) -> dict[str, Any]:
     }
 
 
-def undirected_pairs(edges: Array, nodes: int) -> Array:
+def _undirected_pairs(edges: Array, nodes: int) -> Array:
     """Each linked pair of distinct nodes once, as sorted rows [P, 2] of (lower, higher)."""
     keys = np.minimum(edges[:, 0], edges[:, 1]).astype(np.int64)
     keys *= nodes

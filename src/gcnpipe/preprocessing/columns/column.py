@@ -1,0 +1,98 @@
+"""One column of the node table, and what every encoder does with one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NoReturn
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.errors import UserError
+from gcnpipe.core.matrices import Matrix
+from gcnpipe.graph.arrow import as_text, whole
+from gcnpipe.graph.columns import fold
+from gcnpipe.graph.graph import Graph
+
+# What people type where a number or a date is missing. Among categories these are ordinary values.
+NO_VALUE = (
+    r"(?i)^(#?n/?a|n\.a\.|nan|nat|null|none|nil|unknown|missing|<na>|#[a-z/0]+[!?]|[-–—?.]+)$"
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: pa.Array
+    ids: pa.Array  # each cell's node, for messages
+
+    @cached_property
+    def text(self) -> pa.Array:
+        """The cells as trimmed text, null where blank."""
+        try:
+            text = pc.utf8_trim_whitespace(as_text(self.cells))
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            self.refuse(f"holds {self.cells.type} values, which are not text.")
+        return pc.if_else(pc.equal(text, ""), None, text)
+
+    @cached_property
+    def values(self) -> pa.Array:
+        """The same, with marks such as N/A null too."""
+        return pc.if_else(pc.match_substring_regex(self.text, NO_VALUE), None, self.text)
+
+    def take(self, rows: Array) -> "Column":
+        if len(rows) == len(self.cells):
+            return self
+        return Column(self.name, self.cells.take(rows), self.ids.take(rows))
+
+    def refuse(self, problem: str) -> NoReturn:
+        raise UserError(
+            f"Column {self.name!r} {problem} To read it another way or to ignore it, "
+            "give its kind under prepare.columns."
+        )
+
+    def refuse_cell(self, wrong: Array, problem: str) -> None:
+        """Refuse the first cell that the mask `wrong` marks, if it marks any."""
+        if wrong.any():
+            row = int(wrong.argmax())
+            cell = str(self.cells[row].as_py())[:60]
+            self.refuse(f"holds {cell!r} for node {self.ids[row].as_py()!r}, {problem}")
+
+
+class Columns:
+    """A graph's feature columns, found by name whatever its case and spacing."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.all: dict[str, Column] = {}
+        if graph.columns is not None:
+            for name, chunked in zip(
+                graph.columns.column_names, graph.columns.columns, strict=True
+            ):
+                cells = chunked.chunk(0) if chunked.num_chunks == 1 else whole(chunked)
+                if pa.types.is_dictionary(cells.type):
+                    cells = cells.dictionary_decode()
+                self.all[name] = Column(name, cells, graph.ids)
+        self._folded = {fold(name): column for name, column in self.all.items()}
+
+    def get(self, name: str) -> Column | None:
+        return self.all.get(name) or self._folded.get(fold(name))
+
+
+class Encoder(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
+    """What was learnt from one column. Its fields are plain data, saved as JSON."""
+
+    def transform(self, column: Column) -> Matrix:
+        raise NotImplementedError
+
+    def names(self, column: str) -> list[str]:
+        """What to call each of its features."""
+        raise NotImplementedError
+
+
+def matches(text: pa.Array, pattern: str) -> Array:
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def filled(cells: pa.Array) -> Array:
+    return cells.is_valid().to_numpy(zero_copy_only=False)

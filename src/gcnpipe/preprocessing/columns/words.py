@@ -1,0 +1,90 @@
+"""Categories and free text."""
+
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.matrices import Matrix
+from gcnpipe.preprocessing.columns.column import Column, Encoder
+
+MOST_TERMS = 10_000  # a column's commonest words or values; each costs a row of weights
+TEXT_SAMPLE = 100_000  # rows enough to find the commonest words
+
+
+class Category(Encoder, frozen=True):
+    """One feature for each value. A blank or unseen value switches none of them on."""
+
+    values: list[str]
+
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        return cls(commonest(column.text))
+
+    def transform(self, column: Column) -> Matrix:
+        rows = len(column.cells)
+        return indicators(column.text, np.arange(rows), rows, self.values)
+
+    def names(self, column: str) -> list[str]:
+        return [f"{column} = {value}" for value in self.values]
+
+
+class Text(Encoder, frozen=True):
+    """TF-IDF over the words that occur in two rows or more."""
+
+    words: list[str]
+    idf: list[float]
+
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        sample = column.text[:: 1 + len(column.text) // TEXT_SAMPLE]
+        vectorizer = _vectorizer(min_df=2, max_features=MOST_TERMS)
+        try:
+            vectorizer.fit(sample.fill_null("").to_pylist())
+        except ValueError:  # no word occurs twice
+            return cls([], [])
+        return cls(vectorizer.get_feature_names_out().tolist(), vectorizer.idf_.tolist())
+
+    def transform(self, column: Column) -> Matrix:
+        if not self.words:
+            return sp.csr_array((len(column.cells), 0), dtype=np.float32)
+        vectorizer = _vectorizer(vocabulary=self.words)
+        vectorizer.idf_ = np.array(self.idf, np.float32)
+        return sp.csr_array(vectorizer.transform(column.text.fill_null("").to_pylist()))
+
+    def names(self, column: str) -> list[str]:
+        return [f"{column}: {word}" for word in self.words]
+
+
+def respell(text: pa.Array) -> pa.Array:
+    """One spelling for one value: `New  York` is `new york`, and `007` and `7.0` are `7`."""
+    text = pc.replace_substring_regex(pc.utf8_lower(text), r"[\s\pZ]+", " ")
+    return pc.replace_substring_regex(text, r"^0*(\d+?)(\.0+)?$", r"\1")
+
+
+def commonest(text: pa.Array) -> list[str]:
+    """The commonest values, each as it was first typed, in an order that ignores the rows'."""
+    text = text.drop_null()
+    spelt = respell(text)
+    counts = pa.Table.from_struct_array(spelt.value_counts())
+    kept = counts.sort_by([("counts", "descending"), ("values", "ascending")])[:MOST_TERMS]
+    return text.take(pc.index_in(kept["values"].sort(), spelt)).to_pylist()
+
+
+def indicators(text: pa.Array, owners: Array, rows: int, values: list[str]) -> Matrix:
+    """A 0/1 matrix [rows, values] that marks each piece of `text` in its owner's row."""
+    found = (
+        pc.index_in(respell(text), respell(pa.array(values, text.type))).fill_null(-1).to_numpy()
+    )
+    places = owners[found >= 0], found[found >= 0]
+    marks = sp.csr_array((np.ones(len(places[0]), bool), places), (rows, len(values)))
+    return marks.astype(np.float32)
+
+
+def _vectorizer(**options: Any) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(sublinear_tf=True, dtype=np.float32, **options)

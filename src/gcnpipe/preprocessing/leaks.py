@@ -1,0 +1,56 @@
+"""Catch a column that merely restates the label. A model would read it and learn nothing."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.preprocessing.columns.column import Columns
+from gcnpipe.preprocessing.columns.words import respell
+
+SAMPLE = 50_000  # labelled nodes to look at
+EVIDENCE = 5  # nodes outside the largest class; with fewer, a match could be chance
+ONE_CLASS_EVIDENCE = 20  # more, as every class is a chance to match
+SLACK = 0.02  # share of those nodes on which a copy may disagree
+
+
+def restating_columns(
+    columns: Columns,
+    nodes: Array,
+    labels: Array,
+    kinds: Mapping[str, str],
+    named: Mapping[str, str],
+) -> list[str]:
+    """The columns that spell out the `labels` of these `nodes`.
+
+    A column whose kind the user `named` is let off unless it is an exact copy.
+    """
+    step = 1 + len(nodes) // SAMPLE
+    trusted = {column.name for column in map(columns.get, named) if column}
+    found = []
+    for name, kind in kinds.items():
+        if kind in ("ignore", "list"):
+            continue
+        column = columns.all[name].take(nodes[::step])
+        cells = column.cells if kind == "number" else respell(column.text)
+        codes = cells.dictionary_encode(null_encoding="encode").indices.to_numpy()
+        if _restates(codes, labels[::step], 0 if name in trusted else SLACK):
+            found.append(name)
+    return found
+
+
+def _restates(codes: Array, labels: Array, slack: float) -> bool:
+    """Do the codes stand one for one for the classes, or flag exactly one of them?"""
+    sizes = np.bincount(labels)
+    if codes.max() == 1:
+        flagged = codes == np.bincount(codes).argmin()
+        theirs = labels == np.bincount(labels[flagged]).argmax()
+        if theirs.sum() >= ONE_CLASS_EVIDENCE and (flagged != theirs).sum() <= slack * theirs.sum():
+            return True
+    pairs, counts = np.unique(codes.astype(np.int64) * len(sizes) + labels, return_counts=True)
+    explained = np.zeros(codes.max() + 1, np.int64)
+    np.maximum.at(explained, pairs // len(sizes), counts)
+    # Each value beyond one per class counts as a miss, or a column of unique values would match.
+    misses = len(labels) - explained.sum() + max(0, len(explained) - np.count_nonzero(sizes))
+    minority = len(labels) - sizes.max()
+    return bool(minority >= EVIDENCE and misses <= slack * minority)
