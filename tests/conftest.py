@@ -1,8 +1,15 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
+import scipy.sparse as sp
 from hypothesis import settings
+
+from gcnpipe.graph.part import Part
+from gcnpipe.models.params import ModelParams
+from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
+from gcnpipe.training.params import TrainParams
 
 os.environ["GCNPIPE_OFFLINE"] = "1"
 os.environ.pop("GCNPIPE_MIRROR", None)
@@ -18,3 +25,26 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the real graphs in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def make_task():
+    """Make a quick training job on a generated graph whose features and edges both tell."""
+
+    def make(size=240, sparse=True, model=(), directed=False, weighted=False, seed=0, **train):
+        rng = np.random.default_rng(seed)
+        labels = np.arange(size) % 3
+        edges = rng.integers(size - 3, size=(8 * size, 2))  # the last three nodes are isolated
+        edges = edges[(labels[edges[:, 0]] == labels[edges[:, 1]]) | (rng.random(8 * size) < 0.05)]
+        weights = rng.uniform(0.5, 2, len(edges)).astype(np.float32) if weighted else None
+        rates = np.where(np.arange(30) % 3 == labels[:, None], 0.3, 0.1)
+        words = (rng.random(rates.shape) < rates).astype(np.float32)
+        params = NormalizeParams(features="unit", directed=directed)
+        inputs = normalize(edges, weights, sp.csr_array(words) if sparse else words, params)
+        parts = [Part(n, labels[n]) for n in (np.arange(30), np.arange(30, size // 2))]
+        from gcnpipe.training.task import Task  # torch: only for the tests that train
+
+        settings = ModelParams().replace(**dict(model)), TrainParams(epochs=30).replace(**train)
+        return Task(inputs, *parts, ["a", "b", "c"], *settings)
+
+    return make

@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. The only place that imports PyTorch Geometric."""

@@ -1,0 +1,131 @@
+"""The benchmarks' graphs: public ones from a folder, and seeded generated ones."""
+
+import os
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.graph.graph import Graph
+from gcnpipe.graph.part import Part, PartName
+from gcnpipe.models.params import ModelParams
+from gcnpipe.preprocessing.normalize import Inputs, NormalizeParams, normalize
+from gcnpipe.preprocessing.prepare import Prepared, prepare
+from gcnpipe.preprocessing.split import SplitParams, make_split
+from gcnpipe.readers.read import read_graph
+from gcnpipe.training.params import TrainParams
+from gcnpipe.training.task import Task
+
+FOLDER = Path(os.environ.get("GCNPIPE_GRAPHS", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def _tables(folder: str, nodes: str, edges: str, features: str = "") -> dict[str, str]:
+    names = {"nodes": nodes, "edges": edges, "features": features}
+    return {role: f"tables/{folder}/{name}" for role, name in names.items() if name}
+
+
+REAL: dict[str, tuple[dict[str, str], PrepareParams]] = {
+    "cora": ({"graph": "linqs/cora.tgz"}, PrepareParams()),
+    "citeseer": ({"graph": "linqs/citeseer.zip"}, PrepareParams()),
+    "planetoid/cora": ({"graph": "planetoid/ind.cora"}, PrepareParams()),
+    "planetoid/citeseer": ({"graph": "planetoid/ind.citeseer"}, PrepareParams()),
+    "photo": ({"graph": "npz/amazon_photo.npz"}, PrepareParams()),
+    "coauthor_cs": ({"graph": "npz/coauthor_cs.npz"}, PrepareParams()),
+    "cora_ml": ({"graph": "npz/cora_ml.npz"}, PrepareParams()),
+    "polblogs": ({"graph": "npz/polblogs.npz"}, PrepareParams()),
+    "minesweeper": ({"graph": "npz/minesweeper.npz"}, PrepareParams()),
+    "chameleon": ({"graph": "npz/chameleon_filtered.npz"}, PrepareParams()),
+    "arxivai": ({"graph": "arxivai"}, PrepareParams()),
+    "facebook": (
+        _tables("facebook", "facebook_target.csv", "facebook_edges.csv", "facebook.json"),
+        PrepareParams(label="page_type"),
+    ),
+    "twitch": (
+        _tables("twitch_engb", "ENGB_target.csv", "ENGB_edges.csv", "ENGB.json"),
+        PrepareParams(label="mature", id="new_id"),
+    ),
+    "nba": (
+        _tables("nba", "nba.csv", "nba_relationship.txt"),
+        PrepareParams(label="SALARY").replace(unlabelled=["-1"]),
+    ),
+    "airports": (
+        _tables("airports_usa", "labels-usa-airports.txt", "usa-airports.edgelist"),
+        PrepareParams(label="label"),
+    ),
+}
+# Nodes, edges, features, classes: the sizes of ogbn-arxiv and ogbn-products, and a tenth of that.
+GENERATED = {
+    "169k": (169_343, 1_166_243, 128, 40),
+    "240k": (244_903, 6_185_914, 100, 47),
+    "2.4M": (2_449_029, 61_859_140, 100, 47),
+}
+
+
+def files_of(name: str) -> dict[str, Path]:
+    return {role: FOLDER / path for role, path in REAL[name][0].items()}
+
+
+def available(name: str) -> bool:
+    return name in GENERATED or name == "cora" or all(p.exists() for p in files_of(name).values())
+
+
+@cache
+def load(name: str) -> Prepared:
+    if name in GENERATED:
+        return prepare(generate(*GENERATED[name]), PrepareParams())
+    if name == "cora" and not FOLDER.is_dir():
+        from gcnpipe.sources.download import download
+        from gcnpipe.sources.params import DataParams
+
+        with tempfile.TemporaryDirectory() as scratch:
+            download(DataParams(), Path(scratch) / "cora")
+            graph = read_graph({"graph": Path(scratch) / "cora"}, PrepareParams())
+        return prepare(graph, PrepareParams())
+    return prepare(read_graph(files_of(name), REAL[name][1]), REAL[name][1])
+
+
+@cache
+def inputs_of(name: str, params: NormalizeParams) -> Inputs:
+    data = load(name)
+    return normalize(data.graph.edges, data.graph.weights, data.features, params)
+
+
+def split_of(name: str, params: SplitParams) -> dict[PartName, Part]:
+    graph = load(name).graph
+    return make_split(graph.labels, graph.ids, graph.parts, params)
+
+
+def task_for(name: str, **sections: dict) -> tuple[Task, Part]:
+    """A job from overrides of the normalize, split, model and train params; and its test nodes."""
+    parts = split_of(name, SplitParams.parse(sections.get("split", {})))
+    task = Task(
+        inputs_of(name, NormalizeParams.parse(sections.get("normalize", {}))),
+        parts["train"],
+        parts["validation"],
+        load(name).graph.classes,
+        ModelParams.parse(sections.get("model", {})),
+        TrainParams.parse(sections.get("train", {})),
+    )
+    return task, parts["test"]
+
+
+def generate(nodes: int, edges: int, features: int, classes: int, seed: int = 0) -> Graph:
+    """Skewed degrees, 60% of edges inside a class, and features that only hint at the class."""
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(nodes).astype(np.int32)  # so that node numbers say nothing
+    labels = np.empty(nodes, np.int32)
+    labels[order] = np.arange(nodes) % classes
+    ends = np.empty((edges, 2), np.int32)
+    for piece in np.array_split(ends, 1 + edges // 2**22):
+        # Squaring a uniform draw gives degrees a tail that falls as k^-3.
+        ranks = (rng.random(piece.shape) ** 2 * (nodes - classes)).astype(np.int32)
+        alike = rng.random(len(piece)) < 0.6
+        ranks[alike, 1] += (ranks[alike, 0] - ranks[alike, 1]) % classes
+        piece[:] = order[ranks]
+    values = rng.standard_normal((nodes, features), np.float32)
+    values += 0.15 * rng.standard_normal((classes, features), np.float32)[labels]
+    ids = pa.array(np.arange(nodes)).cast(pa.string())
+    return Graph(ids, ends, labels, [f"class {c:02}" for c in range(classes)], features=values)

@@ -1,0 +1,99 @@
+"""One hop of message passing: the rows of Â that some nodes need, and the forms layers read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.models.sparse import Sparse
+from gcnpipe.preprocessing.normalize import Adjacency
+
+
+@dataclass(eq=False)
+class Block:
+    """Carries features from `sources` to `targets`. Every matrix here is [targets, sources]."""
+
+    graph: Adjacency
+    targets: Array  # ascending node numbers
+    sources: Array  # the targets and their neighbours, ascending
+    rows: sp.csr_array
+    device: torch.device
+    direction: int = 0
+    reverse: Block | None = None  # in a directed graph, the same hop over outgoing edges
+
+    @classmethod
+    def around(
+        cls, graph: Adjacency, targets: Array, device: torch.device, most: float = 1.0
+    ) -> Block:
+        """The hop that ends at `targets`. Past the share `most`, every node counts as a source."""
+        rows = [graph.rows(targets, direction) for direction in range(graph.directions)]
+        reached = np.zeros(graph.size, bool)
+        for matrix in rows:
+            reached[matrix.indices] = True
+        sources = np.flatnonzero(reached)
+        if len(sources) >= most * graph.size:
+            sources = np.arange(graph.size)
+        else:
+            place = np.empty(graph.size, np.int32)
+            place[sources] = np.arange(len(sources))
+            shape = (len(targets), len(sources))
+            rows = [sp.csr_array((m.data, place.take(m.indices), m.indptr), shape) for m in rows]
+        reverse = cls(graph, targets, sources, rows[1], device, 1) if len(rows) > 1 else None
+        return cls(graph, targets, sources, rows[0], device, 0, reverse)
+
+    @cached_property
+    def adjacency(self) -> Sparse:
+        """Â."""
+        return Sparse.from_scipy(self.rows, self.device)
+
+    @cached_property
+    def looped(self) -> Sparse:
+        """A + I."""
+        left, right = self.graph.scales(self.targets, self.sources, self.direction)
+        return self._scaled(self.adjacency.values, 1 / left, 1 / right)
+
+    @cached_property
+    def mean(self) -> Sparse:
+        """D^-1 A: the weighted mean of the neighbours, the node itself left out."""
+        return self._scaled(self._links, self._inverse_degrees[0], np.ones(len(self.sources)))
+
+    @cached_property
+    def laplacian(self) -> Sparse:
+        """-D^-1/2 A D^-1/2: the Laplacian, shifted to have eigenvalues in [-1, 1]."""
+        left, right = self._inverse_degrees
+        return self._scaled(-self._links, np.sqrt(left), np.sqrt(right))
+
+    def own(self, h: Tensor) -> Tensor:
+        """The targets' rows, of features `h` that have one row per source."""
+        return h if len(self.targets) == len(self.sources) else self._selection @ h
+
+    @cached_property
+    def _selection(self) -> Sparse:
+        count = len(self.targets)
+        entries = np.ones(count, np.float32), self.sources.searchsorted(self.targets)
+        matrix = sp.csr_array((*entries, np.arange(count + 1)), self.rows.shape)
+        return Sparse.from_scipy(matrix, self.device)
+
+    @property
+    def _links(self) -> Tensor:
+        at = self.adjacency.pattern
+        itself = self._selection.pattern.columns.index_select(0, at.rows)
+        return self.looped.values * (at.columns != itself)
+
+    @property
+    def _inverse_degrees(self) -> list[Array]:
+        degrees = self.graph.degrees
+        both = degrees[self.direction, self.targets], degrees[-1 - self.direction, self.sources]
+        return [np.divide(1, d - 1, where=d > 1, out=np.zeros_like(d)) for d in both]
+
+    def _scaled(self, values: Tensor, left: Array, right: Array) -> Sparse:
+        at = self.adjacency.pattern
+        for factors, index in (left, at.rows), (right, at.columns):
+            values = values * torch.from_numpy(factors).to(values).index_select(0, index)
+        return Sparse(at, values)

@@ -1,0 +1,166 @@
+"""The layers. Each maps H [sources, inputs] to H' [targets, outputs], before the activation."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import leaky_relu
+
+from gcnpipe.models.batch import Hop
+from gcnpipe.models.params import ModelParams
+from gcnpipe.models.products import Features, chain, times
+from gcnpipe.models.sparse import Sparse
+
+
+def glorot(*shape: int) -> nn.Parameter:
+    bound = math.sqrt(6 / (shape[-2] + shape[-1]))
+    return nn.Parameter(torch.empty(shape).uniform_(-bound, bound))
+
+
+class Layer(nn.Module):
+    hops = 1  # how many edges away it reads
+
+    def __init__(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        super().__init__()
+        self.outputs = outputs
+        self.setup(inputs, outputs, params, depth)
+
+    def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        self.weight = glorot(inputs, outputs)
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+
+class Linear(Layer):
+    """H' = H W + b"""
+
+    hops = 0
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        return times(h, self.weight).add_(self.bias)
+
+
+class GCN(Layer):
+    """H' = Â H W + b  (Kipf and Welling, 2017)"""
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        return chain(hop.block.adjacency, h, self.weight).add_(self.bias)
+
+
+class SAGE(Layer):
+    """H' = D^-1 A H W + H W_own + b  (Hamilton et al., 2017)"""
+
+    def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        super().setup(inputs, outputs, params, depth)
+        self.own = glorot(inputs, outputs)
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        own = hop.own(h @ self.own) if isinstance(h, Sparse) else times(hop.own(h), self.own)
+        return chain(hop.block.mean, h, self.weight).add_(own).add_(self.bias)
+
+
+class GIN(Layer):
+    """H' = ReLU((A + I) H W + b) W₂ + b₂  (Xu et al., 2019, with ε = 0)"""
+
+    def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        super().setup(inputs, params.hidden, params, depth)
+        self.second = Linear(params.hidden, outputs, params, depth)
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        return self.second(chain(hop.block.looped, h, self.weight).add_(self.bias).relu_(), hop)
+
+
+class Cheb(Layer):
+    """H' = Σₖ Tₖ(L) H Wₖ + b, with Tₖ the Chebyshev polynomials  (Defferrard et al., 2016)"""
+
+    def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        self.hops = params.order
+        self.weight = glorot(params.order + 1, inputs, outputs)
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        # Clenshaw's recurrence, Bₖ = H Wₖ + 2 L Bₖ₊₁ - Bₖ₊₂, takes one hop per term.
+        terms = [times(h, weight) for weight in self.weight]
+        total = terms.pop()
+        for block in hop.blocks:
+            terms = [block.own(term) for term in terms]
+            if len(terms) > 1:
+                terms[-2] = terms[-2] - block.own(total)
+            total = terms.pop().add(block.laplacian @ total, alpha=2 if terms else 1)
+        return total.add_(self.bias)
+
+
+class GAT(Layer):
+    """H'ᵢ = ‖ Σⱼ αᵢⱼ Zⱼ + b over the heads, with Z = H W  (Veličković et al., 2018)
+
+    αᵢⱼ ∝ (A + I)ᵢⱼ exp(LeakyReLU(a · Zᵢ + a' · Zⱼ)). A layer that outputs classes has one head.
+    """
+
+    def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        super().setup(inputs, outputs, params, depth)
+        self.heads = params.heads if outputs == params.hidden else 1
+        self.attention = glorot(self.heads, outputs // self.heads, 2)
+        self.dropout = params.dropout
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        links, heads = hop.block.looped, self.heads
+        at = links.pattern.tiled(heads)  # a row per head and target, a column per head and source
+        z = times(h, self.weight).unflatten(1, (heads, -1)).transpose(0, 1).contiguous()
+        mine, theirs = (z @ self.attention).unbind(2)  # [heads, sources] each
+        mine, theirs = hop.own(mine.T).T.flatten(), theirs.flatten()
+        scores = leaky_relu(mine.index_select(0, at.rows) + theirs.index_select(0, at.columns), 0.2)
+        top = torch.segment_reduce(scores.detach(), "max", offsets=at.indptr, unsafe=True)
+        powers = (scores - top.index_select(0, at.rows)).exp_().view(heads, -1) * links.values
+        totals = torch.segment_reduce(powers.flatten(), "sum", offsets=at.indptr, unsafe=True)
+        kept = hop.noise.drop(powers.flatten(), self.dropout) if hop.noise else powers.flatten()
+        mixed = (Sparse(at, kept) @ z.flatten(0, 1)) / totals[:, None]
+        return mixed.unflatten(0, (heads, -1)).transpose(0, 1).flatten(1) + self.bias
+
+
+class Propagate(Layer):
+    """H' = (1 - α) Â H + α H₀: a step of personalised PageRank  (Gasteiger et al., 2019)"""
+
+    def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        self.teleport = 0 if params.kind == "sgc" else params.teleport
+
+    def forward(self, h: Tensor, hop: Hop) -> Tensor:
+        assert hop.first is not None
+        return (hop.block.adjacency @ h).lerp_(hop.first, self.teleport)
+
+
+class GCNII(Propagate):
+    """H' = ((1 - α) Â H + α H₀) ((1 - β) I + β W), β = log(λ / depth + 1)  (Chen et al., 2020)"""
+
+    def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        super().setup(inputs, outputs, params, depth)
+        self.weight = glorot(inputs, outputs)
+        self.beta = math.log(params.identity / depth + 1)
+
+    def forward(self, h: Tensor, hop: Hop) -> Tensor:
+        identity = torch.eye(self.outputs, device=h.device)
+        return times(super().forward(h, hop), identity.lerp(self.weight, self.beta))
+
+
+class BothWays(Layer):
+    """The mean of one layer over incoming edges and another over outgoing ones."""
+
+    def __init__(self, incoming: Layer, outgoing: Layer) -> None:
+        nn.Module.__init__(self)
+        self.incoming, self.outgoing = incoming, outgoing
+        self.hops, self.outputs = incoming.hops, incoming.outputs
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        back = hop._replace(blocks=[block.reverse for block in hop.blocks if block.reverse])
+        return self.incoming(h, hop).lerp(self.outgoing(h, back), 0.5)
+
+
+LAYERS: dict[str, type[Layer]] = {
+    "gcn": GCN,
+    "gat": GAT,
+    "sage": SAGE,
+    "gin": GIN,
+    "cheb": Cheb,
+    "gcnii": GCNII,
+    "mlp": Linear,
+    "appnp": Linear,  # then Propagate
+    "sgc": Linear,  # a single one, then Propagate with α = 0
+}

@@ -1,0 +1,77 @@
+"""Products of features and weights, by the quickest kernel and in the cheapest order."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from gcnpipe.models.sparse import Sparse
+
+Features = Tensor | Sparse  # [nodes, width]
+
+_ONEDNN = torch.backends.mkldnn.is_available()
+_ONEDNN_FROM = 2**21  # multiplications; below this its set-up outweighs its speed
+_SPARSE_COST = 8  # a multiplication in a sparse product costs about this many in a dense one
+
+
+def times(h: Features, weight: Tensor) -> Tensor:
+    """H W."""
+    if isinstance(h, Tensor) and h.shape[0] * weight.numel() >= _ONEDNN_FROM and _suits_onednn(h):
+        return _DenseProduct.apply(h, weight)
+    return h @ weight
+
+
+def chain(a: Sparse, h: Features, weight: Tensor) -> Tensor:
+    """A H W, as (A H) W or A (H W)."""
+    if isinstance(h, Sparse):
+        return a @ times(h, weight)
+    if (known := getattr(h, "products", None)) is not None:
+        if a not in known:
+            known[a] = a @ h
+        return times(known[a], weight)
+    (rows, columns), (wide, narrow) = a.shape, weight.shape
+    gathers = _SPARSE_COST * len(a.values)
+    # A (H W) wins near a tie, as it leaves one array fewer waiting for the backward pass.
+    if wide * (gathers + rows * narrow) < 0.9 * narrow * (gathers + columns * wide):
+        return times(a @ h, weight)
+    return a @ times(h, weight)
+
+
+def constant(features: Tensor) -> Tensor:
+    """Mark features that never change, so that `chain` works out each A H only once."""
+    features.products = {}  # type: ignore[attr-defined]
+    return features
+
+
+def _suits_onednn(h: Tensor) -> bool:
+    return _ONEDNN and h.is_cpu and h.dtype == torch.float32
+
+
+class _DenseProduct(torch.autograd.Function):
+    """H W through oneDNN, which torch ships. On AMD it is twice as fast as torch's default."""
+
+    @staticmethod
+    def forward(ctx: Any, h: Tensor, weight: Tensor) -> Tensor:
+        ctx.save_for_backward(h, weight)
+        return _linear(h, weight.T)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        h, weight = ctx.saved_tensors
+        for_weight = _crossed(h, grad) if ctx.needs_input_grad[1] else None
+        return _linear(grad, weight) if ctx.needs_input_grad[0] else None, for_weight
+
+
+def _linear(h: Tensor, weight: Tensor) -> Tensor:
+    """H Wᵀ."""
+    return torch.ops.mkldnn._linear_pointwise(h, weight, None, "none", [], "")
+
+
+def _crossed(h: Tensor, grad: Tensor) -> Tensor:
+    """Hᵀ G, which oneDNN offers as the weight gradient of a 1x1 convolution over the nodes."""
+    image, signal = (x.contiguous()[None, :, None].permute(0, 3, 1, 2) for x in (grad, h))
+    kernel = h.new_empty(h.shape[1], grad.shape[1], 1, 1)
+    one, zero, wanted = [1, 1], [0, 0], [False, True, False]
+    return torch.ops.aten.convolution_backward(
+        signal, image, kernel, None, one, zero, one, False, zero, 1, wanted
+    )[1][:, :, 0, 0]

@@ -1,0 +1,113 @@
+"""The one sparse operator. `a @ h` is differentiable, repeats exactly, and runs on any device."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor
+
+from gcnpipe.core.arrays import Array
+
+
+class Pattern:
+    """Where a CSR matrix has entries. What follows from that alone is worked out once."""
+
+    def __init__(self, indptr: Array, indices: Array, width: int, device: torch.device) -> None:
+        self.shape = (len(indptr) - 1, width)
+        self.device = device
+        self._host = indices, indptr
+        self.indptr, self.columns = self._tensor(indptr), self._tensor(indices)
+        self._tiles: dict[int, Pattern] = {}
+
+    @cached_property
+    def rows(self) -> Tensor:
+        """The row of each entry."""
+        return self._tensor(np.arange(self.shape[0], dtype=np.int32).repeat(np.diff(self._host[1])))
+
+    @cached_property
+    def transposed(self) -> tuple[Pattern, Tensor]:
+        """The transpose's pattern, and where each of its entries lies in this one."""
+        places = np.arange(len(self.columns), dtype=np.int32)
+        flipped = sp.csr_array((places, *self._host), self.shape).tocsc()
+        pattern = Pattern(flipped.indptr, flipped.indices, self.shape[0], self.device)
+        return pattern, self._tensor(flipped.data)
+
+    def tiled(self, copies: int) -> Pattern:
+        """The pattern repeated down a diagonal, so that one product serves several heads."""
+        if copies not in self._tiles:
+            indices, indptr = self._host
+            shift = np.arange(copies)[:, None]
+            indptr = np.r_[0, (indptr[1:] + shift * len(indices)).ravel()]
+            indices = (indices + shift * self.shape[1]).ravel()
+            self._tiles[copies] = Pattern(indptr, indices, copies * self.shape[1], self.device)
+        return self._tiles[copies]
+
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array.astype(np.int32, copy=False)).to(self.device)
+
+
+class Sparse:
+    """A CSR matrix to multiply dense ones by."""
+
+    def __init__(self, pattern: Pattern, values: Tensor) -> None:
+        self.pattern, self.values, self.shape = pattern, values, pattern.shape
+        self._transpose: Sparse | None = None
+
+    @classmethod
+    def from_scipy(cls, matrix: sp.csr_array, device: torch.device) -> Sparse:
+        pattern = Pattern(matrix.indptr, matrix.indices, matrix.shape[1], device)
+        return cls(pattern, torch.from_numpy(matrix.data).to(device))
+
+    def with_values(self, values: Tensor) -> Sparse:
+        return Sparse(self.pattern, values)
+
+    def transpose(self) -> Sparse:
+        if self._transpose is None:
+            pattern, places = self.pattern.transposed
+            self._transpose = Sparse(pattern, self.values.index_select(0, places))
+        return self._transpose
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        if torch.is_grad_enabled() and (dense.requires_grad or self.values.requires_grad):
+            return _Product.apply(dense, self.values, self)
+        return self.multiply(dense)
+
+    def multiply(self, dense: Tensor) -> Tensor:
+        """Each row of the product is a weighted sum of rows of `dense`: an embedding bag.
+
+        That kernel is two to five times faster on a CPU than torch's own sparse product.
+        """
+        if dense.requires_grad:
+            dense = dense.detach()  # or the kernel prepares a backward pass of its own
+        columns, indptr = self.pattern.columns, self.pattern.indptr
+        return torch.embedding_bag(
+            dense.contiguous(), columns, indptr, False, 0, False, self.values, True
+        )[0]
+
+
+class _Product(torch.autograd.Function):
+    """For Y = A H: dH = Aᵀ dY, and dA[i, j] = dY[i] · H[j] at A's entries."""
+
+    @staticmethod
+    def forward(ctx: Any, dense: Tensor, values: Tensor, matrix: Sparse) -> Tensor:
+        ctx.matrix = matrix
+        if values.requires_grad:
+            ctx.matrix = matrix.with_values(values.detach())
+            ctx.save_for_backward(dense)
+        return ctx.matrix.multiply(dense)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, Tensor | None, None]:
+        for_dense = for_values = None
+        if ctx.needs_input_grad[0]:
+            for_dense = ctx.matrix.transpose().multiply(grad)
+        if ctx.needs_input_grad[1]:
+            at, dense = ctx.matrix.pattern, ctx.saved_tensors[0].contiguous()
+            for_values = torch.ops.aten._embedding_bag_per_sample_weights_backward(
+                grad.contiguous(), dense, at.columns, at.indptr, at.rows, 0
+            )
+        return for_dense, for_values, None

@@ -1,0 +1,131 @@
+"""The two matrices a model reads: the normalised adjacency Â and the scaled features X."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcnpipe.core.arrays import Array, chunks, load_arrays, save_arrays
+from gcnpipe.core.matrices import Matrix, load_matrix, save_matrix
+from gcnpipe.core.params import Section
+
+Form = Literal["symmetric", "random_walk"]
+Scaling = Literal["sum", "unit", "none"]
+
+
+class NormalizeParams(Section, frozen=True):
+    section: ClassVar[str] = "normalize"
+
+    adjacency: Form = "symmetric"
+    features: Scaling = "sum"
+    directed: bool = False
+
+
+@dataclass(frozen=True)
+class Adjacency:
+    """Â = D̃^-1/2 (A + I) D̃^-1/2, or D̃^-1 (A + I) as a random walk.
+
+    A directed graph has two: the rows of incoming neighbours, stacked on those of outgoing ones.
+    """
+
+    matrix: sp.csr_array  # [directions * N, N]
+    degrees: Array  # [directions, N] the diagonal of D̃
+    form: Form
+
+    @property
+    def size(self) -> int:
+        return self.degrees.shape[1]
+
+    @property
+    def directions(self) -> int:
+        return self.degrees.shape[0]
+
+    def rows(self, nodes: Array, direction: int) -> sp.csr_array:
+        """The rows of Â for `nodes`, which are ascending."""
+        if len(nodes) == self.matrix.shape[0]:
+            return self.matrix
+        return self.matrix[nodes + direction * self.size]
+
+    def scales(self, rows: Array, columns: Array, direction: int) -> tuple[Array, Array]:
+        """The vectors in Â = diag(left) (A + I) diag(right), at these rows and columns."""
+        own = self.degrees[direction, rows]
+        if self.form == "random_walk":
+            return 1 / own, np.ones(len(columns), np.float32)
+        return own**-0.5, self.degrees[-1 - direction, columns] ** -0.5
+
+
+@dataclass(frozen=True)
+class Inputs:
+    adjacency: Adjacency
+    features: Matrix  # [N, F]
+    scaling: Scaling
+
+    def save(self, folder: Path) -> None:
+        save_matrix(folder / "adjacency.npz", self.adjacency.matrix)
+        save_matrix(folder / "features.npz", self.features)
+        form, scaling = np.array(self.adjacency.form), np.array(self.scaling)
+        save_arrays(
+            folder / "degrees.npz", degrees=self.adjacency.degrees, form=form, scaling=scaling
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        notes = load_arrays(folder / "degrees.npz")
+        matrix = load_matrix(folder / "adjacency.npz")
+        adjacency = Adjacency(matrix, notes["degrees"], notes["form"].item())
+        return cls(adjacency, load_matrix(folder / "features.npz"), notes["scaling"].item())
+
+
+def normalize(
+    edges: Array, weights: Array | None, features: Matrix, params: NormalizeParams
+) -> Inputs:
+    size = features.shape[0]
+    looped = [
+        links + sp.eye_array(size, dtype=np.float32, format="csr")
+        for links in link_matrices(edges, weights, size, params.directed)
+    ]
+    degrees = np.stack([matrix.sum(1) for matrix in looped])
+    stacked = sp.vstack(looped, format="csr") if params.directed else looped[0]
+    adjacency = Adjacency(stacked, degrees, params.adjacency)
+    nodes = np.arange(size)
+    for direction in range(adjacency.directions):
+        left, right = adjacency.scales(nodes, nodes, direction)
+        starts = stacked.indptr[direction * size :]
+        for part in chunks(size, stacked.nnz // size):
+            bounds = starts[part.start : part.stop + 1]
+            entries = slice(bounds[0], bounds[-1])
+            factors = left[part].repeat(np.diff(bounds)) * right[stacked.indices[entries]]
+            stacked.data[entries] *= factors
+    return Inputs(adjacency, scale_rows(features, params.features), params.features)
+
+
+def link_matrices(
+    edges: Array, weights: Array | None, size: int, directed: bool
+) -> list[sp.csr_array]:
+    """A for each direction, without self loops: A + I gives every node exactly one.
+
+    The weights of repeated edges add up. Undirected, a pair takes its heavier direction.
+    """
+    values = (edges[:, 0] != edges[:, 1]).astype(np.float32)
+    if weights is not None:
+        values *= weights
+    outgoing = sp.csr_array((values, (edges[:, 0], edges[:, 1])), (size, size))
+    outgoing.eliminate_zeros()
+    if weights is None:
+        outgoing.data[:] = 1
+    incoming = outgoing.T.tocsr()
+    return [incoming, outgoing] if directed else [incoming.maximum(outgoing)]
+
+
+def scale_rows(features: Matrix, scaling: Scaling) -> Matrix:
+    """Make each row's magnitudes sum to one, or its length one. A zero row stays zero."""
+    if scaling == "none":
+        return features
+    norms = abs(features).sum(1) if scaling == "sum" else np.sqrt((features * features).sum(1))
+    norms[norms == 0] = 1
+    if isinstance(features, np.ndarray):
+        return features / norms[:, None]
+    values = features.data / norms.repeat(np.diff(features.indptr))
+    return sp.csr_array((values, features.indices, features.indptr), features.shape)

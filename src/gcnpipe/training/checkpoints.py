@@ -1,0 +1,65 @@
+"""Let a long job that is killed go on to the same bytes."""
+
+import hashlib
+import time
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from safetensors.torch import load, save
+from torch import Tensor
+
+from gcnpipe.core.files import atomic
+from gcnpipe.training.run import Epoch, Run
+from gcnpipe.training.task import Task
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+class Checkpoints:
+    """One file a run, named after everything that could change the result."""
+
+    def __init__(self, folder: Path, task: Task) -> None:
+        self.folder, self.task = folder, task
+        self._started = self._saved = time.monotonic()
+
+    def resume(self, run: Run) -> None:
+        history = torch.empty(0, len(Epoch._fields), dtype=torch.float64)
+        if self.task.ranks.leads and self.folder.is_dir() and self._path(run).exists():
+            saved = load(self._path(run).read_bytes())
+            history = saved["history"]
+            for index, tensor in enumerate(_state(run)):
+                tensor.copy_(saved[str(index)])
+        length = torch.tensor(len(history), device=self.task.device)
+        self.task.ranks.follow([length])
+        history = history.resize_(int(length), history.shape[1]).to(self.task.device)
+        self.task.ranks.follow([history, *_state(run)])
+        for row in history.tolist():
+            run.record(Epoch(*row))
+
+    def keep(self, run: Run) -> None:
+        """Save when it is time to. Once a job is long, every finished run is saved."""
+        since = self._started if run.finished else self._saved
+        if self.task.ranks.leads and time.monotonic() - since >= run.params.checkpoint_seconds:
+            tensors = {str(index): tensor.cpu() for index, tensor in enumerate(_state(run))}
+            tensors["history"] = torch.tensor(run.history, dtype=torch.float64)
+            with atomic(self._path(run)) as partial:
+                partial.write_bytes(save(tensors))
+            self._saved = time.monotonic()
+
+    def _path(self, run: Run) -> Path:
+        return self.folder / f"{self._digest}-{run.seed}.safetensors"
+
+    @cached_property
+    def _digest(self) -> str:
+        task = self.task
+        setting = task.model, task.params, task.ranks.count, task.device.type, torch.__version__
+        digest = hashlib.sha256(f"{task.fingerprint} {setting} {torch.get_num_threads()}".encode())
+        for folder in ("models", "training"):
+            for source in sorted((_PACKAGE / folder).glob("*.py")):
+                digest.update(source.read_bytes())
+        return digest.hexdigest()[:32]
+
+
+def _state(run: Run) -> list[Tensor]:
+    return [*run.weights, *run.best, *run.adam.state()]

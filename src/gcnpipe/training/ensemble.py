@@ -1,0 +1,116 @@
+"""Train `train.runs` seeds of a model, then score every node."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.graph.part import Part
+from gcnpipe.models.batch import Batch, Runnable, Sweep
+from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.models.params import ModelParams
+from gcnpipe.preprocessing.normalize import Inputs
+from gcnpipe.training.checkpoints import Checkpoints
+from gcnpipe.training.feeds import Feed, FullFeed, SampledFeed
+from gcnpipe.training.machine import forked_map, tuned
+from gcnpipe.training.params import TrainParams
+from gcnpipe.training.plan import Plan, make_plan
+from gcnpipe.training.run import Epoch, Run
+from gcnpipe.training.scores import Scores
+from gcnpipe.training.task import Task
+
+Watcher = Callable[[Run], None]  # called after each epoch
+
+
+@dataclass(frozen=True)
+class Trained:
+    task: Task
+    plan: Plan
+    ensemble: Ensemble
+    curves: list[Epoch]  # of the first run
+    best_epoch: int  # of the first run, counted from one
+
+    @cached_property
+    def scores(self) -> Scores:
+        inputs, device, runs = self.task.inputs, self.task.device, self.ensemble.runs
+        size = inputs.adjacency.size
+        batch: Runnable
+        if self.plan.sampled:
+            batch = Sweep(inputs, self.task.model.hidden, device)
+        else:
+            batch = Batch.around(inputs, np.arange(size), self.task.hops, device)
+        logits = np.empty((len(runs), size, len(self.task.classes)), np.float32)
+        with torch.no_grad():
+            for index, model in reversed(list(enumerate(runs))):
+                output, embeddings = model.to(device).run(batch)
+                logits[index] = output.cpu().numpy()
+                model.cpu()
+        return Scores(logits, embeddings.cpu().numpy())
+
+
+def train(
+    inputs: Inputs,
+    train: Part,
+    validation: Part,
+    classes: list[str],
+    model: ModelParams,
+    params: TrainParams,
+) -> Trained:
+    return fit(Task(inputs, train, validation, classes, model, params))
+
+
+def fit(
+    task: Task,
+    checkpoints: Path | None = None,
+    progress: bool = False,
+    watch: Watcher | None = None,
+) -> Trained:
+    plan, params = make_plan(task), task.params
+    store = Checkpoints(checkpoints, task) if checkpoints else None
+    shown = progress and task.ranks.leads
+
+    def one(index: int) -> tuple[list[Array], list[Epoch], int]:
+        run = Run(feed, params.seed + index)
+        if store:
+            store.resume(run)
+        for _ in _epochs(run, shown and params.runs == 1):
+            run.epoch()
+            if store:
+                store.keep(run)
+            if watch:
+                watch(run)
+        return [weight.cpu().numpy() for weight in run.best], run.history, run.best_epoch + 1
+
+    with tuned(plan.threads):
+        feed: Feed = SampledFeed(task) if plan.sampled else FullFeed(task)
+        many = plan.workers > 1
+        jobs = forked_map(one, params.runs, plan.workers) if many else map(one, range(params.runs))
+        bar = shown and params.runs > 1
+        results = list(tqdm(jobs, "training", params.runs, unit="run") if bar else jobs)
+
+    runs = [task.new_model(0).cpu() for _ in results]
+    for model, (weights, _, _) in zip(runs, results, strict=True):
+        for tensor, values in zip(model.state_dict().values(), weights, strict=True):
+            tensor.copy_(torch.from_numpy(values))
+    return Trained(task, plan, Ensemble(runs, task.classes, params.as_dict()), *results[0][1:])
+
+
+def _epochs(run: Run, shown: bool) -> Iterator[None]:
+    """Yield until the run is finished, under a progress bar if it is to be shown."""
+    if not shown:
+        while not run.finished:
+            yield
+        return
+    with tqdm(
+        desc="training", total=run.params.epochs, initial=len(run.history), unit="epoch"
+    ) as bar:
+        for _ in _epochs(run, shown=False):
+            yield
+            best = run.history[run.best_epoch].validation_accuracy
+            bar.set_postfix_str(f"validation accuracy {best:.3f}", refresh=False)
+            bar.update()

@@ -1,0 +1,112 @@
+"""What an epoch trains and validates on: the whole graph, or samples of it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.graph.part import Part
+from gcnpipe.models.batch import Batch, blocks_around, rows_of
+from gcnpipe.models.block import Block
+from gcnpipe.models.products import constant
+from gcnpipe.training.losses import CrossEntropy, class_weights
+from gcnpipe.training.sampling import SampledAdjacency
+from gcnpipe.training.task import Task
+
+_MOST = 0.85  # leaving out fewer nodes than this saves less than sharing one block does
+SAMPLED_VALIDATION = 8192  # nodes: enough to place an accuracy within half a point
+
+
+class Step(NamedTuple):
+    batch: Batch
+    labelled: Tensor | None  # which of the batch's outputs have labels; None for all
+    loss: CrossEntropy
+
+
+class Feed:
+    validation: Step
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    def steps(self, seed: int, epoch: int) -> Iterable[Step]:
+        raise NotImplementedError
+
+    def _step(self, batch: Batch, outputs: Array, part: Part, whole: Part) -> Step:
+        task = self.task
+        rows = torch.from_numpy(outputs.searchsorted(part.nodes)).to(task.device)
+        weights = class_weights(whole, len(task.classes), task.params.class_weights == "balanced")
+        loss = CrossEntropy(part.labels, weights, task.device)
+        return Step(batch, rows if len(outputs) > len(part) else None, loss)
+
+
+class FullFeed(Feed):
+    """One step an epoch. Each layer computes only the rows that the loss can reach."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self._everyone = np.arange(task.inputs.adjacency.size)
+        self._whole: Block | None = None
+        self._all_features = rows_of(task.inputs.features, self._everyone, task.device)
+        if isinstance(self._all_features, Tensor):
+            constant(self._all_features)
+        parts = task.train, task.validation
+        if task.params.consistency:  # every node is in the loss
+            batch = self._batch(self._everyone)
+            training, self.validation = (self._step(batch, self._everyone, p, p) for p in parts)
+        else:
+            training, self.validation = (
+                self._step(self._batch(p.nodes), p.nodes, p, p) for p in parts
+            )
+        self._steps = [training]
+
+    def steps(self, seed: int, epoch: int) -> Iterable[Step]:
+        return self._steps
+
+    def _batch(self, nodes: Array) -> Batch:
+        task, size = self.task, len(self._everyone)
+        blocks = blocks_around(task.inputs.adjacency, nodes, task.hops, task.device, _MOST)
+        if blocks and len(blocks[0].targets) == size:
+            whole = self._whole = self._whole or blocks[0]
+            blocks = [whole if len(block.targets) == size else block for block in blocks]
+        sources = blocks[0].sources if blocks else nodes
+        if len(sources) == size:
+            return Batch(sources, self._all_features, blocks)
+        features = rows_of(task.inputs.features, sources, task.device)
+        return Batch(
+            sources, constant(features) if isinstance(features, Tensor) else features, blocks
+        )
+
+
+class SampledFeed(Feed):
+    """`train.steps` random mini-batches an epoch, each with a few of its nodes' neighbours."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        rng = np.random.default_rng(0)  # the same sample every epoch, so that scores compare
+        part = _draw(task.validation, SAMPLED_VALIDATION, rng)
+        self.validation = self._step(self._batch(part.nodes, rng), part.nodes, part, part)
+
+    def steps(self, seed: int, epoch: int) -> Iterable[Step]:
+        task = self.task
+        rng = np.random.default_rng([seed, epoch, task.ranks.rank])
+        share = max(1, task.params.batch_size // task.ranks.count)
+        for _ in range(task.params.steps):
+            part = _draw(task.train, share, rng)
+            others = share if task.params.consistency else 0
+            outputs = np.union1d(part.nodes, rng.integers(task.inputs.adjacency.size, size=others))
+            yield self._step(self._batch(outputs, rng), outputs, part, task.train)
+
+    def _batch(self, nodes: Array, rng: np.random.Generator) -> Batch:
+        task, graph = self.task, self.task.inputs.adjacency
+        sampled = SampledAdjacency(graph.matrix, graph.degrees, graph.form, task.params.fanout, rng)
+        return Batch.around(replace(task.inputs, adjacency=sampled), nodes, task.hops, task.device)
+
+
+def _draw(part: Part, count: int, rng: np.random.Generator) -> Part:
+    chosen = np.sort(rng.choice(len(part), min(count, len(part)), replace=False))
+    return Part(part.nodes[chosen], part.labels[chosen])

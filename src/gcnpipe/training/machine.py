@@ -1,0 +1,76 @@
+"""Getting the most, repeatably, out of the machine at hand."""
+
+import ctypes
+import multiprocessing
+import os
+import platform
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import torch
+
+from gcnpipe.core.errors import UserError
+
+T = TypeVar("T")
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+
+
+def pick_device(name: str) -> torch.device:
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if not torch.cuda.is_available():
+        raise UserError("train.device is cuda, but torch finds no GPU. Set it to cpu or auto.")
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS repeats only with this
+    torch.use_deterministic_algorithms(True)
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+
+
+@contextmanager
+def tuned(threads: int) -> Iterator[None]:
+    """Settings for a training loop."""
+    if platform.libc_ver()[0] == "glibc":
+        # Reuse freed memory. Fresh pages from the kernel cost as much as the arithmetic on them.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 2**25)
+        mallopt(_M_TRIM_THRESHOLD, 2**28)
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)  # decayed weights shrink into numbers that are slow to multiply
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(before)
+
+
+def can_fork() -> bool:
+    return platform.system() == "Linux" and not multiprocessing.parent_process()
+
+
+def forked_map(job: Callable[[int], T], count: int, workers: int) -> Iterator[T]:
+    """`job(0)`, `job(1)`, ... in processes that share this one's memory, a thread each."""
+    context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(workers, context, initializer=_adopt, initargs=(job,))
+    try:
+        yield from pool.map(_work, range(count))
+    except BrokenProcessPool:
+        raise UserError("a training process was killed. Lower train.memory_gb.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_adopted: list[Callable[[int], Any]] = []
+
+
+def _adopt(job: Callable[[int], Any]) -> None:
+    ctypes.CDLL(None).prctl(1, 9)  # PR_SET_PDEATHSIG, SIGKILL: never outlive a killed parent
+    torch.set_num_threads(1)  # OpenMP's threads do not survive a fork
+    _adopted.append(job)
+
+
+def _work(index: int) -> Any:
+    return _adopted[0](index)

@@ -1,0 +1,31 @@
+"""The `train` section of params.yaml."""
+
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta
+
+from gcnpipe.core.params import Count, CountOrZero, NonNegative, Positive, Section, Seed
+
+
+class TrainParams(Section, frozen=True):
+    section: ClassVar[str] = "train"
+
+    seed: Seed = 0
+    runs: Annotated[int, Meta(ge=1, le=1000)] = 1
+    epochs: Count = 400
+    patience: CountOrZero = 200
+    select: Literal["loss", "accuracy", "balanced_accuracy", "roc_auc"] = "accuracy"
+    lr: Positive = 0.01
+    weight_decay: NonNegative = 5e-4
+    layer_decay: NonNegative | None = None
+    class_weights: Literal["none", "balanced"] = "none"
+    consistency: NonNegative = 1.0
+    temperature: Annotated[float, Meta(ge=0.01, le=1)] = 0.5
+    warmup: Count = 50
+    device: Literal["cpu", "cuda", "auto"] = "cpu"
+    memory_gb: Positive = 4.0
+    sampling: Literal["auto", "always"] = "auto"
+    fanout: Count = 10
+    batch_size: Count = 1024
+    steps: Count = 10
+    checkpoint_seconds: NonNegative = 60.0

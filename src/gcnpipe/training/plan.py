@@ -1,0 +1,81 @@
+"""Whole graph or samples, and how many runs at once.
+
+The choice rests on sizes and `train.memory_gb` alone, never on the memory that happens to be free.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.training.feeds import SAMPLED_VALIDATION
+from gcnpipe.training.machine import can_fork
+from gcnpipe.training.task import Task
+
+_FLOAT = 4
+_ONE_THREAD_BELOW = 2**22  # multiplications in a pass; threads cost more than they save
+
+
+@dataclass(frozen=True)
+class Plan:
+    sampled: bool
+    workers: int  # processes, each training whole runs
+    threads: int  # in each
+
+
+def make_plan(task: Task) -> Plan:
+    params, graph = task.params, task.inputs.adjacency
+    budget = params.memory_gb * 1e9
+    weights = 5 * _FLOAT * _weights(task)  # with gradients, Adam's two moments and the best so far
+    full = weights + _pass_bytes(task, graph.size, graph.matrix.nnz, task.model.layers)
+    sampled = params.sampling == "always" or task.ranks.count > 1 or full > budget
+
+    needs = {"the model's weights": (weights, "model.hidden or model.layers")}
+    if sampled:
+        needs["a sampled batch"] = (
+            _sampled_bytes(task),
+            "train.fanout, train.batch_size, model.layers or model.hops",
+        )
+    scores = 3 * task.model.hidden + (params.runs + 1) * len(task.classes)
+    needs["every node's scores"] = (_FLOAT * graph.size * scores, "model.hidden or train.runs")
+    for what, (size, settings) in needs.items():
+        if size > budget:
+            raise UserError(
+                f"{what} would take about {size / 1e9:.2g} GB, more than train.memory_gb "
+                f"({params.memory_gb:g}). Raise that, or lower {settings}."
+            )
+
+    cores = torch.get_num_threads()
+    if can_fork() and task.device.type == "cpu" and not sampled:
+        workers = min(params.runs, cores, int(budget // full))
+        if workers > 1:
+            return Plan(sampled, workers, 1)
+    small = (graph.matrix.nnz * task.hops + task.inputs.features.size) * task.model.hidden
+    return Plan(sampled, 1, 1 if small < _ONE_THREAD_BELOW else cores)
+
+
+def _weights(task: Task) -> int:
+    return sum(weight.numel() for weight in task.outline.parameters())
+
+
+def _pass_bytes(task: Task, nodes: float, entries: float, layers: int) -> float:
+    """A training pass in which every layer has this many nodes and entries of Â."""
+    model, features = task.model, task.inputs.features
+    copies = 3 if isinstance(features, np.ndarray) else 7  # sparse: indices and the transpose too
+    per_node = copies * features.size / features.shape[0] + 6 * len(task.classes)
+    per_node += (2 * layers + 2) * model.hidden * task.inputs.adjacency.directions
+    per_entry = (7 if task.hops else 0) + (8 * model.heads * layers if model.kind == "gat" else 0)
+    return _FLOAT * (nodes * per_node + entries * per_entry)
+
+
+def _sampled_bytes(task: Task) -> float:
+    params, graph = task.params, task.inputs.adjacency
+    spread = graph.directions * min(params.fanout + 1, graph.matrix.nnz / graph.matrix.shape[0])
+    nodes = max(2 * params.batch_size, min(len(task.validation), SAMPLED_VALIDATION) / 3)
+    total = _pass_bytes(task, min(nodes, graph.size), 0, task.model.layers)
+    for _ in range(task.hops):
+        entries = min(nodes, graph.size) * spread
+        nodes = min(entries, graph.size)
+        total += _pass_bytes(task, nodes, entries, 1)
+    return total

@@ -1,0 +1,110 @@
+"""One training run: a model, a seed, and the epochs from its first weights to its best."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gcnpipe.core import scoring
+from gcnpipe.core.errors import UserError
+from gcnpipe.models.batch import Batch
+from gcnpipe.models.noise import Noise
+from gcnpipe.training.adam import Adam
+from gcnpipe.training.feeds import Feed, Step
+from gcnpipe.training.losses import consistency_gradient
+
+
+class Epoch(NamedTuple):
+    train_loss: float
+    validation_loss: float
+    train_accuracy: float
+    validation_accuracy: float
+    merit: float  # the validation figure named by train.select; higher is better
+
+
+class Run:
+    def __init__(self, feed: Feed, seed: int) -> None:
+        task = feed.task
+        self.feed, self.seed, self.params, self.ranks = feed, seed, task.params, task.ranks
+        self.model = task.new_model(seed)
+        self.noise = Noise([seed, task.ranks.rank], task.device)
+        self.adam = Adam(self.model, task.params)
+        self.weights = list(self.model.state_dict().values())
+        self.best = [weight.clone() for weight in self.weights]
+        self.history: list[Epoch] = []
+        self.best_epoch = 0
+        self._checked: Tensor | None = None  # the latest validation pass
+        metrics = scoring.metrics_for(feed.validation.loss.labels, len(task.classes))
+        self._merit = metrics.get(task.params.select)
+
+    @property
+    def finished(self) -> bool:
+        done, params = len(self.history), self.params
+        return done >= params.epochs or 0 < params.patience < done - self.best_epoch
+
+    def epoch(self) -> None:
+        """Train, validate, and keep the weights if they are the best so far."""
+        self.noise.start(len(self.history))
+        results = [self._learn(step) for step in self.feed.steps(self.seed, len(self.history))]
+        loss, accuracy = (sum(column) / len(results) for column in zip(*results, strict=True))
+        self.record(self._validate(loss, accuracy))
+        if self.best_epoch == len(self.history) - 1:
+            torch._foreach_copy_(self.best, self.weights)
+
+    def record(self, epoch: Epoch) -> None:
+        if not math.isfinite(epoch.train_loss + epoch.validation_loss):
+            raise UserError(
+                f"the loss became NaN or infinite in epoch {len(self.history) + 1}. The likely "
+                f"cause is a train.lr ({self.params.lr:g}) that is too high, or very large "
+                "features or edge weights: lower it, or set normalize.features to unit."
+            )
+        self.history.append(epoch)
+        best = self.history[self.best_epoch]
+        if (epoch.merit, -epoch.validation_loss) > (best.merit, -best.validation_loss):
+            self.best_epoch = len(self.history) - 1
+
+    def _learn(self, step: Step) -> tuple[float, float]:
+        params = self.params
+        teacher = self._teacher(step.batch) if params.consistency else None
+        logits = self.model.forward(step.batch, self.noise)  # [nodes, classes]
+        log_p = logits.detach().T.log_softmax(0)  # [classes, nodes]
+        labelled = _labelled(log_p, step)
+        gradient = step.loss.gradient(labelled)
+        if teacher is not None:
+            weight = params.consistency * min(1, len(self.history) / params.warmup)
+            pull = consistency_gradient(log_p, teacher, params.temperature).mul_(weight)
+            rows = step.labelled
+            gradient = pull.add_(gradient) if rows is None else pull.index_add_(1, rows, gradient)
+        gradients = torch.autograd.grad(logits, self.adam.weights, gradient.T)
+        self.adam.step(self.ranks.average(list(gradients)))
+        return step.loss(labelled), scoring.accuracy(step.loss.labels, labelled.cpu().numpy().T)
+
+    def _teacher(self, batch: Batch) -> Tensor:
+        """The noise-free prediction. On the whole graph, validation has just made it."""
+        if batch is self.feed.validation.batch and self._checked is not None:
+            return self._checked
+        return self._predict(batch)
+
+    def _predict(self, batch: Batch) -> Tensor:
+        with torch.no_grad():
+            return self.model.forward(batch).T.log_softmax(0)
+
+    def _validate(self, train_loss: float, train_accuracy: float) -> Epoch:
+        step = self.feed.validation
+        self.ranks.follow(self.weights)  # batch norm's statistics differ between ranks
+        self._checked = self._predict(step.batch)
+        self.ranks.follow([self._checked])
+        log_p = _labelled(self._checked, step)
+        loss, labels, scores = step.loss(log_p), step.loss.labels, log_p.cpu().numpy().T
+        accuracy = scoring.accuracy(labels, scores)
+        if self._merit is scoring.accuracy:
+            merit = accuracy
+        else:
+            merit = self._merit(labels, np.exp(scores)) if self._merit else -loss
+        return Epoch(train_loss, loss, train_accuracy, accuracy, merit)
+
+
+def _labelled(log_p: Tensor, step: Step) -> Tensor:
+    return log_p if step.labelled is None else log_p.index_select(1, step.labelled)

@@ -1,0 +1,27 @@
+"""What git keeps of a training job."""
+
+from typing import Any
+
+from gcnpipe.core.scoring import score, score_runs
+from gcnpipe.training.ensemble import Trained
+
+_CURVES = "train_loss", "validation_loss", "train_accuracy", "validation_accuracy"
+
+
+def summarize(trained: Trained) -> dict[str, Any]:
+    part, scores = trained.task.validation, trained.scores
+    summary: dict[str, Any] = {"validation": score(part.labels, scores.probabilities(part.nodes))}
+    if len(scores.logits) > 1:
+        summary["runs"] = score_runs(part.labels, scores.logits[:, part.nodes])
+    return summary | {
+        "best_epoch": trained.best_epoch,
+        "epochs": len(trained.curves),
+        "sampled": trained.plan.sampled,
+    }
+
+
+def curves_csv(trained: Trained) -> str:
+    rows = [["epoch", *_CURVES]]
+    for number, epoch in enumerate(trained.curves, 1):
+        rows.append([str(number), *(f"{getattr(epoch, name):.4f}" for name in _CURVES)])
+    return "".join(",".join(row) + "\n" for row in rows)
