@@ -32,6 +32,10 @@ class DataParams(Section, frozen=True):
         if self.source == "files":
             if not self.files:
                 raise UserError("data.files is empty. Name your files there: {nodes: F, edges: F}")
+            needed = with_companions(self.paths())
+            if needed.keys() - self.files.keys():
+                listed = ", ".join(f"{key}: {path}" for key, path in needed.items())
+                raise UserError(f"DVC must know each Planetoid file. Set data.files: {{{listed}}}")
         elif self.files:
             raise UserError(f"data.files is set, so data.source must be files, not {self.source}.")
         elif is_url(self.source):
@@ -52,3 +56,12 @@ class DataParams(Section, frozen=True):
 
 def is_url(location: str) -> bool:
     return location.lower().startswith(("http://", "https://"))
+
+
+def with_companions(files: dict[str, Path]) -> dict[str, Path]:
+    """`files`, with a Planetoid prefix or member spelt out as all eight files."""
+    graph = files.get("graph", Path())
+    if not (prefix := re.match(r"ind\.[^.]+", graph.name)) or graph.is_dir():
+        return files
+    parts = {key: graph.with_name(f"{prefix[0]}.{part}") for key, part in PLANETOID_KEYS.items()}
+    return files | parts

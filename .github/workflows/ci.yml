@@ -1,0 +1,34 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    container: python:3.11-bookworm # Debian, whose chromium .ci/run installs
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the diffs read the base branch's metrics from git
+
+      - name: Trust the checkout, which another user owns
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+
+      - name: Test and gate
+        run: .ci/run
+
+      - name: Compare with the base branch
+        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        shell: bash
+        env:
+          BASE: origin/${{ github.base_ref }}
+        run: |
+          .venv/bin/dvc metrics diff "$BASE" --md | tee -a "$GITHUB_STEP_SUMMARY"
+          .venv/bin/gcnpipe compare "$BASE" | tee -a "$GITHUB_STEP_SUMMARY"

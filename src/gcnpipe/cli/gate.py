@@ -1,0 +1,28 @@
+"""`gcnpipe gate`: fail when the model is too weak, or its recorded metrics are not true."""
+
+import sys
+from pathlib import Path
+
+
+def gate() -> None:
+    """Recompute the metrics. Fail if they miss a floor, or if the recorded ones differ."""
+    from gcnpipe.core import layout
+    from gcnpipe.evaluation.gate import GateParams, disagreement, flatten, shortfalls
+    from gcnpipe.project.recompute import read_run, recompute
+
+    params = GateParams.load()
+    recorded = read_run(Path())
+    print("Running the pipeline again in a scratch copy...", flush=True)
+    fresh = recompute(Path())
+
+    test = fresh.metrics[layout.TEST_METRICS.as_posix()]
+    failures = shortfalls(test, params)
+    if untrue := disagreement(recorded, fresh, params.tolerance):
+        failures.append(f"{untrue} Run `dvc repro --force`, then commit metrics/ and dvc.lock.")
+    if failures:
+        sys.exit("\n".join(f"gate failed: {failure}" for failure in failures))
+
+    for name, floor in params.floors():
+        print(f"{name} is {flatten(test)[name]:.4f}; the floor is {floor}.")
+    exact = recorded.metrics == fresh.metrics
+    print(f"Gate passed. The recorded metrics {'are exact' if exact else 'are within tolerance'}.")

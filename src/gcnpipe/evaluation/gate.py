@@ -1,0 +1,102 @@
+"""The gate's two questions: is the model good enough, and are the recorded metrics true?"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+
+from gcnpipe.core.errors import suggest
+from gcnpipe.core.params import Section, Share
+from gcnpipe.core.scoring import ANY_CLASSES, TWO_CLASSES
+
+ROUNDING = 1e-5  # metrics are stored to six decimals
+HEADLINES = {*ANY_CLASSES, *TWO_CLASSES}
+
+
+class GateParams(Section, frozen=True):
+    section: ClassVar[str] = "gate"
+
+    min_accuracy: Share | None = 0.8
+    at_least: dict[str, Annotated[float, msgspec.Meta(ge=0)]] = msgspec.field(default_factory=dict)
+    tolerance: Share = 0.02  # another CPU rounds differently, which can move a score by a point
+
+    def floors(self) -> list[tuple[str, float]]:
+        first = [] if self.min_accuracy is None else [("accuracy", self.min_accuracy)]
+        return [*first, *self.at_least.items()]
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a run of the pipeline left behind."""
+
+    metrics: dict[str, Any]  # by file
+    inputs: dict[str, Any]  # the params, and the hashes of code and data, that it started from
+    edited: bool  # whether a metrics file has changed since DVC recorded it
+    scores: str | None  # the hash of the model's scores
+
+
+def shortfalls(metrics: Mapping[str, Any], params: GateParams) -> list[str]:
+    """A sentence for each floor that the test metrics miss."""
+    values = flatten(metrics)
+    found = []
+    for name, floor in params.floors():
+        if name not in values:
+            found.append(f"there is no test metric {name!r}. {suggest(name, values)}")
+        elif not _is_number(values[name]):
+            found.append(f"{name} is {values[name]}, not a number.")
+        elif values[name] < floor:
+            found.append(f"{name} is {values[name]:.4f}, below the floor of {floor}.")
+    return found
+
+
+def disagreement(recorded: Run, fresh: Run, tolerance: float) -> str | None:
+    """Why the recorded metrics cannot stand, if they cannot.
+
+    They must equal the fresh ones. The tolerance is only for a run that started from the same
+    inputs, whose files nobody has edited, and whose model still came out different.
+    """
+    if absent := [name for name in fresh.metrics if name not in recorded.metrics]:
+        return f"{absent[0]} is missing."
+    if not (exact := _differences(recorded, fresh, ROUNDING)):
+        return None
+    if changed := [key for key, value in fresh.inputs.items() if recorded.inputs.get(key) != value]:
+        return f"the metrics are stale. Changed since dvc.lock: {_few(changed)}. {_few(exact)}."
+    if recorded.edited or recorded.scores == fresh.scores:
+        return f"the metrics are not the ones that the pipeline writes. {_few(exact)}."
+    if far := _differences(recorded, fresh, tolerance, headlines_only=True):
+        return f"the metrics are off by more than gate.tolerance ({tolerance}). {_few(far)}."
+    return None
+
+
+def flatten(value: Any, prefix: str = "") -> dict[str, Any]:
+    """Nested values under dotted names, such as per_class.Theory.recall."""
+    if not isinstance(value, dict | list):
+        return {prefix[:-1]: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {name: leaf for k, v in items for name, leaf in flatten(v, f"{prefix}{k}.").items()}
+
+
+def _differences(
+    recorded: Run, fresh: Run, limit: float, headlines_only: bool = False
+) -> list[str]:
+    found = []
+    for file, content in fresh.metrics.items():
+        old, new = flatten(recorded.metrics[file]), flatten(content)
+        for name in new | old:
+            # Figures of single classes and epochs swing widely between two trainings.
+            if headlines_only and not HEADLINES.intersection(name.split(".")):
+                continue
+            a, b = old.get(name, "nothing"), new.get(name, "nothing")
+            if not (abs(a - b) <= limit if _is_number(a) and _is_number(b) else a == b):
+                found.append(f"{file} has {name} {a}, recomputed {b}")
+    return found
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def _few(items: list[str]) -> str:
+    return "; ".join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")

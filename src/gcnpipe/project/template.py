@@ -1,0 +1,64 @@
+"""The repository's own dvc.yaml, params.yaml and stages, as a project elsewhere uses them.
+
+Such a project holds no code. It runs the installed stage scripts, so they always fit the library,
+and in place of source files its stages depend on a record of what is installed.
+"""
+
+import hashlib
+import io
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the files inside the package; an editable install finds them in the checkout.
+TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
+
+CODE = ("stages", "src", "requirements.lock")  # what the repository's stages depend on
+SOFTWARE = "data/software.json"  # what a project's stages depend on instead
+PIPELINE = "dvc.yaml"
+PLOT_TEMPLATE = ".dvc/plots/confusion.json"
+
+HEADER = """\
+# Written by gcnpipe init. A stage reruns when its deps or its sections of params.yaml change.
+stages:
+  software: # a quick look, on every run, at what is installed; an upgrade reruns the rest
+    cmd: python -m gcnpipe.project.software {edition}
+    always_changed: true
+    outs: [{software}]
+
+"""
+
+
+def project_files() -> dict[str, str]:
+    """The text of each file that a new project starts with."""
+    copied = [".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitattributes", ".gitignore"]
+    origins = {name: name for name in [*copied, "params.yaml"]}
+    origins[PLOT_TEMPLATE] = "stages/confusion.json"
+    files = {name: (TEMPLATE / origin).read_text("utf-8") for name, origin in origins.items()}
+    return files | {PIPELINE: HEADER.format(edition=edition(), software=SOFTWARE) + _stages()}
+
+
+def edition() -> str:
+    """A mark that changes when a project's dvc.yaml has to."""
+    return hashlib.sha256(_stages().encode()).hexdigest()[:12]
+
+
+def _stages() -> str:
+    """What follows `stages:` in a project's dvc.yaml."""
+    text = (TEMPLATE / PIPELINE).read_text("utf-8")
+    text = text.replace("python -m stages.", "python -m gcnpipe.project.stage ")
+    yaml = YAML()
+    yaml.width = 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    document = yaml.load(text.replace("stages/confusion.json", PLOT_TEMPLATE))
+    for stage in document["stages"].values():
+        deps = stage.get("do", stage)["deps"]
+        data = [path for path in deps if path.split("/")[0] not in CODE]
+        deps.clear()
+        deps.ca.items.clear()
+        deps.extend([*data, SOFTWARE])
+        deps.fa.set_flow_style()
+    stream = io.StringIO()
+    yaml.dump(document, stream)
+    return stream.getvalue().partition("stages:\n")[2]

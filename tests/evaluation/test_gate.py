@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import pytest
+
+from gcnpipe.evaluation.gate import GateParams, Run, disagreement, shortfalls
+
+METRICS = {"accuracy": 0.83, "macro_f1": 0.81, "per_class": {"a": {"recall": 0.5}}}
+FRESH = Run({"test.json": METRICS}, {"train": {"lr": 0.01}}, edited=False, scores="here")
+ELSEWHERE = replace(FRESH, scores="on another CPU")
+
+
+def reporting(run, **changes):
+    return replace(run, metrics={"test.json": METRICS | changes})
+
+
+@pytest.mark.parametrize(
+    ("params", "failure"),
+    [
+        ({"min_accuracy": 0.83}, None),
+        ({"min_accuracy": 0.831}, "accuracy is 0.8300, below"),
+        ({"min_accuracy": None, "at_least": {"macro_f1": 0.8}}, None),
+        ({"at_least": {"accuracy": 0.1}, "min_accuracy": 0.9}, "below the floor of 0.9"),
+        ({"at_least": {"per_class.a.recall": 0.6}}, "per_class.a.recall is 0.5000"),
+        ({"at_least": {"macro_f": 0.1}}, "no test metric 'macro_f'. Did you mean 'macro_f1'"),
+    ],
+)
+def test_floors(params, failure):
+    found = shortfalls(METRICS, GateParams.parse(params))
+    assert [failure in sentence for sentence in found] == ([True] if failure else [])
+
+
+@pytest.mark.parametrize("metrics", [{}, *({"accuracy": v} for v in (float("nan"), None, "0.9"))])
+def test_a_missing_value_or_nan_fails(metrics):
+    assert shortfalls(metrics, GateParams())
+
+
+@pytest.mark.parametrize(
+    "recorded",
+    [
+        FRESH,
+        replace(FRESH, inputs={}),  # the inputs changed, but the metrics are still the true ones
+        reporting(ELSEWHERE, accuracy=0.84, per_class={"a": {"recall": 0.7}}),
+    ],
+)
+def test_true_metrics_stand(recorded):
+    assert disagreement(recorded, FRESH, 0.02) is None
+
+
+@pytest.mark.parametrize(
+    ("recorded", "reason"),
+    [
+        (replace(FRESH, metrics={}), "test.json is missing"),
+        (reporting(FRESH, accuracy=0.831), "not the ones"),
+        (reporting(FRESH, per_class={"a": {"recall": 0.51}}), "not the ones"),
+        (reporting(FRESH, roc_auc=0.99), "not the ones"),
+        (reporting(replace(ELSEWHERE, edited=True), accuracy=0.831), "not the ones"),
+        (reporting(replace(ELSEWHERE, inputs={"train": {"lr": 0.1}}), accuracy=0.831), "stale"),
+        (reporting(ELSEWHERE, accuracy=0.86), "gate.tolerance"),
+        (reporting(ELSEWHERE, accuracy=float("nan")), "gate.tolerance"),
+    ],
+)
+def test_stale_or_forged_metrics_do_not(recorded, reason):
+    assert reason in disagreement(recorded, FRESH, 0.02)
