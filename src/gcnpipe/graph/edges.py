@@ -47,9 +47,8 @@ def number_edges(table: Table, ends: list[str], weight: str | None, index: IdInd
             kept = ~absent.any(1)
         pairs.append(found[kept])
         if weight:
-            where = f"{table.name}, column {weight!r}"
-            numbers = to_floats(batch[weight], table.decimal or ".", where)
-            weights.append(check_weights(numbers, where, rows)[kept])
+            numbers = to_floats(batch[weight], weight, table.decimal or ".", table.name)
+            weights.append(check_weights(numbers, f"{table.name}, column {weight!r}", rows)[kept])
         rows += len(found)
     joined = np.concatenate(pairs)
     return Edges(joined, np.concatenate(weights) if weight else None, rows - len(joined), example)

@@ -34,18 +34,22 @@ class IdIndex:
     def __init__(self, ids: pa.Array, known: pa.Array | None = None) -> None:
         self.ids, self.known = ids, known
 
-    def find(self, column: Column, where: str = "The IDs") -> Array:
-        """[n] int32 node numbers, or ABSENT. Exact text wins; failing that, 1.2e+01 is 12."""
+    def find(self, column: Column, where: str | None = None) -> Array:
+        """[n] int32 node numbers, or ABSENT. Exact text wins; failing that, 1.2e+01 is 12.
+
+        Given `where`, the column is known to hold IDs, and one that a float has rounded is an error.
+        """
         column = whole(column)
         if self._integers is not None and (integers := _integers(column)) is not None:
             return self._find_integers(integers)
-        texts = as_ids(column, where)
+        texts = as_ids(column, where) if where else as_text(column)
         found = self._find_texts(texts, self.ids)
         if len(missed := np.flatnonzero(found == ABSENT)):
             rest = texts.take(from_numpy(missed))
             if _all_numbers(texts):
-                floats = rest.filter(pc.match_substring_regex(rest, "[.eE]"))
-                _require_exact(np.array(floats.to_pylist(), np.float64), where)
+                if where:
+                    floats = rest.filter(pc.match_substring_regex(rest, "[.eE]"))
+                    _require_exact(np.array(floats.to_pylist(), np.float64), where)
                 found[missed] = self._find_texts(plain(rest), plain(self.ids))
         return found
 

@@ -10,8 +10,9 @@ from gcnpipe.core.errors import UserError
 
 MIB = 2**20
 MAX_BYTES = 8192 * MIB  # any one file, once unpacked
-MAX_JSON_BYTES = 512 * MIB  # JSON, pickles and sheets become Python objects, ten times as large
+MAX_DOCUMENT_BYTES = 512 * MIB  # JSON, pickles and sheets become Python objects, ten times as large
 MAX_SHEET_CELLS = 20_000_000
+MAX_ROW_BYTES = 16 * MIB
 MAX_COLUMNS = 50_000
 MAX_MEMBERS = 10_000
 

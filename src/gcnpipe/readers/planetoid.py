@@ -62,7 +62,9 @@ def read_planetoid(path: Path, params: PrepareParams) -> Graph:
     y, ally, ty = (_load(prefix, part, _classes) for part in ("y", "ally", "ty"))
     pairs = _load(prefix, "graph", _pairs)
     with reading(index := Path(f"{prefix}.test.index"), "node numbers", OverflowError):
-        test = np.array(limits.read_bytes(index, limits.MAX_JSON_BYTES).split()).astype(np.int64)
+        test = np.array(limits.read_bytes(index, limits.MAX_DOCUMENT_BYTES).split()).astype(
+            np.int64
+        )
 
     first = len(ally)
     agree = (allx.shape[0], tx.shape) == (first, (len(ty), allx.shape[1]))
@@ -88,7 +90,7 @@ def read_planetoid(path: Path, params: PrepareParams) -> Graph:
 def _load(prefix: Path, part: str, convert: Any) -> Any:
     path = Path(f"{prefix}.{part}")
     with reading(path, "a Planetoid file", AttributeError, LookupError, OverflowError, TypeError):
-        content = limits.read_bytes(path, limits.MAX_JSON_BYTES)
+        content = limits.read_bytes(path, limits.MAX_DOCUMENT_BYTES)
         return convert(_Unpickler(io.BytesIO(content), encoding="latin1").load())
 
 

@@ -38,7 +38,7 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
     if "features" in files:
         from gcnpipe.readers.features import add_features
 
-        graph = add_features(graph, Path(files["features"]), params, known)
+        graph = add_features(graph, Path(files["features"]), params)
     pa.default_memory_pool().release_unused()
     return graph
 

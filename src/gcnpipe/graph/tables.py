@@ -1,0 +1,126 @@
+"""A graph from a table of nodes and a table of edges."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.errors import UserError
+from gcnpipe.graph.arrow import as_text, to_positions
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.graph.edges import Edges, number_edges
+from gcnpipe.graph.graph import UNLABELLED, Graph
+from gcnpipe.graph.ids import ABSENT, IdIndex, known_numbers
+from gcnpipe.graph.labels import encode_labels, parts_from_masks, parts_from_words
+from gcnpipe.graph.numbers import parse_numbers
+from gcnpipe.graph.roles import better_id, find_roles, node_ids
+from gcnpipe.graph.table import ROW_INDEX, Table
+
+_MASK_NAMES = ["train_mask", "val_mask", "test_mask"]
+_TRUTH = {"true": 1, "1": 1, "yes": 1, "false": 0, "0": 0, "no": 0, "": 0}
+
+
+def graph_from_tables(
+    nodes: Table, edges: Table | None, params: PrepareParams, known: pa.Array | None = None
+) -> Graph:
+    if not len(nodes.cells):
+        raise UserError(f"{nodes.name} has no rows. Give each node one.")
+    params = find_roles(nodes, edges, params, known)
+    rows = len(nodes.cells)
+    nodes, ids = _one_row_each(nodes, params.id, known)
+    found = _edges(nodes, edges, IdIndex(ids, known), params)
+    labels, classes, parts = np.full(len(ids), UNLABELLED, np.int32), list[str](), None
+    if known is None:
+        where = f"{nodes.name}, column {params.label!r}"
+        labels, classes = encode_labels(nodes.cells[params.label], params.unlabelled, where)
+        parts = _parts(nodes, params.split)
+    return Graph(
+        ids=ids,
+        edges=found.pairs,
+        weights=found.weights,
+        labels=labels,
+        classes=classes,
+        columns=feature_columns(nodes, params),
+        parts=parts,
+        dropped={"edges_to_absent_nodes": found.absent, "repeated_node_rows": rows - len(ids)},
+    )
+
+
+def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
+    """Every column but the ID, the label and the split. Text that is all numbers is parsed."""
+    taken = {table.get(name) for name in [params.id, params.label, params.split, *_MASK_NAMES]}
+    columns = {name: table.cells[name] for name in table.names if name not in {ROW_INDEX, *taken}}
+    if table.decimal:
+        as_typed = {table.get(name) for name, kind in params.columns.items() if kind != "number"}
+        texts = {name: column for name, column in columns.items() if name not in as_typed}
+        columns |= parse_numbers(texts, table.decimal, table.name)
+    return pa.table(columns) if columns else None
+
+
+def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tuple[Table, pa.Array]:
+    """The table without rows that merely repeat another, and its IDs."""
+    ids = node_ids(nodes, name, known)
+    blank = pc.equal(pc.binary_length(ids), 0).fill_null(True)
+    if blank.true_count:
+        raise UserError(
+            f"{nodes.name}: data row {pc.index(blank, True).as_py() + 1} has no ID in column "
+            f"{name!r}. Fill it in, or remove the row."
+        )
+    if known is not None and len(old := np.flatnonzero(known_numbers(ids, known) != ABSENT)):
+        raise UserError(
+            f"{nodes.name}: the node {ids[int(old[0])].as_py()!r} is already in the trained graph. "
+            "List only new nodes; data/predictions.csv has the others."
+        )
+    first = to_positions(pc.index_in(ids, ids))
+    repeats = first != np.arange(len(ids))
+    if not repeats.any():
+        return nodes, ids
+    rows = np.flatnonzero(repeats)
+    for column in nodes.names:
+        later, earlier = (nodes.cells[column].take(which) for which in (rows, first[rows]))
+        if column != ROW_INDEX and not later.equals(earlier):
+            for row, a, b in zip(rows, earlier.to_pylist(), later.to_pylist(), strict=True):
+                if repr(a) != repr(b):  # as text, so that NaN equals NaN
+                    raise UserError(
+                        f"{nodes.name}: data rows {first[row] + 1} and {row + 1} share the ID "
+                        f"{ids[int(row)].as_py()!r} but differ in column {column!r}. "
+                        "Keep one row for each node, or check prepare.id."
+                    )
+    return replace(nodes, cells=nodes.cells.filter(~repeats)), ids.filter(~repeats)
+
+
+def _edges(nodes: Table, edges: Table | None, index: IdIndex, params: PrepareParams) -> Edges:
+    if edges is None or not len(edges.cells):
+        return Edges(np.empty((0, 2), np.int32))
+    weight = params.weight if isinstance(params.weight, str) else None
+    found = number_edges(edges, [str(params.edge_from), str(params.edge_to)], weight, index)
+    if params.id is None and found.absent:  # numbers that miss once may be off by one throughout
+        raise UserError(
+            f"{found.complaint(edges.name, nodes.name)} No ID column fits, so nodes are numbered "
+            f"by row, from {index.ids[0]} to {index.ids[-1]}. Add an ID column and give --id."
+        )
+    if not found.mostly_found:
+        where = f"column {params.id!r} of {nodes.name}"
+        where += "" if index.known is None else " or in the trained graph"
+        remedy = better_id(nodes, edges, params, index.known)
+        raise UserError(f"{found.complaint(edges.name, where)} {remedy}")
+    return found
+
+
+def _parts(nodes: Table, split: str | None) -> Array | None:
+    if split is not None:
+        return parts_from_words(nodes.cells[split], f"{nodes.name}, column {split!r}")
+    names = [nodes.get(name) for name in _MASK_NAMES]
+    if not any(names):
+        return None
+    masks = [_mask(nodes.cells[n]) if n else np.zeros(len(nodes.cells), bool) for n in names]
+    return parts_from_masks(masks, len(nodes.cells), nodes.name)
+
+
+def _mask(column: pa.ChunkedArray) -> Array:
+    """1 for true, 0 for false and -1 for anything else."""
+    words = as_text(column).fill_null("").dictionary_encode()
+    truth = [_TRUTH.get(word.casefold(), -1) for word in words.dictionary.to_pylist()]
+    return np.array(truth, np.int8)[words.indices.to_numpy()]

@@ -1,0 +1,151 @@
+"""Tables in text files: separated by commas, semicolons, tabs, bars or spaces, plain or gzipped."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.graph.table import Table
+from gcnpipe.readers import limits
+from gcnpipe.readers.damage import reading
+from gcnpipe.readers.header import HEAD_ROWS, Hints, Row, find_header, text_table, usual_width
+
+_SEPARATORS = "\t;,|"  # a tie goes to the earlier one: the commas in 1;0,5 are decimal
+_PREAMBLE = re.compile(rb"(?:[ \t]*[\r\n]|[#%]+(?: [^\r\n]*)?[\r\n])*+")  # blanks and comments
+_QUOTED = rb'("[^"]*")'
+
+
+def read_delimited(path: Path, hints: Hints) -> Table:
+    csv.field_size_limit(limits.MAX_ROW_BYTES)
+    with reading(path, "a table", csv.Error):
+        content = limits.read_bytes(path).removeprefix(codecs.BOM_UTF8)
+        lines = _head(content, _PREAMBLE.match(content).end())  # type: ignore[union-attr]
+        if b"\0" in b"".join(lines):
+            raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8 CSV, Parquet or xlsx.")
+        separator = _separator(lines)
+        content = _without_padding(content, separator)
+
+        start = _PREAMBLE.match(content).end()  # type: ignore[union-attr]
+        lines = _head(content, start)
+        rows, ends = _parse(lines, separator)
+        if not any(map(any, rows)):
+            return Table(str(path), pa.table({}))
+        limits.check_columns(path, width := usual_width(rows))
+        header = find_header(rows, hints)
+        if header is not None:
+            start += sum(map(len, lines[: ends[header]]))
+        columns = _columns(path, content, start, separator, width)
+    names = None if header is None else rows[header]
+    return text_table(str(path), columns, names, "," if separator == ";" else ".")
+
+
+def _head(content: bytes, start: int) -> list[bytes]:
+    """The first whole lines: about a megabyte of them, but at least one."""
+    block = content[start : start + limits.MAX_ROW_BYTES]
+    return block[: block.find(b"\n", limits.MIB) + 1 or None].splitlines(True)[:HEAD_ROWS]
+
+
+def _parse(lines: list[bytes], separator: str) -> tuple[list[Row], list[int]]:
+    """The rows, and the line on which each ends."""
+    reader = csv.reader(map(bytes.decode, lines), delimiter=separator)
+    parsed = [([cell.strip() for cell in row], reader.line_num) for row in reader]
+    return [row for row, _ in parsed], [end for _, end in parsed]
+
+
+def _separator(lines: list[bytes]) -> str:
+    """The one that cuts the most rows into one number of cells. Spaces are the last resort."""
+
+    def agreeing(separator: str) -> int:
+        texts = (line.decode().strip(" \r\n") for line in lines)
+        rows = csv.reader(texts, delimiter=separator, skipinitialspace=True)
+        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+    scores = {separator: agreeing(separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    filled = sum(1 for line in lines if line.strip())
+    return (
+        " " if agreeing(" ") > max(2 * scores[best], filled / 2) else best if scores[best] else ","
+    )
+
+
+def _without_padding(content: bytes, separator: str) -> bytes:
+    """Drop the spaces that would make empty cells, or hide an opening quote."""
+    if separator != " ":
+        mark = separator.encode()
+        padding = rb"(?<=" + re.escape(mark) + rb") +" if mark + b' "' in content else None
+    elif (
+        content[:1] == b" " or content[-1:] == b" " or _has(content, b"  ", b" \n", b" \r", b"\n ")
+    ):
+        padding = rb"^ +| +(?=[ \r\n]|\Z)"
+    else:
+        padding = None
+    return re.sub(_QUOTED + b"|" + padding, rb"\1", content, flags=re.M) if padding else content
+
+
+def _has(content: bytes, *pieces: bytes) -> bool:
+    return any(piece in content for piece in pieces)
+
+
+def _columns(path: Path, content: bytes, start: int, separator: str, width: int) -> list[pa.Array]:
+    names = [str(number) for number in range(width)]
+    if start == len(content):
+        return [pa.array([], pa.string())] * width
+    ragged = []
+
+    def on_ragged(row: arrow_csv.InvalidRow) -> str:
+        if not row.text.replace(separator, "").strip():
+            return "skip"
+        ragged.append(row)
+        return "error"
+
+    quoted = b'"' in content
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(pa.py_buffer(content)[start:]),
+            arrow_csv.ReadOptions(
+                use_threads=False, block_size=limits.MAX_ROW_BYTES, column_names=names
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=separator, newlines_in_values=quoted, invalid_row_handler=on_ragged
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        content.decode()  # raises if the encoding is at fault
+        if not ragged:
+            raise
+        text = ragged[0].text
+        line = content.count(b"\n", 0, content.find(b"\n" + text.encode(), max(start - 1, 0)) + 1)
+        raise UserError(
+            f"{path}: line {line + 1} has {ragged[0].actual_columns} cells, and the other rows "
+            f"have {width}: {text[:80]!r}. Complete or remove it, and put a cell that holds "
+            f"{separator!r} or a quote in quotes."
+        ) from None
+    if quoted and len(table) < content.count(b"\n", start) + (not content.endswith(b"\n")):
+        _check_quotes(path, content, start, separator)
+    return table.columns
+
+
+def _check_quotes(path: Path, content: bytes, start: int, separator: str) -> None:
+    """A cell may span lines. But a quote that was left open would swallow rows in silence."""
+    lines = io.TextIOWrapper(io.BytesIO(content[start:]), "utf-8", newline="")
+    reader, done = csv.reader(lines, delimiter=separator, strict=True), 0
+    while True:
+        try:
+            for _ in reader:
+                done = reader.line_num
+            return
+        except csv.Error as error:
+            if reader.line_num > done + 1 or "end of data" in str(error):
+                line = content.count(b"\n", 0, start) + done + 1
+                raise UserError(
+                    f"{path}: the quote that opens on line {line} is not closed. "
+                    'Put that cell in quotes, and double the quotes inside it ("").'
+                ) from None
+            done = reader.line_num

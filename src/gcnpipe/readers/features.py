@@ -1,0 +1,125 @@
+"""Features in a file of their own: a matrix, JSON lists of indices, or a table."""
+
+import codecs
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.errors import UserError
+from gcnpipe.core.matrices import Matrix
+from gcnpipe.graph.arrow import as_text
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.graph.edges import is_few
+from gcnpipe.graph.graph import Graph
+from gcnpipe.graph.ids import ABSENT, IdIndex
+from gcnpipe.graph.matrices import MAX_FEATURES, as_features
+from gcnpipe.graph.numbers import to_floats
+from gcnpipe.graph.roles import FIRST, NAMED_ID, NAMELESS, id_candidates
+from gcnpipe.graph.table import Table
+from gcnpipe.graph.tables import feature_columns
+from gcnpipe.readers import limits
+from gcnpipe.readers.damage import reading
+from gcnpipe.readers.header import Hints, has_any
+from gcnpipe.readers.npz import read_matrix
+from gcnpipe.readers.tables import read_table
+
+
+def add_features(graph: Graph, path: Path, params: PrepareParams) -> Graph:
+    """A matrix takes the place of the graph's own. Named columns join those of the node table."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (".npy", ".npz"):
+        matrix = read_matrix(path)
+    elif suffix == ".json":
+        matrix = _read_json(path, graph.ids)
+    else:
+        table = read_table(path, Hints("features", lambda row: has_any(row, [params.id, "id"])))
+        table = _in_node_order(table, graph.ids, params)
+        if table.has_header:
+            return _with_columns(graph, table, params)
+        mark = table.decimal or "."
+        matrix = np.array([to_floats(table.cells[n], n, mark, table.name) for n in table.names]).T
+    return replace(graph, features=as_features(matrix, len(graph), str(path)), feature_names=None)
+
+
+def _read_json(path: Path, ids: pa.Array) -> Matrix:
+    """{ID: list} or [list], where a list holds the indices of a node's features, or their values."""
+    with reading(path, 'JSON such as {"ID": [3, 17]}', msgspec.DecodeError):
+        content = limits.read_bytes(path, limits.MAX_DOCUMENT_BYTES).removeprefix(codecs.BOM_UTF8)
+        lists = msgspec.json.decode(content, type=dict[str, list[float]] | list[list[float]])
+    if isinstance(lists, list):
+        return _from_lists(lists, path)
+    rows = _rows_of(ids, pa.array(list(lists), pa.string()), str(path))
+    matrix = _from_lists(list(lists.values()), path)
+    blank = np.zeros((1, matrix.shape[1]), np.float32)  # the last row, which ABSENT picks
+    return (sp.vstack([matrix, blank], "csr") if sp.issparse(matrix) else np.r_[matrix, blank])[
+        rows
+    ]
+
+
+def _from_lists(lists: list[list[float]], path: Path) -> Matrix:
+    lengths = np.array([len(values) for values in lists], np.int64)
+    values = np.fromiter(chain.from_iterable(lists), np.float64)
+    indices = (values == values.round()) & (values >= 0) & (values < MAX_FEATURES)
+    if len(set(lengths)) == 1:
+        # Indices would not repeat within most lists, as the zeros of a vector do.
+        repeating = sum(len(set(row)) < len(row) for row in lists)
+        if not indices.all() or 2 * repeating > len(lists):
+            return values.reshape(len(lists), -1)
+    if not indices.all():
+        raise UserError(
+            f"{path} holds {values[~indices][0]:g}. Its lists must hold whole indices from 0 to "
+            f"{MAX_FEATURES - 1:,}, or else be vectors of one length."
+        )
+    parts = np.ones(len(values), np.float32), values.astype(np.int32), np.r_[0, lengths.cumsum()]
+    matrix = sp.csr_array(parts, (len(lists), int(values.max(initial=0)) + 1))
+    matrix.sum_duplicates()
+    return matrix.sign()
+
+
+def _rows_of(ids: pa.Array, keys: pa.Array, where: str) -> Array:
+    """Each node's position among `keys`. A few nodes may be ABSENT."""
+    if len(keys.unique()) < len(keys):
+        raise UserError(f"{where} lists an ID twice. Keep one row for each node.")
+    rows = IdIndex(keys).find(ids, where)
+    if not is_few(len(missing := np.flatnonzero(rows == ABSENT)), len(ids)):
+        raise UserError(
+            f"{where} has no features for {len(missing):,} of the {len(ids):,} nodes, such as "
+            f"{ids[int(missing[0])].as_py()!r}. Key it by the same IDs as the nodes and edges."
+        )
+    return rows
+
+
+def _in_node_order(table: Table, ids: pa.Array, params: PrepareParams) -> Table:
+    """Join on the table's ID column, and drop it. With none, the rows must be in order already."""
+    key = table.get(params.id) if table.has_header else None
+    for rank, name in sorted(id_candidates(table, params)) if key is None else []:
+        if rank <= FIRST or rank == NAMELESS:
+            keys = as_text(table.cells[name])
+            absent = np.count_nonzero(IdIndex(keys).find(ids) == ABSENT)
+            if rank == NAMED_ID or is_few(absent, len(ids)):
+                key = name
+                break
+    if key is None:
+        if len(table.cells) != len(ids):
+            raise UserError(
+                f"{table.name} has {len(table.cells):,} rows for {len(ids):,} nodes, and no "
+                "column of their IDs. Add one, or give one row for each node, in order."
+            )
+        return table
+    rows = _rows_of(ids, as_text(table.cells[key]), table.name)
+    return replace(table, cells=table.cells.drop_columns(key).take(pa.array(rows, mask=rows < 0)))
+
+
+def _with_columns(graph: Graph, table: Table, params: PrepareParams) -> Graph:
+    columns = feature_columns(table, params)
+    if columns is None or graph.columns is None:
+        return replace(graph, columns=graph.columns if columns is None else columns)
+    names = graph.columns.column_names + columns.column_names
+    joined = pa.Table.from_arrays(graph.columns.columns + columns.columns, names)
+    return replace(graph, columns=Table(f"{table.name} with the node table", joined).cells)

@@ -1,0 +1,107 @@
+"""Where a grid of text cells starts, and what its columns are called."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import median, mode
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcnpipe.graph.columns import fold
+from gcnpipe.graph.table import Table
+
+Row = list[str]
+HEAD_ROWS = 200  # rows that show a table's shape
+_TITLE_ROWS = 30
+_NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the caller knows of a table before it is read."""
+
+    role: str  # nodes, edges or features
+    is_header: Callable[[Row], bool] = lambda row: False
+    is_data: Callable[[Row], bool] = lambda row: False
+
+
+def has_any(row: Row, names: Sequence[str | None]) -> bool:
+    """Whether the row holds one of the names. A small number is a position, not a name."""
+    wanted = {fold(n) for n in names if n and not (n.isdecimal() and int(n) <= len(row))}
+    return any(fold(cell) in wanted for cell in row)
+
+
+def find_header(rows: list[Row], hints: Hints) -> int | None:
+    """The header's position among the first rows, below any title, or None if there is none."""
+    filled = [row for row in rows if any(row)]
+    if not filled:
+        return None
+    width = usual_width(rows)
+    half = min(median(sum(map(bool, row)) for row in filled), width) / 2
+    least = max(half, 1) if width > 1 and half > 0.5 else half  # a title fills one cell, or few
+    wide = [
+        position
+        for position, row in enumerate(rows[:_TITLE_ROWS])
+        if len(row) == width and (sum(map(bool, row)) > least or _is_numbering(row))
+    ]
+    for position in wide:
+        row, first = rows[position], position == wide[0]
+        words = not any(_NUMBER.fullmatch(cell) for cell in row)
+        if (first or words) and hints.is_header(row):
+            return position
+        if first and _is_numbering(row):
+            return position
+        if first and words and not _recurs(row, filled) and not hints.is_data(row):
+            return position
+    return None
+
+
+def usual_width(rows: list[Row]) -> int:
+    return mode([len(row) for row in reversed(rows) if any(row)])
+
+
+def text_table(name: str, columns: list[pa.Array], header: Row | None, decimal: str) -> Table:
+    """Trim the cells and make blanks null. Drop empty rows, nameless empty columns, and the
+    header where it comes again, as in files that were joined end to end.
+    """
+    titles = header or [""] * len(columns)
+    cells, null = {}, pa.scalar(None, pa.string())
+    for position, (title, column) in enumerate(zip(titles, columns, strict=True)):
+        column = pc.utf8_trim_whitespace(column)
+        if pc.any(blank := pc.equal(column, "")).as_py():
+            column = pc.if_else(blank, null, column)
+        if title or column.null_count < len(column):
+            cells[position] = column
+    if header is None:
+        names = [f"column{number}" for number in range(1, len(cells) + 1)]
+    else:
+        names = [header[p] or f"Unnamed: {number}" for number, p in enumerate(cells)]
+    table = pa.Table.from_arrays(list(cells.values()), names)
+    table = _without_rows(table, [None] * len(names))
+    if header is not None:
+        table = _without_rows(table, [header[position] or None for position in cells])
+    return Table(name, table, header is not None, decimal)
+
+
+def _without_rows(table: pa.Table, row: list[str | None]) -> pa.Table:
+    matches = None
+    for column, cell in zip(table.columns, row, strict=True):
+        same = column.is_null() if cell is None else pc.equal(column, cell).fill_null(False)
+        matches = same if matches is None else pc.and_(matches, same)
+        if not pc.any(matches).as_py():
+            return table
+    return table if matches is None else table.filter(pc.invert(matches))
+
+
+def _recurs(row: Row, rows: list[Row]) -> bool:
+    """Whether a cell comes again below itself, as a value would and a name would not."""
+    below = [other for other in rows[rows.index(row) :] if other != row]
+    return any(a == b != "" for other in below for a, b in zip(row, other, strict=False))
+
+
+def _is_numbering(row: Row) -> bool:
+    """The header that pandas gives to columns with no names. A short one could be an edge."""
+    indexed = row[0] == "" and len(row) > 2
+    numbers = row[1:] if indexed else row
+    return (indexed or len(row) > 3) and numbers == [str(n) for n in range(len(numbers))]
