@@ -25,16 +25,18 @@ def restating_columns(
 
     A column whose kind the user `named` is let off unless it is an exact copy.
     """
-    step = 1 + len(nodes) // SAMPLE
+    if not kinds or not len(nodes):
+        return []
+    sample = np.sort(np.random.default_rng(0).permutation(len(nodes))[:SAMPLE])
     trusted = {column.name for column in map(columns.get, named) if column}
     found = []
     for name, kind in kinds.items():
         if kind in ("ignore", "list"):
             continue
-        column = columns.all[name].take(nodes[::step])
+        column = columns.all[name].take(nodes[sample])
         cells = column.cells if kind == "number" else respell(column.text)
         codes = cells.dictionary_encode(null_encoding="encode").indices.to_numpy()
-        if _restates(codes, labels[::step], 0 if name in trusted else SLACK):
+        if _restates(codes, labels[sample], 0 if name in trusted else SLACK):
             found.append(name)
     return found
 

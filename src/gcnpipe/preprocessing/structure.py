@@ -14,7 +14,8 @@ from gcnpipe.core.arrays import Array
 from gcnpipe.preprocessing.normalize import link_matrices
 
 DIMENSIONS = 64
-PRODUCTS = 8
+PRODUCTS = 16  # half as many lose half a point of accuracy on a graph of 70,000 papers
+LENGTH = 3  # of a position, so that it weighs about as much as the five standardised roles
 ROLE_NAMES = [
     "degree",
     "neighbours' mean degree",
@@ -58,7 +59,6 @@ class Structure:
         place *= LENGTH / np.maximum(np.linalg.norm(place, axis=1, keepdims=True), 1e-12)
         return np.hstack([roles, place], dtype=np.float32)
 
-LENGTH = 4
 
 def _roles(links: sp.csr_array, degrees: Array) -> Array:
     """The figures of ROLE_NAMES [n, 5], over the logarithms of degrees."""
@@ -86,6 +86,4 @@ def _positions(links: sp.csr_array, degrees: Array) -> Array:
         strengths, axes = np.linalg.eigh(basis.T @ basis)
         kept = strengths > 1e-6 * strengths[-1]  # the others are float32 noise
         basis = basis @ (axes * kept / np.sqrt(np.where(kept, strengths, 1)))
-    return scale * basis * np.sqrt(strengths.clip(0)) ** POWER
-
-POWER = 1
+    return scale * basis

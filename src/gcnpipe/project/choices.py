@@ -47,7 +47,7 @@ def choose(graph: Graph, params: PrepareParams) -> Choices:
     gate: dict[str, Any] = {"min_accuracy": None, "at_least": {metric: floor}}
     if metric == "accuracy":
         gate = {"min_accuracy": floor, "at_least": {}}
-    chosen = {
+    chosen: dict[str, dict[str, Any]] = {
         "prepare": {"columns": listed},
         "normalize": {"features": scaling},
         "split": {"strategy": strategy},
@@ -105,7 +105,7 @@ def _column_notes(kinds: dict[str, str], leaks: list[str]) -> list[str]:
     for name, kind in kinds.items():
         if name not in leaks:
             groups.setdefault(kind, []).append(name)
-    titles = {"ignore": "Columns ignored, as IDs, empty or by request"}
+    titles = {"ignore": "Columns ignored, as IDs, constants or on request"}
     notes = [f"{titles.get(k, f'Columns of kind {k}')}: {_some(v)}" for k, v in groups.items()]
     return notes + [f"Column {name!r} restates the label, so it is ignored" for name in leaks]
 

@@ -16,9 +16,7 @@ from gcnpipe.graph.columns import fold
 from gcnpipe.graph.graph import Graph
 
 # What people type where a number or a date is missing. Among categories these are ordinary values.
-NO_VALUE = (
-    r"(?i)^(#?n/?a|n\.a\.|nan|nat|null|none|nil|unknown|missing|<na>|#[a-z/0]+[!?]|[-–—?.]+)$"
-)
+NO_VALUE = r"(?i)^(#?n/?a|nan|nat|null|none|unknown|missing|<na>|#[a-z/0]+[!?]|[-–—?.]+)$"
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ _SPELLINGS = [
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}[-/](0[1-9]|1[0-2])|\d{8}t\d{4,6}z?",
     r"\d\d?[-/.] ?\d\d?[-/.] ?(\d{4}|\d\d)",
     rf"({_DAY}[-/ ]*(of )?{_MONTH}|{_MONTH}[-/ ]*{_DAY})[-/, ]+(\d{{4}}|\d\d)",
+    rf"\d\d{_MONTH}\d{{4}}",
+    rf"{_MONTH} +{_DAY} [\d:]+( \S+)? \d{{4}}",  # as the date command prints it
     rf"{_MONTH}[-, ]+\d{{4}}|\d{{4}}[-/ ]{_MONTH}[-/ ]{_DAY}",
 ]
 _WEEKDAY, _TIME = r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?", r"((t|,? +)\d\d?:\d\d.{0,24})?"

@@ -68,7 +68,8 @@ def infer(column: Column) -> str:
     kind = column.cells.type
     if is_list(kind):
         return "list"
-    if pa.types.is_nested(kind) or column.cells.null_count == len(column.cells):
+    opaque = pa.types.is_nested(kind) or pa.types.is_binary(kind)
+    if opaque or column.cells.null_count == len(column.cells):
         return "ignore"
     if pa.types.is_boolean(kind):
         return "boolean"
@@ -80,7 +81,8 @@ def infer(column: Column) -> str:
         return "ignore" if 2 * distinct > len(sample.cells) else "category"
     if is_numeric(kind):
         return "ignore" if _numbers_the_rows(column) else "number"
-    return _infer_from_text(sample)
+    is_constant = len(sample.cells.unique()) == 1 and len(column.cells.unique()) == 1
+    return "ignore" if is_constant else _infer_from_text(sample)
 
 
 def _infer_from_text(column: Column) -> str:

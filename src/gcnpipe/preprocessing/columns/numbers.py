@@ -16,10 +16,9 @@ from gcnpipe.preprocessing.columns.column import Column, Encoder, filled, matche
 QUANTILES = 100
 TRUE, FALSE = r"(?i)^(true|t|yes|y)$", r"(?i)^(false|f|no|n)$"
 BOOLEAN = f"{TRUE}|{FALSE}"
+_DIGITS = r"[.,]?\d([\d.,'’]|\pZ\d{3})*(e[-+]?\d+)?"
 # Loose, so that one odd separator is named as a mistake and does not make the column a category.
-NUMBER = (
-    r"(?i)^[-+−(\p{Sc}\pZ]*([.,]?\d([\d.,'’]|\pZ\d{3})*(e[-+]?\d+)?|inf(inity)?)[\p{Sc}\pZ%)]*$"
-)
+NUMBER = rf"(?i)^[-+−(\p{{Sc}}\pZ]*({_DIGITS}|inf(inity)?)[\p{{Sc}}\pZ%)]*$"
 
 
 class Number(Encoder, frozen=True):
@@ -89,7 +88,8 @@ def to_numbers(column: Column) -> Array:
     for pattern, replacement in [
         (TRUE, "1"),
         (FALSE, "0"),
-        (r"\pZ*%$", ""),
+        (r"\pZ*[\p{Sc}%]\pZ*", ""),
+        (r"^0+(\d)", r"\1"),
         (r"^\((.*)\)$", r"-\1"),  # an accountant's minus
         (r"(?i)inf(inity)?$", "1e300"),
     ]:

@@ -18,56 +18,59 @@ LARGEST_RMS, SMALLEST_SPREAD = 3, 0.1
 
 
 class Vector(Encoder, frozen=True):
-    """The numbers as they came, but for the places that are out of scale or have gaps.
+    """The numbers as they came, but for places that are out of scale.
 
     Those are ranked like any column of numbers, and come last.
     """
 
     width: int
     ranked: dict[int, Number]
+    gaps: bool  # were any numbers missing? They become zeros, and one more feature marks the row
 
     @classmethod
     def learn(cls, matrix: Matrix) -> Self:
-        places = np.flatnonzero(~_in_scale(matrix)).tolist()
-        columns = zip(places, _columns(matrix, places), strict=True)
-        return cls(matrix.shape[1], {place: Number.learn(values) for place, values in columns})
+        gaps = _gaps(matrix)
+        known = matrix[~gaps] if gaps.any() else matrix
+        places = np.flatnonzero(~_in_scale(known)).tolist()
+        ranked = dict(zip(places, map(Number.learn, _columns(known, places)), strict=True))
+        return cls(matrix.shape[1], ranked, bool(gaps.any()))
 
     def transform(self, column: Column) -> Matrix:
         return self.apply(to_vectors(column, self.width))
 
     def apply(self, matrix: Matrix) -> Matrix:
-        if self.ranked:
-            columns = zip(self.ranked.values(), _columns(matrix, list(self.ranked)), strict=True)
-            blocks = [matrix[:, self._kept()], *(number.apply(v) for number, v in columns)]
-            matrix = join(blocks, sparse=mostly_zeros(*blocks))
-        if not np.isfinite(matrix.sum()):  # a gap in new nodes, at a place that had none
-            matrix = np.nan_to_num(dense(matrix), posinf=0, neginf=0)
-        return matrix
+        gaps = _gaps(matrix)
+        kept = matrix[:, self._kept()] if self.ranked else matrix
+        blocks = [np.nan_to_num(kept, posinf=0, neginf=0) if gaps.any() else kept]
+        blocks += map(Number.apply, self.ranked.values(), _columns(matrix, list(self.ranked)))
+        if self.gaps:
+            blocks.append(gaps[:, None])
+        return join(blocks, sparse=mostly_zeros(*blocks))
 
     def names(self, column: str) -> list[str]:
-        ranked = [
-            name for i, number in self.ranked.items() for name in number.names(f"{column} {i}")
-        ]
-        return [f"{column} {place}" for place in self._kept()] + ranked
+        names = [f"{column} {place}" for place in [*self._kept(), *self.ranked]]
+        return [*names, f"{column} is missing"] if self.gaps else names
 
     def _kept(self) -> list[int]:
         return [place for place in range(self.width) if place not in self.ranked]
 
 
+def _gaps(matrix: Matrix) -> Array:
+    """Which rows hold a NaN or an infinity."""
+    return ~np.isfinite(matrix.sum(1))
+
+
 def _in_scale(matrix: Matrix) -> Array:
-    """Which columns can stay as they are. One with a NaN fails every comparison."""
+    """Which columns can stay as they are."""
     rows, width = matrix.shape
     mean, square = np.zeros(width), np.zeros(width)
-    for part in chunks(rows, 1 + matrix.size // rows):
+    for part in chunks(rows, matrix.size // max(rows, 1)):
         values = matrix[part].astype(np.float64)
         mean += values.sum(0) / rows
         square += (values**2).sum(0) / rows
-    small = square <= LARGEST_RMS**2
     if mostly_zeros(matrix):  # in a bag of words, a rare word has next to no spread
-        return small
-    return small & (
-        np.where(small, square, 0) >= np.where(small, mean, 0) ** 2 + SMALLEST_SPREAD**2
-    )
+        return square <= LARGEST_RMS**2
+    return (square <= LARGEST_RMS**2) & (square - mean**2 >= SMALLEST_SPREAD**2)
 
 
 def _columns(matrix: Matrix, places: list[int]) -> Iterator[Array]:

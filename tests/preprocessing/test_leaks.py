@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.preprocessing.prepare import prepare
+
+RNG = np.random.default_rng(0)
+LABELS = RNG.integers(0, 3, 600)
+RARE = (np.arange(8000) % 400 == 0).astype(int)
+NEARLY = np.r_[(LABELS[:3] + 1) % 3, LABELS[3:]]
+
+
+@pytest.mark.parametrize(
+    ("labels", "cells"),
+    [
+        (LABELS, LABELS * 10.5),
+        (
+            LABELS,
+            np.array([["cat", "dog", "eel"], ["Cat", "DOG", "eel "]])[np.arange(600) % 2, LABELS],
+        ),
+        (LABELS, LABELS == 2),
+        (LABELS, NEARLY),
+        (RARE, ["chargeback" if n else None for n in RARE]),
+    ],
+    ids=["recoded", "renamed", "one class", "nearly", "rare"],
+)
+def test_a_restated_label_is_refused_with_the_remedy(graph, labels, cells):
+    leaky = graph({"age": RNG.normal(size=len(labels)), "copy": cells}, labels=labels)
+    with pytest.raises(UserError, match=r"'copy' merely restates.*'copy': ignore"):
+        prepare(leaky, PrepareParams())
+    assert prepare(leaky, PrepareParams(columns={"copy": "ignore"})).encoders.names == ["age"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "cells"),
+    [
+        (LABELS, LABELS + RNG.random(600)),
+        (LABELS, np.where(RNG.random(600) < 0.9, LABELS, 0)),
+        (RARE, np.arange(8000) == 1),
+        ([0, 0, 1, 1], [5, 5, 9, 9]),
+    ],
+    ids=["separable", "strong", "almost constant", "too few to tell"],
+)
+def test_a_merely_good_column_is_kept(graph, labels, cells):
+    assert prepare(graph({"x": cells}, labels=labels), PrepareParams()).encoders.names == ["x"]
+
+
+def test_naming_a_kind_keeps_a_near_copy_but_not_an_exact_one(graph):
+    params = PrepareParams(columns={"x": "number"})
+    assert prepare(graph({"x": NEARLY}, labels=LABELS), params).encoders.names == ["x"]
+    with pytest.raises(UserError, match="restates"):
+        prepare(graph({"x": LABELS}, labels=LABELS), params)

@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import scipy.sparse as sp
+
+from gcnpipe.evaluation.gate import GateParams
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.graph.graph import Graph
+from gcnpipe.preprocessing.normalize import NormalizeParams
+from gcnpipe.preprocessing.prepare import prepare
+from gcnpipe.preprocessing.split import SplitParams
+from gcnpipe.project.choices import choose
+from gcnpipe.training.params import TrainParams
+
+
+def with_classes(*sizes, **changes):
+    labels = np.arange(len(sizes), dtype=np.int32).repeat(sizes)
+    ids, classes = pa.array(map(str, range(len(labels)))), list("abcdef"[: len(sizes)])
+    age = pa.table({"age": np.random.default_rng(0).normal(40, 9, len(labels))})
+    graph = Graph(ids, np.array([[0, 1], [1, 0]], np.int32), labels, classes, columns=age)
+    return replace(graph, **changes)
+
+
+def chosen(graph):
+    return choose(graph, PrepareParams()).params
+
+
+@pytest.mark.parametrize(
+    ("sizes", "weights", "select", "accuracy", "others"),
+    [
+        ((500, 500), "none", "accuracy", 0.55, {}),
+        ((50, 30, 20, 1), "none", "loss", 0.54, {}),
+        ((800, 200), "none", "roc_auc", None, {"roc_auc": 0.55}),
+        ((4000, 10), "balanced", "balanced_accuracy", None, {"balanced_accuracy": 0.55}),
+        ((900, 900, 10), "balanced", "balanced_accuracy", None, {"balanced_accuracy": 0.4}),
+    ],
+)
+def test_training_and_gate_suit_the_classes(sizes, weights, select, accuracy, others):
+    params = chosen(with_classes(*sizes))
+    assert params["train"] == {"class_weights": weights, "select": select}
+    assert params["gate"] == {"min_accuracy": accuracy, "at_least": others}
+    for schema in (PrepareParams, NormalizeParams, SplitParams, TrainParams, GateParams):
+        schema.parse(params[schema.section])
+
+
+def test_only_a_bag_of_words_has_its_rows_scaled():
+    bag = with_classes(10, 10, features=sp.eye_array(20, dtype=np.float32, format="csr"))
+    assert chosen(bag)["normalize"] == {"features": "none"}
+    assert chosen(replace(bag, columns=None))["normalize"] == {"features": "unit"}
+
+
+@pytest.mark.parametrize(("parts", "strategy"), [(3, "given"), (2, "fractions")])
+def test_the_datas_own_split_is_used_if_it_has_test_labels(parts, strategy):
+    graph = with_classes(30, 30, parts=np.arange(60)[None] % parts)
+    assert chosen(graph)["split"] == {"strategy": strategy}
+
+
+def test_a_restating_column_is_ignored_and_reported():
+    graph = with_classes(30, 30)
+    graph = replace(graph, columns=graph.columns.append_column("outcome", [graph.labels + 5]))
+    choices = choose(graph, PrepareParams())
+    assert choices.params["prepare"] == {"columns": {"age": "number", "outcome": "ignore"}}
+    assert "Column 'outcome' restates the label, so it is ignored" in choices.notes
+    assert prepare(graph, PrepareParams(**choices.params["prepare"])).encoders.names == ["age"]
+
+
+def test_no_choice_reads_a_test_label():
+    parts = np.where(np.arange(2000) % 20 < 2, np.arange(2000) % 20, 2)[None]
+    graph = with_classes(1000, 1000, parts=parts)
+    graph = replace(graph, columns=graph.columns.append_column("outcome", [graph.labels]))
+    skewed = replace(graph, labels=np.where(parts[0] == 2, 0, graph.labels))
+    assert chosen(skewed) == chosen(graph)
