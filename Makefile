@@ -9,7 +9,7 @@ export PATH := $(BIN):$(PATH)
 
 repro: $(READY)
 	.venv/bin/dvc repro
-	.venv/bin/python -m json.tool --no-ensure-ascii metrics/test.json
+	@echo 'From metrics/test.json:' && grep -E '^  "[a-z0-9_]+": [0-9]' metrics/test.json
 
 test: $(READY)
 	.venv/bin/ruff check .
@@ -30,3 +30,11 @@ $(READY): requirements.lock pyproject.toml
 	.venv/bin/python -m pip install --quiet --requirement requirements.lock
 	.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
+
+# Pin what pyproject.toml asks for. A pin moves only if it must, or if you delete its line.
+# Each build of torch asks for its own GPU libraries, or for none, so those are left to it.
+lock:
+	.venv/bin/python -m pip install --quiet uv
+	.venv/bin/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--quiet --no-header --no-annotate --output-file requirements.lock
+	sed -E -i.old '/^(cuda-|nvidia-|triton=)/d' requirements.lock && rm requirements.lock.old

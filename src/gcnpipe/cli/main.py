@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _, name, _ in pkgutil.iter_modules(cli.__path__):
+for name in (module.name for module in pkgutil.iter_modules(cli.__path__)):
     if name != "main":
         app.command()(getattr(import_module(f"gcnpipe.cli.{name}"), name))
 

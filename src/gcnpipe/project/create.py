@@ -46,7 +46,7 @@ def create_project(
     named = {key: _name_in(folder, path) for key, path in inputs.items()}
     inside = sorted({name for name in named.values() if not Path(name).is_absolute()})
     files = project_files()
-    own = [name for name in files if not os.path.lexists(folder / name)]
+    own = [name for name in [*files, ".gitignore"] if not os.path.lexists(folder / name)]
     is_new = not (folder / ".git").exists()
 
     with _removed_on_error(
@@ -61,7 +61,9 @@ def create_project(
             for name in inside
             if not (folder / f"{name}.dvc").exists() and not git(folder, "ls-files", "--", name)
         ]
-        files[".gitignore"] += "".join(f"/{_escaped(name)}\n" for name in loose)
+        made = [name for name in _outputs(["*"]) if not Path(name).is_relative_to(layout.METRICS)]
+        ignored = [*made, "dvc_plots", *map(_escaped, loose)]
+        files[".gitignore"] = ".partial.*\n.venv/\n" + "".join(f"/{name}\n" for name in ignored)
         for name in own:
             write_text(folder / name, files[name])
         if ".gitignore" not in own:
@@ -93,7 +95,7 @@ def upgrade_project(folder: Path) -> Path:
 
 def _outputs(keys: Iterable[str]) -> list[str]:
     """Every path that a project's commands write, given the keys of its data.files."""
-    paths = [str(layout.CHECKPOINTS), str(layout.STUDIES)]
+    paths = [layout.CHECKPOINTS.as_posix(), layout.STUDIES.as_posix()]
     for entry in YAML(typ="safe").load(project_files()[PIPELINE])["stages"].values():
         stage = entry.get("do", entry)
         for output in [*stage.get("outs", []), *stage.get("metrics", []), *stage.get("plots", [])]:

@@ -26,7 +26,7 @@ def recompute(root: Path) -> Run:
     own_files = DataParams.load(root / layout.PARAMS).files.values()
     with TemporaryDirectory() as scratch:
         copy = Path(scratch, *root.parts[1:])  # as deep as the original, for paths with `../`
-        for name in [PIPELINE, layout.PARAMS, ".dvcignore", *CODE, *own_files]:
+        for name in [PIPELINE, str(layout.PARAMS), ".dvcignore", *CODE, *own_files]:
             if not Path(name).is_absolute() and (root / name).exists():
                 target = Path(os.path.normpath(copy / name))
                 target.parent.mkdir(parents=True, exist_ok=True)

@@ -32,8 +32,8 @@ stages:
 
 def project_files() -> dict[str, str]:
     """The text of each file that a new project starts with."""
-    copied = [".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitattributes", ".gitignore"]
-    origins = {name: name for name in [*copied, "params.yaml"]}
+    copied = [".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitattributes", "params.yaml"]
+    origins = {name: name for name in copied}
     origins[PLOT_TEMPLATE] = "stages/confusion.json"
     files = {name: (TEMPLATE / origin).read_text("utf-8") for name, origin in origins.items()}
     return files | {PIPELINE: HEADER.format(edition=edition(), software=SOFTWARE) + _stages()}

@@ -1,0 +1,123 @@
+"""A copy of this repository, set to a tiny graph and built once with real DVC."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from gcnpipe.core.params import read_params, update_params
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCES = """src stages dvc.yaml params.yaml pyproject.toml requirements.lock README.md LICENSE
+.dvc/config .dvc/.gitignore .dvcignore .gitattributes .gitignore"""
+
+
+@dataclass
+class Project:
+    root: Path
+    environment: dict = field(default_factory=dict)
+
+    def __truediv__(self, name):
+        return self.root / name
+
+    def env(self):
+        names = {f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")}
+        emails = {f"GIT_{who}_EMAIL": "test@example.org" for who in ("AUTHOR", "COMMITTER")}
+        fixed = {
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+            "DVC_SITE_CACHE_DIR": str(self.root.parent / "site-cache"),
+            "OMP_NUM_THREADS": "1",
+            "PYTHONHASHSEED": "1",
+        }
+        return os.environ | names | emails | fixed | self.environment
+
+    def run(self, *command, fails=False):
+        """What the command printed."""
+        done = subprocess.run(
+            command, cwd=self.root, env=self.env(), capture_output=True, text=True, timeout=300
+        )
+        said = done.stdout + done.stderr
+        assert bool(done.returncode) == fails and "Traceback" not in said, said
+        return said
+
+    def repro(self, *arguments):
+        """The stages that really ran."""
+        return set(re.findall("Running stage '(.+)'", self.run("dvc", "repro", *arguments)))
+
+    def stale(self):
+        return set(json.loads(self.run("dvc", "status", "--json")))
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--message", "Change")
+
+    def set(self, **sections):
+        update_params(sections, self / "params.yaml")
+
+    def edit(self, name, old, new):
+        text = (self / name).read_text("utf-8")
+        assert old in text
+        (self / name).write_text(text.replace(old, new, 1), "utf-8")
+
+    def metrics(self):
+        return json.loads((self / "metrics/test.json").read_bytes())
+
+    def lock(self):
+        return read_params(self / "dvc.lock")
+
+
+def write_graph(folder):
+    """150 nodes in three classes, which features and neighbours both hint at."""
+    random = np.random.default_rng(0)
+    labels = np.arange(150) % 3
+    features = (random.normal(size=(150, 4)) + 1.5 * np.eye(4)[labels]).round(3)
+    parts = np.repeat(["train", "validation", "test"], 50)
+    rows = [
+        f"n{node},{','.join(map(str, features[node]))},{parts[node]},{'abc'[labels[node]]}\n"
+        for node in range(150)
+    ]
+    pairs = random.integers(150, size=(1500, 2))
+    kept = pairs[(labels[pairs[:, 0]] == labels[pairs[:, 1]]) | (random.random(1500) < 0.1)]
+    folder.mkdir(exist_ok=True)
+    (folder / "nodes.csv").write_text("id,w,x,y,z,part,kind\n" + "".join(rows))
+    (folder / "edges.csv").write_text("from,to\n" + "".join(f"n{a},n{b}\n" for a, b in kept))
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("built") / "repository")
+    for name in filter(lambda name: (ROOT / name).exists(), SOURCES.split()):
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, project / name)
+    write_graph(project / "input")
+    project.set(
+        data={"source": "files", "files": {"nodes": "input/nodes.csv", "edges": "input/edges.csv"}},
+        prepare={"label": "kind", "split": "part"},
+        normalize={"features": "none"},
+        split={"strategy": "given"},
+        train={"epochs": 30},
+        gate={"min_accuracy": 0.7},
+    )
+    project.run("git", "init", "--initial-branch", "main")
+    project.repro()
+    project.commit()
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    return Project(shutil.copytree(built.root, tmp_path / "repository"))
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    """A folder that holds the graph's two files and nothing else."""
+    write_graph(tmp_path / "own")
+    return Project(tmp_path / "own")

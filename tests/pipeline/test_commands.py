@@ -1,0 +1,86 @@
+"""`gcnpipe gate`, and projects made by `gcnpipe init`, with real DVC."""
+
+import json
+import shutil
+import sys
+
+from gcnpipe.core.params import read_params
+
+OWN_FILES = ("--nodes", "nodes.csv", "--edges", "edges.csv", "--label", "kind", "--split", "part")
+
+
+def test_the_gate_passes_in_a_fresh_clone_and_changes_nothing(project):
+    project.run("git", "clean", "-xdf", "data", ".dvc")
+    assert "metrics are exact" in project.run("gcnpipe", "gate")
+    assert project.run("git", "status", "--porcelain") == ""
+
+
+def test_the_gate_fails_for_a_weak_model_and_its_stale_metrics(project):
+    project.set(train={"epochs": 1, "lr": 1e-6})
+    said = project.run("gcnpipe", "gate", fails=True)
+    assert "below the floor of 0.7" in said
+    assert "stale. Changed since dvc.lock: the train params of stage train." in said
+
+
+def test_the_gate_fails_for_a_small_forgery_that_dvc_accepts(project):
+    forged = project.metrics() | {"macro_f1": project.metrics()["macro_f1"] + 0.005}
+    (project / "metrics/test.json").write_text(json.dumps(forged))
+    project.run("dvc", "commit", "--force")
+    assert project.stale() == set()
+    assert "not the ones that the pipeline writes" in project.run("gcnpipe", "gate", fails=True)
+
+
+def test_the_gate_allows_a_small_difference_after_training_elsewhere(project):
+    # Another CPU is played by code that behaves differently there.
+    rounding = "    params = params.replace(lr=params.lr * float(os.environ.get('CPU', 1)))\n"
+    project.edit("stages/train.py", "    inputs = ", f"{rounding}    inputs = ")
+    project.edit("stages/train.py", "from gcnpipe", "import os\nfrom gcnpipe")
+    project.repro("evaluate")
+    project.environment["CPU"] = "1.002"
+    assert "within tolerance" in project.run("gcnpipe", "gate")
+
+
+def test_an_installed_wheel_gives_the_same_metrics_until_an_upgrade(built, elsewhere, tmp_path):
+    site = tmp_path / "site"
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps"]
+    elsewhere.run(*pip, "--no-build-isolation", "--target", site, f"git+{built.root.as_uri()}")
+    elsewhere.environment["PYTHONPATH"] = str(site)
+    shutil.copytree(built / "input", elsewhere / "input")
+    files = ("--nodes", "input/nodes.csv", "--edges", "input/edges.csv")
+    elsewhere.run("gcnpipe", "init", ".", *files, *OWN_FILES[4:])
+    shutil.copy(built / "params.yaml", elsewhere / "params.yaml")
+    elsewhere.repro("evaluate")
+    assert elsewhere.metrics() == built.metrics()
+    assert elsewhere.repro("evaluate") == {"software"}
+
+    elsewhere.edit(site / "gcnpipe/core/layout.py", "Where", "Now, where")
+    assert elsewhere.repro("split") >= {"prepare", "split"}
+    assert "train" in elsewhere.stale()
+
+    elsewhere.edit(site / "gcnpipe/template/dvc.yaml", "params: [split]", "params: [split, new]")
+    elsewhere.edit(site / "gcnpipe/template/params.yaml", "gate:", "new:\n  key: 1\ngate:")
+    assert "gcnpipe init . --upgrade" in elsewhere.run("dvc", "repro", fails=True)
+    elsewhere.run("gcnpipe", "init", ".", "--upgrade")
+    assert elsewhere.repro("split") == {"software", "split"}
+    expected = read_params(built / "params.yaml") | {"new": {"key": 1}}
+    assert read_params(elsewhere / "params.yaml") == expected
+
+
+def test_a_project_follows_edits_to_files_inside_and_outside_it(elsewhere, tmp_path):
+    edges = (elsewhere / "edges.csv").rename(tmp_path / "my edges.csv")
+    elsewhere.run("gcnpipe", "init", ".", *OWN_FILES[:3], "../my edges.csv", *OWN_FILES[4:])
+    elsewhere.repro("prepare")
+    elsewhere.commit()
+    assert not elsewhere.run("git", "ls-files", "nodes.csv", "data")
+    before = json.loads((elsewhere / "metrics/data.json").read_bytes())
+
+    for path, row in [(elsewhere / "nodes.csv", "new,1,1,1,1,test,a\n"), (edges, "new,n0\n")]:
+        path.write_text(path.read_text() + row)
+    elsewhere.run("dvc", "exp", "run", "--temp", "--name", "edited", "prepare")
+    diff = json.loads(elsewhere.run("dvc", "metrics", "diff", "HEAD", "edited", "--json"))
+    for key in ("nodes", "edge_rows"):
+        assert diff["metrics/data.json"][key]["new"] == before[key] + 1
+
+    elsewhere.repro("prepare")
+    assert json.loads((elsewhere / "metrics/data.json").read_bytes())["nodes"] == 151
+    assert (elsewhere / "nodes.csv").read_text().endswith("new,1,1,1,1,test,a\n")

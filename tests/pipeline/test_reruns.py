@@ -1,0 +1,139 @@
+"""What reruns, what does not, and what comes out the same."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+
+TRAIN_ONWARD = {"train", "calibrate", "evaluate"}
+
+
+def test_a_finished_pipeline_reruns_nothing_and_leaves_git_clean(project):
+    assert project.repro() == project.stale() == set()
+    assert project.run("git", "status", "--porcelain") == ""
+    assert not project.run("git", "ls-files", "data")
+
+
+def test_evaluate_does_not_wait_for_the_slow_stages(built):
+    graph = built.run("dvc", "dag", "--dot", "evaluate")
+    assert "calibrate" in graph
+    assert not [name for name in ("visualize", "baselines", "report", "predict") if name in graph]
+
+
+@pytest.mark.parametrize(
+    ("change", "readers", "reruns"),
+    [
+        ({"data": {"sha256": "a" * 64}}, {"download", "prepare"}, {"download", "prepare"}),
+        (
+            {"prepare": {"columns": {"z": "ignore"}}},
+            {"prepare"},
+            {"prepare", "normalize", *TRAIN_ONWARD},
+        ),
+        ({"normalize": {"adjacency": "random_walk"}}, {"normalize"}, {"normalize", *TRAIN_ONWARD}),
+        ({"split": {"strategy": "fractions"}}, {"split"}, {"split", *TRAIN_ONWARD}),
+        ({"model": {"hidden": 5}}, {"train"}, TRAIN_ONWARD),
+        ({"train": {"seed": 1}}, {"train", "baselines"}, TRAIN_ONWARD),
+        ({"calibrate": {"coverage": 0.6}}, {"calibrate"}, {"calibrate", "evaluate"}),
+        ({"gate": {"min_accuracy": 0.1}}, set(), set()),
+    ],
+    ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
+)
+def test_a_section_reruns_its_stages_and_changing_back_none(project, change, readers, reruns):
+    before = project.lock()
+    project.set(**change)
+    assert project.stale() == (readers and readers | {"report"})  # the report lists the params
+    assert project.repro("evaluate") == reruns
+    project.run("git", "checkout", "params.yaml")
+    assert project.repro() == set()
+    assert project.lock() == before
+
+
+def test_forced_runs_give_the_same_bytes_under_any_hash_seed(project):
+    before = project.lock()
+    project.environment["PYTHONHASHSEED"] = "2"
+    assert project.repro("--force") == before["stages"].keys()
+    assert project.lock() == before
+
+
+def test_test_labels_reach_neither_model_nor_calibration_nor_predictions(project, built):
+    nodes = project / "input/nodes.csv"
+    shifted = str.maketrans("abc", "bca")
+    rows = [row.rpartition(",") for row in nodes.read_text().splitlines(keepends=True)]
+    nodes.write_text(
+        "".join(f"{a},{b.translate(shifted) if a.endswith('test') else b}" for a, _, b in rows)
+    )
+    assert {"watch@nodes", "prepare"} <= project.repro("split")
+    assert "train" not in project.stale()
+
+    assert project.repro("--force", "evaluate", "predict") >= TRAIN_ONWARD
+    for name in ("model.safetensors", "calibration.json", "predictions.csv", "embeddings.parquet"):
+        assert (project / "data" / name).read_bytes() == (built / "data" / name).read_bytes()
+    assert project.metrics()["accuracy"] < 0.3 < 0.7 < built.metrics()["accuracy"]
+
+
+def test_diffs_work_between_branches_of_a_clone_with_no_remote(project):
+    project.run("git", "switch", "--create", "short")
+    project.set(train={"epochs": 1})
+    project.repro("evaluate")
+    project.commit()
+    weak = project.metrics()["accuracy"]
+    project.run("git", "clone", "--branch", "main", ".", "../clone")
+    project.root = project.root.parent / "clone"
+
+    diff = json.loads(project.run("dvc", "metrics", "diff", "main", "origin/short", "--json"))
+    assert diff["metrics/test.json"]["accuracy"]["new"] == weak < project.metrics()["accuracy"]
+    plots = json.loads(project.run("dvc", "plots", "diff", "main", "origin/short", "--json"))
+    assert not plots.get("errors")
+    for name in ("Loss", "Accuracy", "confusion.csv", "curves.png"):
+        drawn = next(items for key, items in plots["data"].items() if key.endswith(name))
+        assert {rev for item in drawn for rev in item["revisions"]} == {"main", "origin/short"}
+
+
+def test_a_temporary_experiment_runs_its_own_code(project):
+    project.environment["PYTHONPATH"] = str(project / "src")  # as an editable install points here
+    marker = "import sys; print('imported from', __file__, file=sys.stderr)\nclass CalibrateParams"
+    project.edit("src/gcnpipe/evaluation/calibration.py", "class CalibrateParams", marker)
+    said = project.run("dvc", "exp", "run", "--temp", "calibrate")
+    assert f"imported from {project / '.dvc/tmp/exps'}" in said
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"train": {"epocs": 5}}, "train.epocs is not an option. Did you mean 'epochs'?"),
+        ({"model": {"dropout": 1.5}}, "model.dropout cannot be 1.5"),
+        ({"split": {"strategy": "classic"}}, "split."),
+        ({"data": {"source": "citeseer", "files": {}}}, "citeseer.tgz: it is an HTML page"),
+    ],
+)
+def test_a_mistake_gives_one_clear_error(project, tmp_path, change, message):
+    (tmp_path / "citeseer.tgz").write_text("<html>Moved</html>")
+    project.environment["GCNPIPE_MIRROR"] = str(tmp_path)
+    project.set(**change)
+    said = project.run("dvc", "repro", "train", fails=True)
+    assert said.count("error: ") == 1 and message in said.partition("error: ")[2]
+
+
+def test_a_stage_killed_midway_is_run_again(project, built):
+    # The stage hangs, once, after writing some of its outputs and before the rest.
+    hang = "    if os.environ.get('HANG'):\n        time.sleep(60)\n    write_json(layout."
+    project.edit("stages/prepare.py", "    write_json(layout.", hang)
+    project.edit("stages/prepare.py", "from gcnpipe", "import os, time\nfrom gcnpipe")
+    summary, labels = project / "metrics/data.json", project / "data/prepared/labels.npz"
+    labels.unlink()
+    with subprocess.Popen(
+        ["dvc", "repro", "prepare"],
+        cwd=project.root,
+        env=project.env() | {"HANG": "1"},
+        start_new_session=True,
+    ) as process:
+        while process.poll() is None and not labels.exists():
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGKILL)
+
+    assert labels.exists() and not summary.exists()
+    assert project.repro() == {"prepare"}
+    assert summary.read_bytes() == (built / "metrics/data.json").read_bytes()
