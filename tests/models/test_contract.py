@@ -100,8 +100,14 @@ def dense_layer(layer, links, h, first, params, depth=1):
 def dense_model(model, inputs):
     params, links = model.params, dense_links(inputs.adjacency)
     h = torch.tensor(sp.csr_array(inputs.features).toarray())
-    if model.entry:
-        h = (h @ model.entry.weight + model.entry.bias).relu()
+
+    def through(placed, h):
+        first = h = dense_layer(placed[0][0], links, h, None, params)
+        for step, _ in placed[1:]:
+            h = dense_layer(step, links, h, first, params)
+        return h
+
+    h = through(model._entry, h).relu() if model._entry else h
     first, seen = h, []
     for depth, (layer, norm) in enumerate(zip(model.layers, model.norms, strict=True), 1):
         h = dense_layer(layer, links, h, first, params, depth) + (h if params.residual else 0)
@@ -111,11 +117,7 @@ def dense_model(model, inputs):
             h = batch_norm(h, norm.mean, norm.variance, norm.gain, norm.bias)
         h = h.relu()
         seen.append(h)
-    h = sum(seen) if params.jumping and seen else h
-    first = h = dense_layer(model.output, links, h, None, params)
-    for step in model.propagation:
-        h = dense_layer(step, links, h, first, params)
-    return h
+    return through(model._output, sum(seen) if params.jumping and seen else h)
 
 
 def everywhere(model, inputs):

@@ -4,6 +4,8 @@ from pathlib import Path
 
 PARAMS = Path("params.yaml")
 
+DATA = Path("data")
+
 # In DVC's cache.
 RAW = Path("data/raw")
 DOWNLOAD = RAW / "dataset"
@@ -17,6 +19,10 @@ EMBEDDING_MAP = Path("data/embedding_map.npz")
 PREDICTIONS = Path("data/predictions.csv")
 EMBEDDINGS = Path("data/embeddings.parquet")
 REPORT = Path("data/report.html")
+
+# Written by commands.
+NEW_PREDICTIONS = Path("data/new_predictions.csv")
+EXPLANATION = Path("data/explanation.png")
 
 # Working state that lets an interrupted command go on.
 CHECKPOINTS = Path("data/checkpoints")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -67,9 +67,6 @@ class Batch:
         sources = blocks[0].sources if blocks else nodes
         return cls(sources, rows_of(inputs.features, sources, device), blocks)
 
-    def with_features(self, features: Features) -> Batch:
-        return replace(self, features=features)
-
     def own(self, span: slice, h: Tensor) -> Tensor:
         return Hop(self.blocks[span], None, None).own(h)
 
@@ -124,7 +121,10 @@ def blocks_around(
 
 
 def rows_of(features: Matrix, nodes: Array, device: torch.device) -> Features:
-    rows = features if len(nodes) == features.shape[0] else features[nodes]
+    return features_on(features if len(nodes) == features.shape[0] else features[nodes], device)
+
+
+def features_on(rows: Matrix, device: torch.device) -> Features:
     if isinstance(rows, np.ndarray):
         return torch.from_numpy(np.ascontiguousarray(rows)).to(device)
     return Sparse.from_scipy(rows, device)

@@ -34,9 +34,11 @@ class Ensemble:
     def logits(self, inputs: Inputs, nodes: Array) -> Array:
         """[runs, nodes, classes], from just the part of the graph that these nodes can see."""
         distinct, places = np.unique(nodes, return_inverse=True)
-        batch = Batch.around(inputs, distinct, self.hops)
-        with torch.no_grad():
-            return np.stack([run(batch).numpy()[places] for run in self.runs])
+        return self.run(Batch.around(inputs, distinct, self.hops))[:, places]
+
+    def run(self, batch: Batch) -> Array:
+        with torch.inference_mode():
+            return np.stack([run(batch).numpy() for run in self.runs])
 
     def save(self, path: Path) -> None:
         first = self.runs[0]

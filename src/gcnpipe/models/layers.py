@@ -162,5 +162,6 @@ LAYERS: dict[str, type[Layer]] = {
     "gcnii": GCNII,
     "mlp": Linear,
     "appnp": Linear,  # then Propagate
+    "grand": Linear,  # with Propagate after the first
     "sgc": Linear,  # a single one, then Propagate with α = 0
 }

@@ -7,7 +7,7 @@ from msgspec import Meta
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import NonNegative, Rate, Section, Share
 
-Kind = Literal["gcn", "gat", "sage", "gin", "cheb", "sgc", "appnp", "gcnii", "mlp"]
+Kind = Literal["gcn", "gat", "sage", "gin", "cheb", "sgc", "appnp", "grand", "gcnii", "mlp"]
 Depth = Annotated[int, Meta(ge=1, le=256)]
 Width = Annotated[int, Meta(ge=1, le=16384)]
 

@@ -1,73 +1,74 @@
 """The one network that every `model.kind` is a variation of."""
 
-from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gcnpipe.models.batch import Hop, Runnable
+from gcnpipe.models.batch import Runnable
 from gcnpipe.models.layers import LAYERS, BothWays, Layer, Linear, Propagate
 from gcnpipe.models.noise import Noise, activate
 from gcnpipe.models.params import ModelParams
+from gcnpipe.models.products import Features
 
-_ALONE = Hop([], None, None)
+Placed = tuple[Layer, slice]  # a layer, with its share of a batch's blocks
 
 
 class Stack(nn.Module):
-    """dropout → [entry] → (layer → [+ input] → [norm] → ReLU → dropout)… → output → [propagation]
+    """dropout → [entry] → (layer → [+ its input] → [norm] → ReLU → dropout)… → output
 
-    Plainly the last of the `layers` gives the classes. Residuals, jumping knowledge and GCNII need
-    layers of one width, so then a linear entry comes before them and a linear output after.
+    Plainly the last of `model.layers` gives the classes. Residuals, jumping knowledge and GCNII
+    need layers of one width, so then a linear entry comes before them and a linear output after.
+    APPNP and SGC propagate the output over the graph, and GRAND the entry.
     """
 
     def __init__(self, params: ModelParams, features: int, classes: int, directed: bool) -> None:
         super().__init__()
         self.params, self.features, self.classes = params, features, classes
-        self.directed = directed
-
-        def build(kind: type[Layer], inputs: int, outputs: int, depth: int = 1) -> Layer:
-            layer = kind(inputs, outputs, params, depth)
-            two = directed and layer.hops
-            return BothWays(layer, kind(inputs, outputs, params, depth)) if two else layer
-
+        self.directed, self.hops = directed, 0
         kind, hidden = LAYERS[params.kind], params.hidden
-        linear = params.kind == "sgc"
-        framed = not linear and (params.residual or params.jumping or params.kind == "gcnii")
-        widths = [hidden] * (params.layers + 1) if framed else [features]
-        widths += [] if framed or linear else [hidden] * (params.layers - 1)
-        steps = params.hops if params.kind in ("appnp", "sgc") else 0
-
-        self.entry = build(Linear, features, hidden) if framed else None
-        self.layers = nn.ModuleList(
-            build(kind, *pair, depth) for depth, pair in enumerate(pairwise(widths), 1)
+        framed = params.kind != "sgc" and (
+            params.residual or params.jumping or params.kind == "gcnii"
         )
-        self.norms = nn.ModuleList(Norm(params.norm, hidden) for _ in self.layers)
-        self.output = build(Linear if framed else kind, widths[-1], classes)
-        self.propagation = nn.ModuleList(build(Propagate, classes, classes) for _ in range(steps))
+        entered = framed or params.kind == "grand"
+        count = (
+            params.layers if framed else 0 if params.kind == "sgc" else params.layers - 1 - entered
+        )
 
-        # Each layer with its share of a batch's blocks, in plain lists, which are quick to walk.
-        self.hops = 0
-        self._hidden = [(*self._place(x), n) for x, n in zip(self.layers, self.norms, strict=True)]
-        self._output = self._place(self.output)
-        self._propagation = [self._place(step) for step in self.propagation]
+        # The modules own the weights. The plain lists beside them are quicker to walk.
+        self.layers, self.norms, self.frame = nn.ModuleList(), nn.ModuleList(), nn.ModuleList()
+        self._entry = [self._add(self.frame, Linear, features, hidden)] if entered else []
+        self._entry += self._propagation(hidden) if params.kind == "grand" else []
+        self._hidden: list[tuple[Layer, slice, Norm]] = []
+        width = hidden if entered else features
+        for depth in range(1, count + 1):
+            self.norms.append(norm := Norm(params.norm, hidden))
+            self._hidden.append((*self._add(self.layers, kind, width, hidden, depth), norm))
+            width = hidden
+        self._output = [self._add(self.frame, Linear if framed else kind, width, classes)]
+        self._output += self._propagation(classes) if params.kind in ("appnp", "sgc") else []
 
     def forward(self, batch: Runnable, noise: Noise | None = None) -> Tensor:
         """Logits [targets, classes]."""
-        return self.run(batch, noise, embed=False)[0]
+        return _through(self._output, batch, self._encode(batch, noise), noise)
 
-    def run(
-        self, batch: Runnable, noise: Noise | None = None, embed: bool = True
-    ) -> tuple[Tensor, Tensor]:
-        """Logits, and the last hidden layer. A model without one has its logits as embedding."""
-        params, h, first, jumps = self.params, batch.features, None, None
+    def embed(self, batch: Runnable) -> tuple[Tensor, Tensor]:
+        """Logits, and the last hidden layer. Without one, the logits serve as that too."""
+        h = self._encode(batch, None)
+        logits = _through(self._output, batch, h, None)
+        remaining = slice(self._output[0][1].start, None)
+        return logits, logits if h is batch.features else batch.own(remaining, h)
+
+    def _encode(self, batch: Runnable, noise: Noise | None) -> Any:
+        params, first, jumps = self.params, None, None
+        h: Any = batch.features  # sparse or dense until the first layer, and dense after
         if noise:
             h = noise.drop(noise.drop_nodes(h, params.node_dropout), params.input_dropout)
-        if self.entry is not None:
-            entered = self.entry.forward(h, _ALONE)
+        if self._entry:
+            entered = _through(self._entry, batch, h, noise)
             first = entered.relu() if params.kind == "gcnii" else None
             h = activate(entered, params.dropout, noise)
-
         for layer, span, norm in self._hidden:
             first = first if first is None else batch.own(span, first)
             out = batch.apply(layer, span, h, first, noise)
@@ -76,22 +77,33 @@ class Stack(nn.Module):
             h = activate(norm.forward(out, noise is not None), params.dropout, noise)
             if params.jumping:
                 jumps = h if jumps is None else batch.own(span, jumps) + h
-        h = h if jumps is None else jumps
+        return h if jumps is None else jumps
 
-        layer, span = self._output
-        first = logits = batch.apply(layer, span, h, None, noise)
-        for step, later in self._propagation:
-            first = batch.own(later, first)
-            logits = batch.apply(step, later, logits, first, noise)
-        return logits, batch.own(slice(span.start, None), h) if embed and self._hidden else logits
-
-    def _place(self, layer: Layer) -> tuple[Layer, slice]:
+    def _add(
+        self, owner: nn.ModuleList, kind: type[Layer], inputs: int, outputs: int, depth: int = 1
+    ) -> Placed:
+        layer = kind(inputs, outputs, self.params, depth)
+        if self.directed and layer.hops:
+            layer = BothWays(layer, kind(inputs, outputs, self.params, depth))
+        owner.append(layer)
         self.hops += layer.hops
         return layer, slice(self.hops - layer.hops, self.hops)
 
+    def _propagation(self, width: int) -> list[Placed]:
+        return [self._add(self.frame, Propagate, width, width) for _ in range(self.params.hops)]
+
+
+def _through(layers: list[Placed], batch: Runnable, h: Features, noise: Noise | None) -> Tensor:
+    """One layer, then any steps of propagation, each of which returns to that layer's output."""
+    first = out = batch.apply(*layers[0], h, None, noise)
+    for step, span in layers[1:]:
+        first = batch.own(span, first)
+        out = batch.apply(step, span, out, first, noise)
+    return out
+
 
 class Norm(nn.Module):
-    """Standardise each feature over the nodes (batch), each node over its features (layer)."""
+    """Standardise each feature over the nodes (batch), or each node over its features (layer)."""
 
     def __init__(self, kind: str, width: int) -> None:
         super().__init__()

@@ -47,7 +47,7 @@ class Trained:
         logits = np.empty((len(runs), size, len(self.task.classes)), np.float32)
         with torch.no_grad():
             for index, model in reversed(list(enumerate(runs))):
-                output, embeddings = model.to(device).run(batch)
+                output, embeddings = model.to(device).embed(batch)
                 logits[index] = output.cpu().numpy()
                 model.cpu()
         return Scores(logits, embeddings.cpu().numpy())

@@ -1,0 +1,39 @@
+"""`gcnpipe explain`: what drove one prediction."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import UserError
+
+
+def explain(
+    node_id: Annotated[str, typer.Argument(help="As in data/predictions.csv.")],
+    top: Annotated[int, typer.Option(min=1, max=40, help="How many of each to list.")] = 10,
+    picture: Annotated[Path, typer.Option(help="The PNG to write.")] = layout.EXPLANATION,
+) -> None:
+    """Name the neighbours and the features that drove a node's prediction."""
+    import numpy as np
+
+    from gcnpipe.prediction import explain as reasons
+    from gcnpipe.prediction.predictor import Predictor
+    from gcnpipe.reports import explanation, plots
+    from gcnpipe.training.scores import Scores
+
+    if picture.suffix.lower() != ".png":
+        raise UserError(f"--picture {picture} must end in .png.")
+    predictor = Predictor.load(layout.DATA)
+    if (node := predictor.ids.index(node_id).as_py()) < 0:
+        raise UserError(f"no node has the ID {node_id!r}. {layout.PREDICTIONS} lists them all.")
+    found, classes = reasons.explain(predictor, node), predictor.ensemble.classes
+
+    others = np.array([cause.number for cause in found.neighbours], int)
+    theirs = Scores.load(layout.SCORES).probabilities(others).argmax(1)
+    named = {n: (predictor.ids[n].as_py(), classes[c]) for n, c in zip(others, theirs, strict=True)}
+    worded = explanation.Worded(
+        found, node_id, classes[found.predicted], named, predictor.encoders.names
+    )
+    plots.save(explanation.as_picture(worded, top), picture)
+    print(f"{explanation.as_text(worded, top)}\n\nThe picture is in {picture}.")

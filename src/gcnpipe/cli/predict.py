@@ -1,0 +1,45 @@
+"""`gcnpipe predict`: classify nodes that arrive after training."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import UserError
+
+
+def predict(
+    nodes: Annotated[Path, typer.Option(help="A table of the new nodes.")],
+    edges: Annotated[Path | None, typer.Option(help="Their edges, to known or new nodes.")] = None,
+    features: Annotated[Path | None, typer.Option(help="If training had such a file.")] = None,
+    out: Annotated[Path, typer.Option(help="The CSV to write.")] = layout.NEW_PREDICTIONS,
+) -> None:
+    """Classify new nodes with the project's trained model, without training again."""
+    from gcnpipe.graph.columns import PrepareParams
+    from gcnpipe.prediction.predictor import Predictor
+    from gcnpipe.prediction.table import prediction_table, write_predictions
+    from gcnpipe.readers.read import read_graph
+
+    params = PrepareParams.load()
+    _check_replaceable(out)
+    given = {"nodes": nodes, "edges": edges, "features": features}
+    predictor = Predictor.load(layout.DATA)
+    new = read_graph({role: path for role, path in given.items() if path}, params, predictor.ids)
+
+    model = predictor.ensemble.classes, predictor.calibration
+    table = prediction_table(new.ids, predictor.classify(new), *model)
+    write_predictions(out, [table])
+    for what, count in new.dropped.items():
+        if count:
+            print(f"Left out {count:,} {what.replace('_', ' ')}.")
+    print(f"Classified {len(new):,} new nodes, with {len(new.edges):,} edges, into {out}.")
+
+
+def _check_replaceable(out: Path) -> None:
+    """Only this command's own earlier output may be replaced."""
+    if out.exists():
+        with out.open("rb") as file:
+            ours = file.read(30).startswith(b'"id","predicted","confidence"')
+        if not ours or out.resolve() == layout.PREDICTIONS.resolve():
+            raise UserError(f"{out} holds something else and stays. Name another file with --out.")

@@ -1,0 +1,91 @@
+"""Predictions as a table, and as a file that is safe to open in a spreadsheet."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from gcnpipe.core.arrays import Array, chunks
+from gcnpipe.core.files import atomic, require
+from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.graph.part import Part, PartName
+from gcnpipe.training.scores import Scores
+
+
+def load_ids(prepared: Path) -> pa.Array:
+    return pq.ParquetFile(require(prepared / "ids.parquet")).read()["id"].combine_chunks()
+
+
+def save_ids(prepared: Path, ids: pa.Array) -> None:
+    with atomic(prepared / "ids.parquet") as partial:
+        pq.write_table(pa.Table.from_arrays([ids], ["id"]), partial)
+
+
+def prediction_table(
+    ids: pa.Array,
+    calibrated: Array,
+    classes: list[str],
+    calibration: Calibration,
+    split: pa.Array | None = None,
+) -> pa.Table:
+    """`set` lists the classes that cannot be ruled out, the likeliest first."""
+    names = pa.array(classes)
+    order = np.argsort(-calibrated, axis=1, kind="stable")
+    members = np.take_along_axis(calibration.sets(calibrated), order, axis=1)
+    offsets = np.r_[0, members.sum(1).cumsum()].astype(np.int32)
+    rounded = calibrated.T.round(6)
+    columns = {
+        "id": ids,
+        "predicted": names.take(order[:, 0]),
+        "confidence": rounded.max(0),
+        "set": pc.binary_join(pa.ListArray.from_arrays(offsets, names.take(order[members])), "|"),
+        "split": pa.repeat("new", len(ids)) if split is None else split,
+    }
+    return pa.table(columns | {f"p_{name}": p for name, p in zip(classes, rounded, strict=True)})
+
+
+def known_tables(
+    ids: pa.Array,
+    scores: Scores,
+    classes: list[str],
+    calibration: Calibration,
+    split: dict[PartName, Part],
+) -> Iterator[pa.Table]:
+    """Every node of the trained graph, a slice at a time."""
+    places = np.full(len(ids), len(split), np.int8)
+    for place, part in enumerate(split.values()):
+        places[part.nodes] = place
+    names = pa.array([*split, "none"])
+    for rows in chunks(len(ids), len(scores.logits) * len(classes)):
+        calibrated = calibration.apply(scores.probabilities(rows))
+        yield prediction_table(
+            ids[rows], calibrated, classes, calibration, names.take(places[rows])
+        )
+
+
+def write_predictions(path: Path, tables: Iterable[pa.Table]) -> None:
+    with atomic(path) as partial, partial.open("wb") as file:
+        for index, table in enumerate(tables):
+            columns = {name: _as_text(table[name]) for name in table.column_names}
+            options = pyarrow.csv.WriteOptions(include_header=index == 0)
+            pyarrow.csv.write_csv(pa.table(columns), file, options)
+
+
+def write_embeddings(path: Path, ids: pa.Array, embeddings: Array) -> None:
+    names = ["id", *(f"e{index}" for index in range(embeddings.shape[1]))]
+    schema = pa.table([ids[:0], *embeddings[:0].T], names).schema
+    with atomic(path) as partial, pq.ParquetWriter(partial, schema, use_dictionary=False) as writer:
+        for rows in chunks(*embeddings.shape):
+            writer.write_table(pa.table([ids[rows], *embeddings[rows].T], names))
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Put an apostrophe before what a spreadsheet would run. A number such as -1 is no formula."""
+    if pa.types.is_floating(column.type):
+        return column
+    marked = pc.replace_substring_regex(column, r"^(\s*[=+\-@]|[\t\r])", r"'\1")
+    return pc.if_else(pc.match_substring_regex(column, r"^[+-]?\d+(\.\d+)?$"), column, marked)

@@ -1,0 +1,89 @@
+"""An explanation in the user's own words, as text and as a picture of the neighbourhood."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from gcnpipe.prediction.explain import Cause, Explanation
+from gcnpipe.reports.plots import BLUE, INK, MUTED, ORANGE, add_axes, shorten, style
+
+
+@dataclass(frozen=True)
+class Worded:
+    found: Explanation
+    node: str
+    predicted: str
+    neighbours: dict[int, tuple[str, str]]  # each one's ID and predicted class
+    features: list[str]
+
+    @property
+    def headline(self) -> str:
+        return f"{shorten(self.node, 60)} is {self.predicted}, at {self.found.probability:.1%}"
+
+    def effect(self, cause: Cause) -> float:
+        """The points of probability that the prediction owes to it."""
+        return 100 * (self.found.probability - cause.without)
+
+
+def as_text(worded: Worded, top: int) -> str:
+    found, lines = worded.found, [worded.headline]
+    neighbours = [
+        (cause, "{} ({})".format(*(shorten(x, 32) for x in worded.neighbours[cause.number])))
+        for cause in found.neighbours[:top]
+    ]
+    features = [(c, shorten(worded.features[c.number], 66)) for c in found.features[:top]]
+    width = max([len(name) for _, name in neighbours + features] + [24])
+    for title, causes in (f"Neighbours ({found.degree})", neighbours), ("Features", features):
+        lines += ["", f"{title:{width + 2}}  without it  points owed"]
+        lines += [
+            f"  {name:{width}}  {cause.without:10.1%}  {worded.effect(cause):+11.1f}"
+            for cause, name in causes
+        ] or ["  none plays a part"]
+    return "\n".join(lines)
+
+
+@style()
+def as_picture(worded: Worded, top: int) -> Figure:
+    figure = Figure((11, 5.4))
+    figure.text(0.025, 0.93, worded.headline, size=14, weight="bold")
+    note = "Points of probability lost without each. Blue supports the class; orange opposes it."
+    figure.text(0.025, 0.885, note, color=MUTED)
+    _neighbourhood(add_axes(figure, 0.28, 0.2, 5.7, 4.1), worded, top)
+    _features(add_axes(figure, 7.9, 0.5, 2.7, 3.8), worded, top)
+    return figure
+
+
+def _neighbourhood(axes: Axes, worded: Worded, top: int) -> None:
+    causes = sorted(worded.found.neighbours, key=lambda cause: -abs(worded.effect(cause)))
+    causes = sorted(causes[: min(top, 14)], key=worded.effect, reverse=True)
+    largest = max([abs(worded.effect(cause)) for cause in causes] + [1e-9])
+    for turn, cause in enumerate(causes):
+        angle = np.pi / 2 - 2 * np.pi * (turn + 0.5) / len(causes)
+        x, y, effect = np.cos(angle), np.sin(angle), worded.effect(cause)
+        colour = BLUE if effect >= 0 else ORANGE
+        axes.plot([0, x], [0, y], c=colour, lw=0.6 + 7 * abs(effect) / largest, alpha=0.7)
+        axes.scatter(x, y, 150, colour, edgecolors="white", zorder=3)
+        name, predicted = (shorten(text, 20) for text in worded.neighbours[cause.number])
+        side = "left" if x > 0.1 else "right" if x < -0.1 else "center"
+        label = f"{name}  {effect:+.1f}\n{predicted}"
+        axes.text(1.12 * x, 1.22 * y, label, ha=side, va="center", size=8)
+    axes.scatter(0, 0, 420, INK, edgecolors="white", zorder=3)
+    title = f"Neighbours: {len(causes)} of {worded.found.degree}"
+    axes.set(title=title, xlim=(-2.1, 2.1), ylim=(-1.5, 1.5))
+    axes.axis("off")
+
+
+def _features(axes: Axes, worded: Worded, top: int) -> None:
+    causes = worded.found.features[: min(top, 20)]
+    effects = [worded.effect(cause) for cause in causes]
+    axes.barh(
+        range(len(causes)), effects, 0.65, color=[BLUE if e >= 0 else ORANGE for e in effects]
+    )
+    names = [shorten(worded.features[cause.number]) for cause in causes]
+    axes.set_yticks(range(len(causes)), names, color=INK)
+    axes.set(title="Features", xlabel="points", ylim=(max(len(causes), 8) - 0.5, -0.5))
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.grid(axis="x")

@@ -1,0 +1,25 @@
+"""Write every node's class, confidence and conformal set, and its embedding."""
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.files import read_json
+from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.graph.part import PART_NAMES, Part
+from gcnpipe.prediction.table import known_tables, load_ids, write_embeddings, write_predictions
+from gcnpipe.training.scores import Scores
+
+
+def main() -> None:
+    ids, scores = load_ids(layout.PREPARED), Scores.load(layout.SCORES)
+    classes = read_json(layout.PREPARED / "classes.json")
+    calibration = Calibration.load(layout.CALIBRATION)
+    split = {name: Part.load(layout.SPLIT, name) for name in PART_NAMES}
+
+    write_predictions(layout.PREDICTIONS, known_tables(ids, scores, classes, calibration, split))
+    write_embeddings(layout.EMBEDDINGS, ids, scores.embeddings)
+    print(f"Labelled {len(ids):,} nodes in {layout.PREDICTIONS}.")
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        main()
