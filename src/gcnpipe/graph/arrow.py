@@ -42,6 +42,15 @@ def is_text(column: Column) -> bool:
     return column.type in (pa.string(), pa.large_string(), pa.string_view())
 
 
+def has_text(column: Column) -> bool:
+    """False of lists, records and raw bytes."""
+    try:
+        as_text(column[:100])
+    except pa.ArrowException:
+        return False
+    return True
+
+
 def as_text(column: Column) -> pa.Array:
     """Each cell as Python would print it, but 12.0 as 12 and NaN as null."""
     cells = whole(column)
@@ -51,9 +60,9 @@ def as_text(column: Column) -> pa.Array:
         return from_bytes([b"False", b"True"]).take(cells.cast(pa.int8()))
     if pa.types.is_floating(cells.type):
         numbers = cells.to_numpy(zero_copy_only=False).astype(np.float64)
-        missing, present = np.isnan(numbers), numbers[~np.isnan(numbers)]
-        if ((present == present.round()) & (abs(present) < 2**63)).all():
+        missing = np.isnan(numbers)
+        if (missing | (numbers == numbers.round()) & (abs(numbers) < 2**63)).all():
             cells = pa.array(np.nan_to_num(numbers).astype(np.int64), mask=missing)
         else:
-            return pa.array(numbers, pa.float64(), mask=missing).cast(cells.type).cast(pa.string())
+            cells = pa.array(numbers, mask=missing).cast(cells.type)
     return cells.cast(pa.string())

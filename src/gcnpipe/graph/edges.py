@@ -39,7 +39,7 @@ def number_edges(table: Table, ends: list[str], weight: str | None, index: IdInd
     pairs, weights = [np.empty((0, 2), np.int32)], [np.empty(0, np.float32)]
     rows, example = 0, None
     for batch in table.batches([*ends, weight] if weight else ends):
-        found = np.stack([index.find(batch[e], f"{table.name}, column {e!r}") for e in ends], 1)
+        found = np.stack([index.find(batch[e], table.where(e)) for e in ends], 1)
         kept: Array | slice = slice(None)
         if (absent := found == ABSENT).any():
             row, side = divmod(int(absent.argmax()), 2)
@@ -47,8 +47,8 @@ def number_edges(table: Table, ends: list[str], weight: str | None, index: IdInd
             kept = ~absent.any(1)
         pairs.append(found[kept])
         if weight:
-            numbers = to_floats(batch[weight], weight, table.decimal or ".", table.name)
-            weights.append(check_weights(numbers, f"{table.name}, column {weight!r}", rows)[kept])
+            numbers = to_floats(batch[weight], table.decimal or ".", table.where(weight))
+            weights.append(check_weights(numbers, table.where(weight), rows)[kept])
         rows += len(found)
     joined = np.concatenate(pairs)
     return Edges(joined, np.concatenate(weights) if weight else None, rows - len(joined), example)

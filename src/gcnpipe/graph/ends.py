@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-import pyarrow as pa
-
 from gcnpipe.core.errors import UserError
-from gcnpipe.graph.arrow import as_text
+from gcnpipe.graph.arrow import as_text, has_text
 from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.graph.edges import is_few
 from gcnpipe.graph.ids import ABSENT, IdIndex
 from gcnpipe.graph.table import ROW_INDEX, Table
 
 _END_NAMES = [
-    re.compile(rf"(id|node)?({words})(node|vertex|account|user)?(id)?")
-    for words in ("source|src|from|sender|start", "target|dst|dest|destination|to|receiver|end")
+    re.compile(rf":?(id|node)?({words}|{neo4j}(?=node|id))(node|vertex|account|user)?(id)?")
+    for words, neo4j in [
+        ("source|src|from|sender", "start"),
+        ("target|dst|dest|destination|to|receiver", "end"),
+    ]
 ]
 _NOT_ENDS = {fold(ROW_INDEX), "edgeid", "index", "weight"}
 _SAMPLE = 20_000  # rows that show whether a column holds node IDs
@@ -53,32 +53,23 @@ def end_candidates(edges: Table, params: PrepareParams, new: bool) -> list[str]:
     if any(named):
         raise UserError("Set both prepare.edge_from and prepare.edge_to, or neither.")
     weight = edges.get(params.weight) if isinstance(params.weight, str) else None
-    names = [
-        name
-        for name in edges.names
-        if fold(name) not in _NOT_ENDS
-        and name != weight
-        and not pa.types.is_nested(edges.cells[name].type)
-    ]
+    names = [n for n in edges.names if fold(n) not in _NOT_ENDS and has_text(edges.cells[n])]
+    names = [name for name in names if name != weight]
     if len(names) < 2:
         raise UserError(
             f"{edges.name} needs two columns of node IDs, and has only {edges.names}. "
             "Separate them with commas, semicolons, tabs or spaces."
         )
-    if not edges.has_header:
-        return names[:2]
-    if len(names) > 2 and _counts_rows(edges, names[0]):
-        names = names[1:]
-    return usual_ends(names) or names
+    return (usual_ends(names) or _likely_ends(edges, names)) if edges.has_header else names[:2]
 
 
 def fit_edges(edges: Table, candidates: list[str], index: IdIndex) -> Fit:
     """The first two candidates that hold node IDs, or else the two that come closest."""
     sample = edges.cells[:_SAMPLE]
     absent = {name: index.find(sample[name]) == ABSENT for name in candidates}
-    counts = {name: np.count_nonzero(rows) for name, rows in absent.items()}
+    counts = {name: int(rows.sum()) for name, rows in absent.items()}
     ranked = sorted(counts, key=lambda n: 0 if is_few(counts[n], len(sample)) else counts[n])
-    ends = [name for name in candidates if name in ranked[:2]]
+    ends = candidates if len(candidates) == 2 else [n for n in edges.names if n in ranked[:2]]
     return Fit(ends, int((absent[ends[0]] | absent[ends[1]]).sum()), len(sample))
 
 
@@ -95,8 +86,13 @@ def find_weight(edges: Table, params: PrepareParams, ends: list[str]) -> str | b
     return rest[0] if re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", str(first)) else None
 
 
-def _counts_rows(edges: Table, name: str) -> bool:
-    """Whether a column is the edges' own ID, which small integer node IDs would also fit."""
-    sample = as_text(edges.cells[name][:_SAMPLE])
-    is_id = fold(name).endswith(("id", "no", "number")) and not usual_ends([name, "to"])
-    return is_id and len(sample.unique()) == len(sample) and not re.search(r"\d", name)
+def _likely_ends(edges: Table, names: list[str]) -> list[str]:
+    """Counts, ratings and the edges' own IDs would also pass for small integer node IDs."""
+    sample = edges.cells[:_SAMPLE]
+    distinct = {name: len(as_text(sample[name]).unique()) for name in names}
+    fewest = min(distinct[name] for name in names[:2])
+    names = names[:2] + [name for name in names[2:] if 4 * distinct[name] >= fewest]
+    is_id = [fold(name).endswith("id") for name in names]
+    if len(names) > 2 and distinct[names[0]] == len(sample) and is_id[0] and is_id[1] == is_id[2]:
+        return [*names[1:], names[0]]  # as in transfer_id, payer, payee
+    return names

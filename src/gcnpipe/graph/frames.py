@@ -10,6 +10,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import Graph
 from gcnpipe.graph.matrices import as_features, to_arrow
+from gcnpipe.graph.roles import find_roles
 from gcnpipe.graph.table import ROW_INDEX, Table
 from gcnpipe.graph.tables import graph_from_tables
 
@@ -17,9 +18,10 @@ from gcnpipe.graph.tables import graph_from_tables
 def graph_from_frames(
     nodes: Any, edges: Any, features: Any, known: pa.Array | None, options: dict[str, Any]
 ) -> Graph:
-    params = PrepareParams.parse(options)
+    table = _table(nodes, "the nodes table")
     links = None if edges is None else _table(edges, "the edges table")
-    graph = graph_from_tables(_table(nodes, "the nodes table"), links, params, known)
+    params = find_roles(table, links, PrepareParams.parse(options), known)
+    graph = graph_from_tables(table, links, params, known)
     if features is None:
         return graph
     return replace(graph, features=as_features(features, len(graph), "Graph.from_frames"))

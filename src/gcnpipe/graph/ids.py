@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError
-from gcnpipe.graph.arrow import Column, as_text, from_numpy, is_text, to_positions, whole
+from gcnpipe.graph.arrow import Column, as_text, from_numpy, has_text, is_text, to_positions, whole
 
 ABSENT = -1
 _NUMBER = r"^-?\d+(\.\d+)?([eE][+-]?\d+)?$"
@@ -20,12 +20,22 @@ def row_numbers(count: int, start: int = 0) -> pa.Array:
 
 
 def as_ids(column: Column, where: str) -> pa.Array:
-    """The column as text, unless its type cannot have held the IDs whole."""
-    if pa.types.is_nested(column.type):
-        raise UserError(f"{where} holds lists or records, not IDs. Name another column.")
+    """The column as text, unless it cannot have held the IDs whole."""
+    if not has_text(column):
+        raise UserError(f"{where} holds {column.type} values, not IDs. Name another column.")
+    texts = as_text(column)
     if pa.types.is_floating(column.type):
-        _require_exact(column.to_numpy(zero_copy_only=False), where)
-    return as_text(column)
+        floats = column.to_numpy(zero_copy_only=False)
+    elif _written_as_floats(texts):
+        floats = texts.filter(_is_float(texts)).cast(pa.float64()).to_numpy()
+    else:
+        return texts
+    if len(rounded := floats[abs(floats) >= 2.0 ** (np.finfo(floats.dtype).nmant + 1)]):
+        raise UserError(
+            f"{where} holds the ID {rounded[0]:g} as a float, which has lost its last digits. "
+            "Export the IDs again, as text or as integers."
+        )
+    return texts
 
 
 class IdIndex:
@@ -37,20 +47,15 @@ class IdIndex:
     def find(self, column: Column, where: str | None = None) -> Array:
         """[n] int32 node numbers, or ABSENT. Exact text wins; failing that, 1.2e+01 is 12.
 
-        Given `where`, the column is known to hold IDs, and one that a float has rounded is an error.
+        Given `where` the column is, an ID that a float has rounded is an error.
         """
         column = whole(column)
         if self._integers is not None and (integers := _integers(column)) is not None:
             return self._find_integers(integers)
         texts = as_ids(column, where) if where else as_text(column)
         found = self._find_texts(texts, self.ids)
-        if len(missed := np.flatnonzero(found == ABSENT)):
-            rest = texts.take(from_numpy(missed))
-            if _all_numbers(texts):
-                if where:
-                    floats = rest.filter(pc.match_substring_regex(rest, "[.eE]"))
-                    _require_exact(np.array(floats.to_pylist(), np.float64), where)
-                found[missed] = self._find_texts(plain(rest), plain(self.ids))
+        if (missed := found == ABSENT).any() and any(map(_written_as_floats, (texts, self.ids))):
+            found[missed] = self._find_texts(_plain(texts), _plain(self.ids))[missed]
         return found
 
     def _find_texts(self, texts: pa.Array, ids: pa.Array) -> Array:
@@ -72,7 +77,7 @@ class IdIndex:
     @cached_property
     def _slots(self) -> Array | None:
         """The node number at each integer ID. The last slot, for all other IDs, is ABSENT."""
-        numbers = np.from_dlpack(self._integers)
+        numbers: Array = np.from_dlpack(self.ids.cast(pa.int64()))
         if not len(numbers) or numbers.min() < 0 or numbers.max() > _SLOTS_PER_NODE * len(numbers):
             return None
         slots = np.full(numbers.max() + 2, ABSENT, np.int32)
@@ -87,47 +92,43 @@ def known_numbers(texts: pa.Array, known: pa.Array) -> Array:
     """Numbers in a trained graph. Its lookup table is kept, as a model is asked many times."""
     kept = next((numbers for ids, numbers in _last_known if ids is known), None)
     if kept is None:
-        kept = dict(zip(plain(known).to_pylist(), range(len(known)), strict=True))
+        kept = dict(zip(_plain(known).to_pylist(), range(len(known)), strict=True))
         kept.update(zip(known.to_pylist(), range(len(known)), strict=True))
         _last_known[:] = [(known, kept)]
     return np.array([kept.get(text, ABSENT) for text in texts.to_pylist()], np.int32)
 
 
-def plain(texts: pa.Array) -> pa.Array:
+def _plain(texts: pa.Array) -> pa.Array:
     """In a column of numbers, whole ones that were written as floats, respelt as integers."""
-    floats = pc.match_substring_regex(texts, "[.eE]")
-    if not pc.any(floats).as_py() or not _all_numbers(texts):
+    if not _written_as_floats(texts):
         return texts
     numbers = texts.cast(pa.float64())
     exact = pc.and_(pc.equal(numbers, pc.floor(numbers)), pc.less(pc.abs(numbers), 2.0**53))
     integers = numbers.cast(pa.int64(), safe=False).cast(texts.type)
-    return pc.if_else(pc.and_(floats, exact), integers, texts)
+    return pc.if_else(pc.and_(_is_float(texts), exact), integers, texts)
 
 
-def _all_numbers(texts: pa.Array) -> bool:
-    return bool(pc.all(pc.match_substring_regex(texts, _NUMBER)).as_py())
+def _written_as_floats(texts: pa.Array) -> bool:
+    """Only in a column of nothing but numbers is 12e3 a number, and not a code."""
+    parts = texts[:100], texts  # the first cells rule out most columns of words
+    numbers = all(not pc.match_substring_regex(part, _NUMBER).false_count for part in parts)
+    return numbers and _is_float(texts).true_count > 0
+
+
+def _is_float(numbers: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(numbers, "[.eE]")
 
 
 def _integers(column: pa.Array) -> pa.Array | None:
     """The column as int64 if that loses nothing, as it would of 007."""
-    text = is_text(column)
-    if not (
-        pc.all(pc.ascii_is_decimal(column.cast(pa.string()))).as_py()
-        if text
-        else pa.types.is_integer(column.type)
-    ):
+    if is_text(column):
+        column = column.cast(pa.string())
+        if pc.ascii_is_decimal(column).false_count:
+            return None
+    elif not pa.types.is_integer(column.type):
         return None
     try:
         integers = column.cast(pa.int64())
     except pa.ArrowInvalid:  # above 2^63
         return None
-    return None if text and not integers.cast(column.type).equals(column) else integers
-
-
-def _require_exact(numbers: Array, where: str) -> None:
-    rounded = numbers[abs(numbers) >= 2.0 ** (np.finfo(numbers.dtype).nmant + 1)]
-    if len(rounded):
-        raise UserError(
-            f"{where} holds the ID {rounded[0]:g} as a float, which has lost its last digits. "
-            "Export the IDs again, as text or as integers."
-        )
+    return integers if integers.cast(column.type).equals(column) else None

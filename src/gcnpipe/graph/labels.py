@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError
-from gcnpipe.graph.arrow import Column, as_text, to_positions
+from gcnpipe.graph.arrow import Column, as_text, has_text, to_positions
 from gcnpipe.graph.columns import Marker
 from gcnpipe.graph.graph import UNLABELLED
 
@@ -61,8 +60,8 @@ def parts_from_masks(masks: Sequence[Array], nodes: int, where: str) -> Array:
 
 def _distinct(column: Column, where: str) -> tuple[Array, list[str]]:
     """Each cell's position among the distinct values. Null is -1: the blank that ends them."""
-    if pa.types.is_nested(column.type):
-        raise UserError(f"{where} holds lists or records. Give each node one value.")
+    if not has_text(column):
+        raise UserError(f"{where} holds {column.type} values. Give each node one value.")
     encoded = as_text(column).dictionary_encode()
     names = [name.strip() for name in encoded.dictionary.to_pylist()]
     return to_positions(encoded.indices), [*names, ""]

@@ -1,13 +1,13 @@
 """Numbers that were saved as text, with decimal points or decimal commas."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError
-from gcnpipe.graph.arrow import Column, as_text
+from gcnpipe.graph.arrow import Column, as_text, has_text
 
 _MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "."]
 _SPACES = r" \x{a0}\x{202f}'’"  # what else people group thousands with
@@ -25,7 +25,9 @@ _SPELLINGS = {
 _SAMPLE = 200  # cells that are enough to rule out most patterns
 
 
-def parse_numbers(columns: Mapping[str, Column], likely: str, where: str) -> dict[str, Column]:
+def parse_numbers(
+    columns: Mapping[str, Column], likely: str, where: Callable[[str], str]
+) -> dict[str, Column]:
     """Those of the text columns that hold only numbers, as int64 or float64.
 
     A column such as 1,234 reads both ways. The other columns decide, or else the `likely` mark.
@@ -45,7 +47,7 @@ def parse_numbers(columns: Mapping[str, Column], likely: str, where: str) -> dic
             other = "," if likely == "." else "."
             if len(doubted := cells[name].filter(pc.match_substring(cells[name], other))):
                 raise UserError(
-                    f"{where}: the {other!r} of {doubted[0].as_py()!r} in column {name!r} may be "
+                    f"{where(name)}: the {other!r} of {doubted[0].as_py()!r} may be "
                     "a decimal mark or a thousands separator. Save the column without thousands "
                     "separators, or with another number of decimals."
                 )
@@ -55,18 +57,18 @@ def parse_numbers(columns: Mapping[str, Column], likely: str, where: str) -> dic
     return numbers
 
 
-def to_floats(column: Column, name: str, likely: str, where: str) -> Array:
+def to_floats(column: Column, likely: str, where: str) -> Array:
     """A column that has to be numeric, with NaN for blanks."""
-    if pa.types.is_nested(column.type):
-        raise UserError(f"{where}: column {name!r} holds lists or records, not numbers.")
+    if not has_text(column):
+        raise UserError(f"{where} holds {column.type} values, not numbers.")
     if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
         texts = as_text(column)
-        column = parse_numbers({name: texts}, likely, where).get(name)
+        column = parse_numbers({where: texts}, likely, str).get(where)
         if column is None:
             texts = _without_missing(texts)
             odd = texts.filter(pc.invert(pc.match_substring_regex(texts, _SPELLINGS[likely])))
             if len(odd):
-                raise UserError(f"{where}: column {name!r} holds {odd[0].as_py()!r}, not a number.")
+                raise UserError(f"{where} holds {odd[0].as_py()!r}, not a number.")
             column = texts
     return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import pyarrow as pa
 
@@ -25,7 +26,7 @@ class Table:
             twice = next(name for name in self.names if self.names.count(name) > 1)
             raise UserError(f"{self.name} has two columns named {twice!r}. Rename one.")
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return self.cells.column_names
 
@@ -45,6 +46,9 @@ class Table:
                 remedy = f"It has no header row, so name one of column1 to {self.names[-1]}."
             raise UserError(f"{self.name} has no column {wanted!r} (prepare.{key}). {remedy}")
         return name
+
+    def where(self, column: str) -> str:
+        return f"{self.name}, column {column!r}"
 
     def batches(self, names: list[str]) -> Iterator[pa.Table | pa.RecordBatch]:
         if self.stream:

@@ -9,31 +9,31 @@ import pyarrow.compute as pc
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError
 from gcnpipe.graph.arrow import as_text, to_positions
-from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.graph.edges import Edges, number_edges
 from gcnpipe.graph.graph import UNLABELLED, Graph
-from gcnpipe.graph.ids import ABSENT, IdIndex, known_numbers
+from gcnpipe.graph.id_column import better_id
+from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids, known_numbers, row_numbers
 from gcnpipe.graph.labels import encode_labels, parts_from_masks, parts_from_words
 from gcnpipe.graph.numbers import parse_numbers
-from gcnpipe.graph.roles import better_id, find_roles, node_ids
 from gcnpipe.graph.table import ROW_INDEX, Table
 
 _MASK_NAMES = ["train_mask", "val_mask", "test_mask"]
+_TOTALS = ["total", "totals", "grandtotal"]
 _TRUTH = {"true": 1, "1": 1, "yes": 1, "false": 0, "0": 0, "no": 0, "": 0}
 
 
 def graph_from_tables(
     nodes: Table, edges: Table | None, params: PrepareParams, known: pa.Array | None = None
 ) -> Graph:
-    if not len(nodes.cells):
-        raise UserError(f"{nodes.name} has no rows. Give each node one.")
-    params = find_roles(nodes, edges, params, known)
+    """`params` must name the columns, as `find_roles` does."""
     rows = len(nodes.cells)
     nodes, ids = _one_row_each(nodes, params.id, known)
     found = _edges(nodes, edges, IdIndex(ids, known), params)
+    _refuse_totals(nodes, ids, found, known)
     labels, classes, parts = np.full(len(ids), UNLABELLED, np.int32), list[str](), None
     if known is None:
-        where = f"{nodes.name}, column {params.label!r}"
+        where = nodes.where(str(params.label))
         labels, classes = encode_labels(nodes.cells[params.label], params.unlabelled, where)
         parts = _parts(nodes, params.split)
     return Graph(
@@ -55,13 +55,16 @@ def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
     if table.decimal:
         as_typed = {table.get(name) for name, kind in params.columns.items() if kind != "number"}
         texts = {name: column for name, column in columns.items() if name not in as_typed}
-        columns |= parse_numbers(texts, table.decimal, table.name)
+        columns |= parse_numbers(texts, table.decimal, table.where)
     return pa.table(columns) if columns else None
 
 
 def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tuple[Table, pa.Array]:
     """The table without rows that merely repeat another, and its IDs."""
-    ids = node_ids(nodes, name, known)
+    if name is None:
+        ids = row_numbers(len(nodes.cells), 0 if known is None else len(known))
+    else:
+        ids = as_ids(nodes.cells[name], nodes.where(name))
     blank = pc.equal(pc.binary_length(ids), 0).fill_null(True)
     if blank.true_count:
         raise UserError(
@@ -109,9 +112,17 @@ def _edges(nodes: Table, edges: Table | None, index: IdIndex, params: PreparePar
     return found
 
 
+def _refuse_totals(nodes: Table, ids: pa.Array, edges: Edges, known: pa.Array | None) -> None:
+    """A last row that starts with Total is a node only if an edge names it."""
+    first = str(nodes.cells[0][-1].as_py())
+    last = len(ids) - 1 + (0 if known is None else len(known))
+    if fold(first).rstrip(":") in _TOTALS and last not in edges.pairs:
+        raise UserError(f"{nodes.name} ends in a row of totals ({first!r}). Remove that row.")
+
+
 def _parts(nodes: Table, split: str | None) -> Array | None:
     if split is not None:
-        return parts_from_words(nodes.cells[split], f"{nodes.name}, column {split!r}")
+        return parts_from_words(nodes.cells[split], nodes.where(split))
     names = [nodes.get(name) for name in _MASK_NAMES]
     if not any(names):
         return None

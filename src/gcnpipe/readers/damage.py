@@ -28,7 +28,7 @@ _FAULTS = (
 
 @contextmanager
 def reading(path: Path, form: str, *faults: type[Exception]) -> Iterator[None]:
-    """Name the file if it is missing, or if the block raises a parser's error or one of `faults`."""
+    """Name the file if it is missing, or the block raises a parser's error or one of `faults`."""
     if not path.exists():
         raise UserError(f"{path} not found. Check the path.")
     try:

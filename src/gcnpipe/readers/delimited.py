@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from gcnpipe.core.errors import UserError
@@ -18,21 +19,18 @@ from gcnpipe.readers.header import HEAD_ROWS, Hints, Row, find_header, text_tabl
 
 _SEPARATORS = "\t;,|"  # a tie goes to the earlier one: the commas in 1;0,5 are decimal
 _PREAMBLE = re.compile(rb"(?:[ \t]*[\r\n]|[#%]+(?: [^\r\n]*)?[\r\n])*+")  # blanks and comments
-_QUOTED = rb'("[^"]*")'
 
 
 def read_delimited(path: Path, hints: Hints) -> Table:
     csv.field_size_limit(limits.MAX_ROW_BYTES)
     with reading(path, "a table", csv.Error):
         content = limits.read_bytes(path).removeprefix(codecs.BOM_UTF8)
-        lines = _head(content, _PREAMBLE.match(content).end())  # type: ignore[union-attr]
+        lines = _head(content)[1]
         if b"\0" in b"".join(lines):
             raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8 CSV, Parquet or xlsx.")
         separator = _separator(lines)
         content = _without_padding(content, separator)
-
-        start = _PREAMBLE.match(content).end()  # type: ignore[union-attr]
-        lines = _head(content, start)
+        start, lines = _head(content)
         rows, ends = _parse(lines, separator)
         if not any(map(any, rows)):
             return Table(str(path), pa.table({}))
@@ -45,10 +43,11 @@ def read_delimited(path: Path, hints: Hints) -> Table:
     return text_table(str(path), columns, names, "," if separator == ";" else ".")
 
 
-def _head(content: bytes, start: int) -> list[bytes]:
-    """The first whole lines: about a megabyte of them, but at least one."""
+def _head(content: bytes) -> tuple[int, list[bytes]]:
+    """Where the text starts, and its first whole lines: about a megabyte, but at least one."""
+    start = preamble.end() if (preamble := _PREAMBLE.match(content)) else 0
     block = content[start : start + limits.MAX_ROW_BYTES]
-    return block[: block.find(b"\n", limits.MIB) + 1 or None].splitlines(True)[:HEAD_ROWS]
+    return start, block[: block.find(b"\n", limits.MIB) + 1 or None].splitlines(True)[:HEAD_ROWS]
 
 
 def _parse(lines: list[bytes], separator: str) -> tuple[list[Row], list[int]]:
@@ -69,27 +68,20 @@ def _separator(lines: list[bytes]) -> str:
     scores = {separator: agreeing(separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
     filled = sum(1 for line in lines if line.strip())
-    return (
-        " " if agreeing(" ") > max(2 * scores[best], filled / 2) else best if scores[best] else ","
-    )
+    if agreeing(" ") > max(2 * scores[best], filled / 2):
+        return " "
+    return best if scores[best] else ","
 
 
 def _without_padding(content: bytes, separator: str) -> bytes:
     """Drop the spaces that would make empty cells, or hide an opening quote."""
-    if separator != " ":
-        mark = separator.encode()
-        padding = rb"(?<=" + re.escape(mark) + rb") +" if mark + b' "' in content else None
-    elif (
-        content[:1] == b" " or content[-1:] == b" " or _has(content, b"  ", b" \n", b" \r", b"\n ")
-    ):
-        padding = rb"^ +| +(?=[ \r\n]|\Z)"
+    if separator == " ":
+        signs, padding = [b"  ", b" \n", b" \r", b"\n "], rb"^ +| +(?=[ \r\n]|\Z)"
     else:
-        padding = None
-    return re.sub(_QUOTED + b"|" + padding, rb"\1", content, flags=re.M) if padding else content
-
-
-def _has(content: bytes, *pieces: bytes) -> bool:
-    return any(piece in content for piece in pieces)
+        signs, padding = [f'{separator} "'.encode()], f"(?<=[{separator}]) +".encode()
+    if b" " in (content[:1], content[-1:]) or any(sign in content for sign in signs):
+        return re.sub(rb'("[^"]*")|' + padding, rb"\1", content, flags=re.MULTILINE)
+    return content
 
 
 def _columns(path: Path, content: bytes, start: int, separator: str, width: int) -> list[pa.Array]:
@@ -127,7 +119,7 @@ def _columns(path: Path, content: bytes, start: int, separator: str, width: int)
             f"have {width}: {text[:80]!r}. Complete or remove it, and put a cell that holds "
             f"{separator!r} or a quote in quotes."
         ) from None
-    if quoted and len(table) < content.count(b"\n", start) + (not content.endswith(b"\n")):
+    if quoted and any(pc.any(pc.match_substring(c, "\n")).as_py() for c in table.columns):
         _check_quotes(path, content, start, separator)
     return table.columns
 
@@ -138,14 +130,14 @@ def _check_quotes(path: Path, content: bytes, start: int, separator: str) -> Non
     reader, done = csv.reader(lines, delimiter=separator, strict=True), 0
     while True:
         try:
-            for _ in reader:
-                done = reader.line_num
-            return
+            if next(reader, None) is None:
+                return
         except csv.Error as error:
+            # Arrow reads a stray quote within one line as people mean it.
             if reader.line_num > done + 1 or "end of data" in str(error):
                 line = content.count(b"\n", 0, start) + done + 1
                 raise UserError(
                     f"{path}: the quote that opens on line {line} is not closed. "
                     'Put that cell in quotes, and double the quotes inside it ("").'
                 ) from None
-            done = reader.line_num
+        done = reader.line_num

@@ -13,14 +13,13 @@ import scipy.sparse as sp
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.matrices import Matrix
-from gcnpipe.graph.arrow import as_text
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.edges import is_few
 from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.ids import ABSENT, IdIndex
+from gcnpipe.graph.id_column import Rank, id_candidates
+from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids
 from gcnpipe.graph.matrices import MAX_FEATURES, as_features
 from gcnpipe.graph.numbers import to_floats
-from gcnpipe.graph.roles import FIRST, NAMED_ID, NAMELESS, id_candidates
 from gcnpipe.graph.table import Table
 from gcnpipe.graph.tables import feature_columns
 from gcnpipe.readers import limits
@@ -43,12 +42,12 @@ def add_features(graph: Graph, path: Path, params: PrepareParams) -> Graph:
         if table.has_header:
             return _with_columns(graph, table, params)
         mark = table.decimal or "."
-        matrix = np.array([to_floats(table.cells[n], n, mark, table.name) for n in table.names]).T
+        matrix = np.array([to_floats(table.cells[n], mark, table.where(n)) for n in table.names]).T
     return replace(graph, features=as_features(matrix, len(graph), str(path)), feature_names=None)
 
 
 def _read_json(path: Path, ids: pa.Array) -> Matrix:
-    """{ID: list} or [list], where a list holds the indices of a node's features, or their values."""
+    """{ID: list} or [list]. A list holds the indices of a node's features, or their values."""
     with reading(path, 'JSON such as {"ID": [3, 17]}', msgspec.DecodeError):
         content = limits.read_bytes(path, limits.MAX_DOCUMENT_BYTES).removeprefix(codecs.BOM_UTF8)
         lists = msgspec.json.decode(content, type=dict[str, list[float]] | list[list[float]])
@@ -97,14 +96,7 @@ def _rows_of(ids: pa.Array, keys: pa.Array, where: str) -> Array:
 
 def _in_node_order(table: Table, ids: pa.Array, params: PrepareParams) -> Table:
     """Join on the table's ID column, and drop it. With none, the rows must be in order already."""
-    key = table.get(params.id) if table.has_header else None
-    for rank, name in sorted(id_candidates(table, params)) if key is None else []:
-        if rank <= FIRST or rank == NAMELESS:
-            keys = as_text(table.cells[name])
-            absent = np.count_nonzero(IdIndex(keys).find(ids) == ABSENT)
-            if rank == NAMED_ID or is_few(absent, len(ids)):
-                key = name
-                break
+    key = (table.get(params.id) if table.has_header else None) or _find_key(table, ids, params)
     if key is None:
         if len(table.cells) != len(ids):
             raise UserError(
@@ -112,8 +104,17 @@ def _in_node_order(table: Table, ids: pa.Array, params: PrepareParams) -> Table:
                 "column of their IDs. Add one, or give one row for each node, in order."
             )
         return table
-    rows = _rows_of(ids, as_text(table.cells[key]), table.name)
+    rows = _rows_of(ids, as_ids(table.cells[key], table.where(key)), table.name)
     return replace(table, cells=table.cells.drop_columns(key).take(pa.array(rows, mask=rows < 0)))
+
+
+def _find_key(table: Table, ids: pa.Array, params: PrepareParams) -> str | None:
+    for candidate in id_candidates(table, params):
+        if candidate.rank != Rank.OTHER:
+            absent = int((IdIndex(candidate.ids(table)).find(ids) == ABSENT).sum())
+            if candidate.rank == Rank.NAMED_ID or is_few(absent, len(ids)):
+                return candidate.name
+    return None
 
 
 def _with_columns(graph: Graph, table: Table, params: PrepareParams) -> Graph:

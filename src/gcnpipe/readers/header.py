@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from statistics import median, mode
+from statistics import median_high, mode
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,8 +38,8 @@ def find_header(rows: list[Row], hints: Hints) -> int | None:
     if not filled:
         return None
     width = usual_width(rows)
-    half = min(median(sum(map(bool, row)) for row in filled), width) / 2
-    least = max(half, 1) if width > 1 and half > 0.5 else half  # a title fills one cell, or few
+    # A title fills at most half as many cells as a row of the table.
+    least = median_high(sum(map(bool, row)) for row in filled if len(row) == width) / 2
     wide = [
         position
         for position, row in enumerate(rows[:_TITLE_ROWS])
@@ -66,22 +66,23 @@ def text_table(name: str, columns: list[pa.Array], header: Row | None, decimal: 
     header where it comes again, as in files that were joined end to end.
     """
     titles = header or [""] * len(columns)
-    cells, null = {}, pa.scalar(None, pa.string())
-    for position, (title, column) in enumerate(zip(titles, columns, strict=True)):
-        column = pc.utf8_trim_whitespace(column)
-        if pc.any(blank := pc.equal(column, "")).as_py():
-            column = pc.if_else(blank, null, column)
-        if title or column.null_count < len(column):
-            cells[position] = column
+    columns = list(map(_trimmed, columns))
+    kept = [p for p, column in enumerate(columns) if titles[p] or column.null_count < len(column)]
     if header is None:
-        names = [f"column{number}" for number in range(1, len(cells) + 1)]
+        names = [f"column{position - kept[0] + 1}" for position in kept]
     else:
-        names = [header[p] or f"Unnamed: {number}" for number, p in enumerate(cells)]
-    table = pa.Table.from_arrays(list(cells.values()), names)
+        names = [header[position] or f"Unnamed: {position - kept[0]}" for position in kept]
+    table = pa.Table.from_arrays([columns[position] for position in kept], names)
     table = _without_rows(table, [None] * len(names))
     if header is not None:
-        table = _without_rows(table, [header[position] or None for position in cells])
+        table = _without_rows(table, [header[position] or None for position in kept])
     return Table(name, table, header is not None, decimal)
+
+
+def _trimmed(column: pa.Array) -> pa.Array:
+    column = pc.utf8_trim_whitespace(column)
+    blank = pc.equal(column, "")
+    return pc.if_else(blank, None, column) if pc.any(blank).as_py() else column
 
 
 def _without_rows(table: pa.Table, row: list[str | None]) -> pa.Table:

@@ -8,9 +8,13 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import Graph
+from gcnpipe.graph.roles import find_roles
+from gcnpipe.graph.tables import graph_from_tables
+from gcnpipe.readers.features import add_features
 from gcnpipe.readers.linqs import read_linqs
 from gcnpipe.readers.npz import read_npz
 from gcnpipe.readers.planetoid import planetoid_prefixes, read_planetoid
+from gcnpipe.readers.tables import read_tables
 
 DataFiles = dict[str, Path]  # under the keys nodes, edges, features and graph
 
@@ -31,23 +35,17 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
         form, path = _graph_format(Path(files["graph"]))
         graph = GRAPH_READERS[form](path, params)
     else:
-        from gcnpipe.graph.tables import graph_from_tables
-        from gcnpipe.readers.tables import read_tables
-
-        graph = graph_from_tables(*read_tables(files, params, known), params, known)
+        nodes, edges = read_tables(files, params, known)
+        params = find_roles(nodes, edges, params, known)
+        graph = graph_from_tables(nodes, edges, params, known)
     if "features" in files:
-        from gcnpipe.readers.features import add_features
-
         graph = add_features(graph, Path(files["features"]), params)
-    pa.default_memory_pool().release_unused()
+    pa.default_memory_pool().release_unused()  # Arrow's allocator holds on to what it has freed
     return graph
 
 
 def resolve(files: DataFiles, params: PrepareParams) -> PrepareParams:
     """`params` with the ID, label, split, edge and weight columns that reading would use."""
-    from gcnpipe.graph.roles import find_roles
-    from gcnpipe.readers.tables import read_tables
-
     _check_keys(files, new=False)
     return params if "graph" in files else find_roles(*read_tables(files, params), params)
 

@@ -1,16 +1,17 @@
 """Node and edge tables, in whichever format their first bytes show."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.graph.arrow import as_text
+from gcnpipe.graph.arrow import as_text, has_text
 from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.graph.ends import usual_ends
+from gcnpipe.graph.id_column import id_candidates
 from gcnpipe.graph.ids import ABSENT, IdIndex
-from gcnpipe.graph.roles import id_candidates
 from gcnpipe.graph.table import Table
 from gcnpipe.readers import limits
 from gcnpipe.readers.damage import reading
@@ -38,12 +39,9 @@ def read_tables(
     files: Mapping[str, Path], params: PrepareParams, known: pa.Array | None = None
 ) -> tuple[Table, Table | None]:
     names = [params.id, params.label] if known is None else [params.id, *params.columns]
-    by_position = known is None and fold(params.label or "").removeprefix("column").isdecimal()
-    hints = Hints(
-        "nodes",
-        is_header=lambda row: has_any(row, names),
-        is_data=lambda row: by_position and not str(params.label).isdecimal(),
-    )
+    # A label such as column3 that no header holds says that there is no header.
+    by_position = known is None and bool(re.fullmatch(r"column\d+", fold(params.label or "")))
+    hints = Hints("nodes", lambda row: has_any(row, names), lambda row: by_position)
     nodes = read_table(Path(files["nodes"]), hints)
     if "edges" not in files:
         return nodes, None
@@ -54,8 +52,9 @@ def read_tables(
 
     def holds_a_node(row: Row) -> bool:
         given = nodes.get(params.id)
-        ranked = [(0, given)] if given else id_candidates(nodes, params)
-        indexes = (IdIndex(as_text(nodes.cells[name]), known) for _, name in ranked)
+        columns = [given] if given else [c.name for c in id_candidates(nodes, params)]
+        usable = (nodes.cells[name] for name in columns if has_text(nodes.cells[name]))
+        indexes = (IdIndex(as_text(column), known) for column in usable)
         cells = pa.array(row[:2])
         return any((index.find(cells) != ABSENT).any() for index in indexes)
 

@@ -17,24 +17,25 @@ _EXACT = 10**15  # Excel keeps 15 digits
 
 
 def read_xlsx(path: Path, hints: Hints) -> Table:
-    """The sheet named for its role, such as 'edges', or else the first with anything on it."""
+    """The sheet that is named for its role, such as 'edges'; or else the largest."""
     with reading(path, "an xlsx workbook", CalamineError):
         _check_limits(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book,
+        ):
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            for sheet in sorted(shown, key=lambda name: fold(name) != hints.role):
-                if grid := book.get_sheet_by_name(sheet).to_python():
-                    break
-            else:
-                return Table(str(path), pa.table({}))
+            named = [name for name in shown if fold(name) == hints.role]
+            sheets = map(book.get_sheet_by_name, named or shown)
+            sheet = max(sheets, key=lambda each: each.height * each.width)
+            grid = sheet.to_python()
     columns = [list(map(_text, column)) for column in zip(*grid, strict=True)]
     rows = [[column[n].strip() for column in columns] for n in range(min(len(grid), HEAD_ROWS))]
     header = find_header(rows, hints)
     start, names = (0, None) if header is None else (header + 1, rows[header])
     arrays = [pa.array(column[start:], pa.string()) for column in columns]
-    return text_table(
-        f"{path} (sheet {sheet!r})" if len(shown) > 1 else str(path), arrays, names, "."
-    )
+    name = f"{path} (sheet {sheet.name!r})" if len(shown) > 1 else str(path)
+    return text_table(name, arrays, names, ".")
 
 
 def _text(cell: object) -> str:

@@ -1,0 +1,153 @@
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+import scipy.sparse as sp
+
+from gcnpipe import Graph, UserError
+
+NODES = {"id": ["a", "b", "c"], "label": ["x", "y", "x"]}
+EDGES = {"source": ["a", "b"], "target": ["b", "c"]}
+
+
+def build(nodes=(), edges=(), **options):
+    frames = pd.DataFrame(NODES | dict(nodes)), pd.DataFrame(EDGES | dict(edges))
+    return Graph.from_frames(*frames, **options)
+
+
+def ring(ids):
+    return pd.DataFrame({"u": ids, "v": np.roll(ids, -1)})
+
+
+@pytest.mark.parametrize(
+    ("labels", "unlabelled", "numbers", "classes"),
+    [
+        (["NA", " ", "007"], [], [1, -1, 0], ["007", "NA"]),
+        ([1.0, np.nan, 0.0], [], [1, -1, 0], ["0", "1"]),
+        ([True, False, None], [], [1, 0, -1], ["False", "True"]),
+        ([-1, 1, 0], [], [0, 2, 1], ["-1", "0", "1"]),
+        (["-1.0", "1.0", "0.0"], [-1], [-1, 1, 0], ["0.0", "1.0"]),
+        (pd.Categorical(["b", "Unknown", "B"]), ["unknown"], [1, -1, 0], ["B", "b"]),
+    ],
+)
+def test_labels(labels, unlabelled, numbers, classes):
+    graph = build({"label": labels}, unlabelled=unlabelled)
+    assert (graph.labels.tolist(), graph.classes) == (numbers, classes)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "edges", "message"),
+    [
+        ({"label": ["x", "x", None]}, {}, "only one class, 'x'"),
+        ({"label": ["Fraud", "ok", "fraud"]}, {}, "both 'Fraud' and 'fraud'"),
+        ({"label": [[1], [2], [3]]}, {}, "one value"),
+        ({"id": ["a", "b", "b"]}, {}, "rows 2 and 3 share the ID 'b' but differ in column 'label'"),
+        ({"id": ["a", None, "c"]}, {}, "row 2 has no ID"),
+        ({}, {"weight": [1, -2]}, "edge 2 has a negative weight"),
+        ({}, {"weight": [1, None]}, "edge 2 has no usable weight"),
+        ({}, {"weight": ["1", "high"]}, "'high', not a number"),
+        ({}, {"target": ["B", "C"]}, "2 of the 2 edges .* such as 'B'"),
+        ({"train_mask": [1, 1, 0], "test_mask": [0, 1, 1]}, {}, "node 1 is in two masks"),
+    ],
+)
+def test_faults(nodes, edges, message):
+    with pytest.raises(UserError, match=message):
+        build(nodes, edges)
+
+
+def test_repeated_rows_and_a_few_absent_ends_are_counted():
+    graph = build(
+        {"id": list("abac"), "label": list("xyxy"), "size": [np.nan, 1, np.nan, 2]},
+        {"source": list("aabcz"), "target": list("bbbaa"), "weight": [1, 2, 3, 4, 5]},
+    )
+    assert graph.dropped == {"edges_to_absent_nodes": 1, "repeated_node_rows": 1}
+    assert graph.edges.tolist() == [[0, 1], [0, 1], [1, 1], [2, 0]]
+    assert graph.weights.tolist() == [1, 2, 3, 4]
+    assert graph.columns.to_pydict() == {"size": [None, 1, 2]}
+
+
+def test_weights_can_be_left_unread():
+    assert build(edges={"weight": [1, -2]}, weight=False).weights is None
+
+
+@pytest.mark.parametrize(
+    "split",
+    [
+        {"set": ["Test", None, "train"]},
+        {"train_mask": [False, False, True], "Test Mask": ["1", "0", "0"]},
+    ],
+)
+def test_a_split_becomes_parts_and_no_feature(split):
+    graph = build(split)
+    assert (graph.parts.tolist(), graph.columns) == ([[2, -1, 0]], None)
+
+
+def test_a_named_split_holds_only_parts():
+    with pytest.raises(UserError, match="'tset'"):
+        build({"set": ["train", "val", "tset"]}, split="set")
+
+
+def test_the_id_column_is_the_one_that_the_edges_fit():
+    numbers = np.random.default_rng(0).permutation(50)
+    nodes = pd.DataFrame({"id": numbers + 900, "label": numbers % 2, "account": numbers})
+    graph = Graph.from_frames(nodes, ring(numbers))
+    assert graph.edges[:2].tolist() == [[0, 1], [1, 2]]
+    with pytest.raises(UserError, match="They fit the column 'account'"):
+        Graph.from_frames(nodes, ring(numbers), id="id")
+    with pytest.raises(UserError, match="fit both 'a_id' and 'b_id'"):
+        Graph.from_frames(nodes.assign(a_id=numbers, b_id=numbers[::-1]), ring(numbers))
+
+
+def test_row_numbers_serve_but_never_off_by_one():
+    nodes = pd.DataFrame({"size": np.linspace(0, 1, 50), "label": np.arange(50) % 2})
+    graph = Graph.from_frames(nodes, ring(np.arange(50)))
+    assert (graph.ids[49].as_py(), graph.columns.column_names) == ("49", ["size"])
+    with pytest.raises(UserError, match="numbered by row, from 0 to 49"):
+        Graph.from_frames(nodes, ring(np.arange(1, 51)))
+    with pytest.raises(UserError, match="fit both the row numbers, from 0, and 'id'"):
+        Graph.from_frames(nodes.assign(id=np.arange(1, 51)), ring(np.arange(50)))
+
+
+@pytest.mark.parametrize("index", [pd.Index([2, 0, 1]), pd.Index([2, 0, 1], name="user")])
+def test_the_index_may_hold_the_ids(index):
+    graph = Graph.from_frames(pd.DataFrame({"label": list("xyx")}, index), ring([2, 0]))
+    assert (graph.edges.tolist(), graph.columns) == ([[0, 1], [1, 0]], None)
+
+
+def test_the_ends_are_told_from_other_small_numbers():
+    numbers = np.arange(50)
+    nodes = pd.DataFrame({"id": numbers, "label": numbers % 2})
+    edges = ring(numbers[::-1]).assign(stars=numbers % 5)
+    for before in ({"transfer_id": numbers}, {"day": numbers + 2000}, {"kind": ["pays"] * 50}):
+        graph = Graph.from_frames(nodes, pd.DataFrame(before).join(edges))
+        assert np.array_equal(graph.edges, edges[["u", "v"]])
+    with pytest.raises(UserError, match="50 of the 50 edges"):
+        Graph.from_frames(nodes, edges.assign(u=numbers + 100))
+
+
+def test_new_nodes():
+    known = build().ids
+    edges = pd.DataFrame({"from": ["e", "d"], "to": ["b", "e"]})
+    new = Graph.from_frames(pd.DataFrame({"name": ["d", "e"]}), edges, label="label", known=known)
+    assert (new.edges.tolist(), new.labels.tolist()) == ([[4, 1], [3, 4]], [-1, -1])
+    with pytest.raises(UserError, match="'c' is already in the trained graph"):
+        Graph.from_frames(pd.DataFrame({"id": ["d", "c"]}), known=known)
+
+
+def test_new_nodes_go_on_from_the_last_row_number():
+    new = Graph.from_frames(pd.DataFrame({"age": [31, 52]}), known=pa.array(["0", "1"]))
+    assert (new.ids.to_pylist(), new.columns.column_names) == (["2", "3"], ["age"])
+
+
+@pytest.mark.parametrize("form", [np.array, sp.csr_matrix, sp.coo_array])
+def test_from_matrices(form):
+    adjacency = form([[0, 1, 0], [0, 0, 1], [0, 0, 0]])
+    graph = Graph.from_matrices(adjacency, form(np.eye(3)), ["b", None, "a"], ids=[7, 8, 9])
+    assert (graph.edges.tolist(), graph.weights) == ([[0, 1], [1, 2]], None)
+    assert (graph.labels.tolist(), graph.ids.to_pylist()) == ([1, -1, 0], ["7", "8", "9"])
+    assert graph.features.dtype == np.float32
+    assert Graph.from_matrices(adjacency * 2).weights.tolist() == [2, 2]
+    with pytest.raises(UserError, match="one value for each of the 3 nodes"):
+        Graph.from_matrices(adjacency, labels=[0, 1])
+    with pytest.raises(UserError, match="N x N"):
+        Graph.from_matrices(form(np.ones((3, 2))))

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from gcnpipe.core.errors import UserError
+
+TABLES = {"nodes": "id,age,label\nb,1,x\na,2,y\nc,3,x\n", "edges": "a b\n"}
+MATRIX = [[0, 1, 1], [1, 0, 0], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("f.json", '{"a": [0], "extra": [0], "b": [2, 1, 2], "c": []}'),
+        ("f.json", '\ufeff{"a": [0], "b": [2, 1]}'),
+        ("f.json", "[[1, 2], [0], []]"),
+        ("f.json", '{"c": [0, 0, 0], "a": [1, 0, 0], "b": [0, 1, 1]}'),
+        ("f.txt", "0 1 1\n1 0 0\n0 0 0\n"),
+        ("f.csv", "c,0,0,0\na,1,0,0\nb,0,1,1\n"),
+    ],
+)
+def test_text_forms(read, tmp_path, name, text):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    graph = read(**TABLES, features=tmp_path / name)
+    assert sp.csr_array(graph.features).toarray().tolist() == MATRIX
+    assert graph.columns.column_names == ["age"]
+
+
+def test_matrix_files(read, tmp_path):
+    np.save(tmp_path / "dense.npy", MATRIX)
+    np.savez(tmp_path / "dense.npz", MATRIX)
+    sp.save_npz(tmp_path / "sparse.npz", sp.coo_matrix(MATRIX))
+    for name in ("dense.npy", "dense.npz", "sparse.npz"):
+        features = read(**TABLES, features=tmp_path / name).features
+        assert features.dtype == np.float32
+        assert sp.csr_array(features).toarray().tolist() == MATRIX
+
+
+def test_a_table_joins_by_id_and_brings_no_label(read):
+    graph = read(**TABLES, features="city,ID,label\nRome,a,y\nOslo,c,x\nLima,b,x\n")
+    assert graph.columns.to_pydict() == {"age": [1, 2, 3], "city": ["Lima", "Rome", "Oslo"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("f.json", '{"1": [0], "2": []}', "no features for 3 of the 3 nodes"),
+        ("f.json", '{"a": [-1], "b": [], "c": []}', "holds -1"),
+        ("f.json", '{"a": [99999999999], "b": [], "c": []}', "whole indices"),
+        ("f.json", "[" * 100_000, "cannot be read as JSON"),
+        ("f.csv", "1,2\n3,4\n", "2 rows for 3 nodes"),
+        ("f.csv", "id,age\na,1\nb,2\nc,3\n", "two columns named 'age'"),
+    ],
+    ids=range(6),
+)
+def test_faults(read, tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(UserError, match=message):
+        read(**TABLES, features=tmp_path / name)
