@@ -1,5 +1,6 @@
 """The real calibrate and evaluate stages, git and DVC, around a model that is only simulated."""
 
+import runpy
 import shutil
 import subprocess
 import sys
@@ -18,8 +19,8 @@ from gcnpipe.core.params import update_params
 from gcnpipe.evaluation import revisions
 from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.training.scores import Scores
-from stages import calibrate, evaluate
 
+STAGES = Path(__file__).parents[2] / "stages"
 PIPELINE = """
 stages:
   train: {cmd: train, params: [model], deps: [train.py], outs: [data/scores]}
@@ -49,8 +50,8 @@ def run_stages(skill, kind="gcn", edges="edges", split_seed=0):
         Part(nodes, labels[nodes]).save(layout.SPLIT, name)
     update_params({"model": {"kind": kind}})
     write_text(layout.PREPARED / "edges.npz", edges)
-    calibrate.main()
-    evaluate.main()
+    for stage in ("calibrate", "evaluate"):
+        runpy.run_path(STAGES / f"{stage}.py", run_name="__main__")
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +72,7 @@ def committed(tmp_path_factory):
         git("add", ".")
         git("commit", "-m", "No results yet")
         write_text(layout.PREPARED / "features.npz", "features")
-        write_json(layout.PREPARED / "classes.json", ["secret-a", "secret-b", "secret-c"])
+        write_json(layout.PREPARED / "classes.json", ["a", "b", "c"])
         write_json(layout.TRAIN_METRICS, {"best_epoch": 1})
         columns = "epoch,train_loss,validation_loss,train_accuracy,validation_accuracy"
         write_text(layout.CURVES, f"{columns}\n1,1,1,1,1\n")
@@ -105,7 +106,7 @@ def test_a_fresh_clone_with_no_remote_is_enough(clone, capsys):
 def test_stale_metrics_are_refused(clone):
     update_params({"model": {"kind": "mlp"}})
     write_text(Path("train.py"), "# edited")
-    with pytest.raises(UserError, match=r"stale: model, train\.py changed"):
+    with pytest.raises(UserError, match=r"stale: params\.yaml:model, train\.py changed"):
         compare("base")
 
 
@@ -144,7 +145,7 @@ def test_params_and_branch_names_stay_text(project, capsys):
     assert "&lt;img src=x&gt;" in page and page.count("<table>") == 2
 
 
-@pytest.mark.parametrize("rev", ["bsae", "", "--all", "^base", "base~1..base", "base; touch made"])
+@pytest.mark.parametrize("rev", ["bsae", "", "--all", "^base", "base~1..base", "base; ls"])
 def test_what_is_not_one_commit_is_refused(project, rev):
     with pytest.raises(UserError, match="is not a commit"):
         compare(rev)

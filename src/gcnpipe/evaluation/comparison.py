@@ -13,8 +13,8 @@ from gcnpipe.evaluation.record import GROUPS, SAMPLE, Estimate, Record
 Verdict = Literal["better", "worse", "within noise"]
 
 # One run says nothing about seeds, so assume that they move a score as much as drawing this many
-# nodes would: a standard deviation of half a point at 85%, and less as the score nears 100%.
-SEED_NOISE_NODES = 5000
+# nodes would. Two seeds then differ by about a point at 85%, and by less as the score nears 100%.
+SEED_NOISE_NODES = 3000
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ def _node_variance(left_out: list[float], nodes: int) -> float:
 
 
 def _seed_variance(estimate: Estimate, runs: int) -> float:
-    """Of the ensemble's score. The assumed spread counts as one run, beside those measured."""
+    """The single runs' variance, with the assumed one counted as a further measurement.
+
+    It is not divided by `runs` again: an ensemble's score is no mean of scores, and varies more.
+    """
     assumed = estimate.value * (1 - estimate.value) / SEED_NOISE_NODES
-    single = (assumed + (runs - 1) * estimate.spread**2) / runs
-    return single / runs
+    return (assumed + (runs - 1) * estimate.spread**2) / runs

@@ -67,7 +67,7 @@ class Revision:
 
 
 def _flatten(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in params.items():
         name = f"{prefix}{key}"
         flat |= _flatten(value, f"{name}.") if isinstance(value, dict) else {name: value}
@@ -87,7 +87,7 @@ def _changes_since_evaluate() -> list[str]:
                 continue
             for name, state in (pair for kind in finding.values() for pair in kind.items()):
                 if isinstance(state, dict):
-                    changes |= set(state)  # keys of params.yaml
+                    changes |= {f"{name}:{section}" for section in state}
                 elif state not in ("deleted", "not in cache"):
                     changes.add(name)
     return sorted(changes, key=lambda name: ("/" in name, name))  # params before files

@@ -112,8 +112,8 @@ def confusion(counts: Array, classes: list[str]) -> Figure:
     axes.pcolormesh(edges, edges, shares, cmap=SHADES, norm=PowerNorm(0.6, 0, 1))  # lifts errors
     axes.set(xlabel="predicted class", ylabel="true class", ylim=edges[[-1, 0]])
     axes.set_yticks(named, names, color=INK)
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    axes.set_xticks(named, names, color=INK, **slant)
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(named, names, color=INK, **(slant if slanted else {}))
     axes.spines[:].set_visible(False)
     axes.set_title("Confusion matrix", pad=22)
     legend = "Darker cells hold more of their row's nodes"
@@ -138,7 +138,7 @@ def reliability(bins: Reliability) -> Figure:
     axes.set(title="Reliability", ylabel="share correct", xlim=(0, 1), ylim=(0, 1), xticklabels=[])
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid()
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower right")
 
     counts = add_axes(figure, 0.75, 0.5, 3.6, 0.7)
     centres = (np.minimum(bins.confidence * BINS // 1, BINS - 1) + 0.5) / BINS
