@@ -100,7 +100,7 @@ stages:
     cmd: python -m stages.predict
     deps: [data/scores, data/calibration.json, data/split,
       data/prepared/ids.parquet, data/prepared/classes.json,
-      stages/predict.py, src/gcnpipe/evaluation/calibration.py,
+      stages/predict.py, src/gcnpipe/prediction/table.py, src/gcnpipe/evaluation/calibration.py,
       src/gcnpipe/training/scores.py, src/gcnpipe/graph/part.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/predictions.csv, data/embeddings.parquet]

@@ -27,7 +27,7 @@ def init(
     label: Annotated[str | None, _column("What to predict.")] = None,
     id: Annotated[str | None, _column("The nodes' IDs; found if left out.")] = None,
     unlabelled: Annotated[
-        list[str] | None, typer.Option(help="A label that means unknown. May be repeated.")
+        list[str] | None, typer.Option(metavar="LABEL", help="Means unknown. May be repeated.")
     ] = None,
     split: Annotated[str | None, _column("Says train, validation or test.")] = None,
     ignore: Annotated[list[str] | None, _column("Not a feature. May be repeated.")] = None,
