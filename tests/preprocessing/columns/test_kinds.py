@@ -26,6 +26,7 @@ UNIQUE = np.arange(60) ** 2
         ("Branch ID", UNIQUE % 7, "category"),
         ("zip", ["02134", "90210"], "category"),
         ("version", ["1.2.10", "1.3.0", "2.0.1"], "category"),
+        ("rooms", ["1", "2", "3", "4+"] * 5, "category"),
         ("month", ["May", "June"], "category"),
         ("size", pa.array(["S", "M", "S"]).dictionary_encode(), "category"),
         ("title", [f"The {n} steps" for n in UNIQUE], "text"),

@@ -53,6 +53,7 @@ def test_booleans_are_zeros_and_ones(encode, cells):
     [
         ["$1,200.50", "(3)", "0.25", "#DIV/0!"],
         ["1.200,5 €", "−3", "0,25", "unknown"],
+        ["１200.5", "3-", ".25", "?"],
         ["120050%", "-300 %", "25%", "--"],
     ],
 )
@@ -63,7 +64,7 @@ def test_numbers_as_people_type_them(encode, cells):
 @pytest.mark.parametrize(
     ("cells", "kind", "message"),
     [
-        ([*"123456789", "ten"], None, "'x' holds 'ten' for node 'n9'.*prepare.columns"),
+        ([*"123", "ten"], None, "'x' holds 'ten' for node 'n3'.*prepare.columns"),
         (["1,234", "17"], None, "decimal mark or a thousands"),
         ([0, 1, 2], "boolean", "neither true nor false"),
     ],

@@ -5,10 +5,10 @@ from gcnpipe.preprocessing.blocks import dense
 
 
 def test_categories_ignore_case_and_spacing_and_unseen_values(encode, graph):
-    prepared = encode(["New York", "new  york ", "NA", None])
-    assert prepared.encoders.names == ["x = NA", "x = New York"]
+    prepared = encode(["São Tomé", "sa\u0303o  tomé ", "NA", None])
+    assert prepared.encoders.names == ["x = NA", "x = São Tomé"]
     assert dense(prepared.features).tolist() == [[0, 1], [0, 1], [1, 0], [0, 0]]
-    new = prepared.encoders.transform(graph({"x": ["Lima", "NEW YORK"]}))
+    new = prepared.encoders.transform(graph({"x": ["Lima", "SÃO TOMÉ"]}))
     assert dense(new).tolist() == [[0, 0], [0, 1]]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NoReturn
+from unicodedata import normalize
 
 import msgspec
 import pyarrow as pa
@@ -32,6 +33,11 @@ class Column:
             text = pc.utf8_trim_whitespace(as_text(self.cells))
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             self.refuse(f"holds {self.cells.type} values, which are not text.")
+        if pc.all(pc.string_is_ascii(text)).as_py() is False:
+            # One é however it was typed. Arrow's own normaliser would split it into two characters.
+            distinct = text.dictionary_encode()
+            composed = [normalize("NFKC", cell) for cell in distinct.dictionary.to_pylist()]
+            text = pa.array(composed).take(distinct.indices)
         return pc.if_else(pc.equal(text, ""), None, text)
 
     @cached_property
@@ -46,8 +52,8 @@ class Column:
 
     def refuse(self, problem: str) -> NoReturn:
         raise UserError(
-            f"Column {self.name!r} {problem} To read it another way or to ignore it, "
-            "give its kind under prepare.columns."
+            f"Column {self.name!r} {problem} Mend the file, or give the column another kind "
+            "under prepare.columns; `gcnpipe init --ignore` leaves it out."
         )
 
     def refuse_cell(self, wrong: Array, problem: str) -> None:

@@ -92,18 +92,26 @@ def _day_comes_first(column: Column, otherwise: bool | None) -> bool | None:
 
 def _parse(column: Column, day_first: bool | None) -> Array:
     import pandas as pd
+    from pandas.tseries.api import guess_datetime_format
 
-    # pandas would guess a missing day or year, so only whole dates reach it, and those year first.
-    whole = matches(column.values, DATE + r"|^\d{8}$")
-    text = pc.if_else(pa.array(whole), column.values, None)
-    year_first = r"\3-\2-\1" if day_first else r"\3-\1-\2"
-    text = pc.replace_substring_regex(text, _YEAR_LAST, f"#{year_first}")
-    for short, century in [(r"^#(69|[7-9]\d)-", r"19\1-"), (r"^#(\d\d)-", r"20\1-"), ("^#", "")]:
-        text = pc.replace_substring_regex(text, short, century)  # two-digit years, as in POSIX
-    moments = np.full(len(text), "NaT", "datetime64[s]")
-    for spelling in ("ISO8601", "mixed"):  # the first is a hundred times faster
-        rows = np.flatnonzero(whole & np.isnat(moments))
-        cells = text.take(rows).to_numpy(zero_copy_only=False)
-        parsed = pd.to_datetime(cells, format=spelling, utc=True, errors="coerce")
+    # pandas would guess a missing day or year, so only whole dates reach it.
+    whole = pa.array(matches(column.values, DATE + r"|^\d{8}$"))
+    distinct = pc.if_else(whole, column.values, "").dictionary_encode()
+    text = distinct.dictionary
+    for pattern, replacement in [  # the year goes first; # marks it until it has four digits
+        (_YEAR_LAST, r"#\3-\2-\1" if day_first else r"#\3-\1-\2"),
+        (r"^(\d\d?[-/ ]\pL+[-/ ])", r"\1#"),
+        (r"#(69|[7-9]\d)\b", r"19\1"),  # POSIX's rule, which does not shift with today's date
+        (r"#(\d\d)\b", r"20\1"),
+        ("#", ""),
+    ]:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    cells = text.to_numpy(zero_copy_only=False)
+    named = matches(text, rf"(?i){_MONTH}")
+    guessed = guess_datetime_format(cells[named][0]) if named.any() else None
+    moments = np.full(len(cells), "NaT", "datetime64[s]")
+    for spelling in filter(None, ["ISO8601", guessed, "mixed"]):  # the last is far the slowest
+        rows = np.isnat(moments)
+        parsed = pd.to_datetime(cells[rows], format=spelling, utc=True, errors="coerce")
         moments[rows] = parsed.tz_localize(None).to_numpy()
-    return moments
+    return moments[distinct.indices.to_numpy()]

@@ -24,7 +24,7 @@ from gcnpipe.preprocessing.columns.words import Category, Text
 AnyEncoder = Number | Category | Date | Text | Tags | Vector
 
 SAMPLE = 10_000  # cells enough to tell a kind
-NEARLY_ALL = 0.9  # the other cells are then mistakes, which the encoder names
+NEARLY_ALL = 0.9
 CODE = r"^0\d+$|^\d+\.\d\d?\.\d|^(\d+\.){3}\d+$"  # 007, a version or an IP address
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)([\W_]|$))|[a-z](Id|ID)$")
 
@@ -91,14 +91,16 @@ def _infer_from_text(column: Column) -> str:
         return "ignore"
     if matches(values, f"{BOOLEAN}|^[01]$").all():
         return "boolean"
-    if matches(values, DATE).mean() >= NEARLY_ALL:
+    distinct = len(values.unique())
+    # The other cells are then mistakes, which the encoder names. Categories repeat: 1, 2, 3, 4+.
+    enough = NEARLY_ALL if 2 * distinct <= len(values) else 0.6
+    if matches(values, DATE).mean() >= enough:
         return "date"
-    if matches(values, NUMBER).mean() >= NEARLY_ALL and not matches(values, CODE).any():
+    if matches(values, NUMBER).mean() >= enough and not matches(values, CODE).any():
         return "number"
     bracketed, piped = matches(values, r"(?s)^\[.*\]$"), matches(values, r"\S\|\S")
     if bracketed.mean() >= NEARLY_ALL or piped.mean() > 0.2:  # a list of one has no pipe
         return "list"
-    distinct = len(values.unique())
     spaces = pc.mean(pc.count_substring(values, " ")).as_py()
     if spaces >= 3 or (spaces >= 0.5 and distinct > 50):  # sentences, or many short phrases
         return "text"

@@ -18,7 +18,7 @@ TRUE, FALSE = r"(?i)^(true|t|yes|y)$", r"(?i)^(false|f|no|n)$"
 BOOLEAN = f"{TRUE}|{FALSE}"
 _DIGITS = r"[.,]?\d([\d.,'’]|\pZ\d{3})*(e[-+]?\d+)?"
 # Loose, so that one odd separator is named as a mistake and does not make the column a category.
-NUMBER = rf"(?i)^[-+−(\p{{Sc}}\pZ]*({_DIGITS}|inf(inity)?)[\p{{Sc}}\pZ%)]*$"
+NUMBER = rf"(?i)^[-+−(\p{{Sc}}\pZ]*({_DIGITS}|inf(inity)?)[\p{{Sc}}\pZ%)]*-?$"
 
 
 class Number(Encoder, frozen=True):
@@ -90,7 +90,7 @@ def to_numbers(column: Column) -> Array:
         (FALSE, "0"),
         (r"\pZ*[\p{Sc}%]\pZ*", ""),
         (r"^0+(\d)", r"\1"),
-        (r"^\((.*)\)$", r"-\1"),  # an accountant's minus
+        (r"^\((.*)\)$|^(.*)-$", r"-\1\2"),  # accountants' ways with a minus
         (r"(?i)inf(inity)?$", "1e300"),
     ]:
         text = pc.replace_substring_regex(text, pattern, replacement)
