@@ -33,13 +33,52 @@ split:
   mask: 0                     # given: which of the file's splits
 
 model:
-  kind: gcn
+  kind: gcn                   # gcn, gat, sage, gin, cheb, sgc, appnp, grand, gcnii or mlp
+  layers: 2
+  hidden: 32                  # the width of each hidden layer
+  dropout: 0.5                # of hidden values
+  input_dropout: 0.5          # of single features
+  node_dropout: 0.5           # of all of a node's features at once
+  residual: false             # add each layer's input to its output
+  jumping: false              # classify from the sum of all layers
+  norm: none                  # none, batch or layer
+  heads: 8                    # gat: attention heads, which share the hidden width
+  order: 1                    # cheb: hops in each layer
+  hops: 10                    # sgc, appnp, grand: steps of propagation
+  teleport: 0.1               # appnp, grand, gcnii: the share of the start that each step keeps
+  identity: 0.5               # gcnii: the smaller, the closer each layer stays to the identity
 
 train:
   seed: 0
+  runs: 1                     # seeds to train; predictions come from their ensemble
+  epochs: 400
+  patience: 200               # stop after this many epochs with no better one; 0 never stops
+  select: accuracy            # the best epoch's measure: loss, accuracy, balanced_accuracy, roc_auc
+  lr: 0.01
+  weight_decay: 0.0005
+  layer_decay: null           # another weight decay for the hidden layers
+  class_weights: none         # none, or balanced to make every class count the same
+  consistency: 1.0            # pull all nodes toward their noise-free prediction; 0 is off
+  temperature: 0.5            # consistency: the lower, the sharper that target
+  confidence: 0.0             # consistency: leave out nodes that are less sure than this
+  warmup: 50                  # consistency: epochs over which it grows to full weight
+  device: cpu                 # cpu, cuda or auto
+  memory_gb: 4.0              # a graph that needs more than this is sampled
+  sampling: auto              # auto or always
+  fanout: 10                  # sampling: neighbours of each node
+  batch_size: 1024            # sampling: labelled nodes in a step
+  steps: 10                   # sampling: steps in an epoch
+  checkpoint_seconds: 60.0    # how often to save what a killed run resumes from
 
 calibrate:
   coverage: 0.9               # how often a prediction's set should hold the true class
+
+tune:                         # for `gcnpipe tune`
+  seed: 0
+  trials: 24
+  minutes: 8.0                # stop by then, even with trials left
+  redraws: 3                  # fresh train and validation splits on which the leaders meet again
+  runs: 4                     # the winner's train.runs
 
 gate:
   min_accuracy: 0.8           # null for no limit

@@ -48,3 +48,16 @@ def make_task():
         return Task(inputs, *parts, ["a", "b", "c"], *settings)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def cora(tmp_path_factory):
+    """Real Cora, from the packaged copy."""
+    from gcnpipe.graph.columns import PrepareParams
+    from gcnpipe.readers.read import read_graph
+    from gcnpipe.sources.download import download
+    from gcnpipe.sources.params import DataParams
+
+    folder = tmp_path_factory.mktemp("cora")
+    download(DataParams(), folder)
+    return read_graph({"graph": folder}, PrepareParams())

@@ -54,11 +54,14 @@ class Checkpoints:
     def _digest(self) -> str:
         task = self.task
         setting = task.model, task.params, task.ranks.count, task.device.type, torch.__version__
-        digest = hashlib.sha256(f"{task.fingerprint} {setting} {torch.get_num_threads()}".encode())
-        for folder in ("models", "training"):
-            for source in sorted((_PACKAGE / folder).glob("*.py")):
-                digest.update(source.read_bytes())
-        return digest.hexdigest()[:32]
+        about = task.fingerprint, setting, torch.get_num_threads(), code_digest()
+        return hashlib.sha256(str(about).encode()).hexdigest()[:32]
+
+
+def code_digest() -> str:
+    """Differs whenever the code that trains does."""
+    sources = [path for part in ("models", "training") for path in (_PACKAGE / part).glob("*.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()
 
 
 def _state(run: Run) -> list[Tensor]:

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.graph.part import Part
+from gcnpipe.training.params import TrainParams
 
 
 def class_weights(part: Part, classes: int, balanced: bool) -> Array:
@@ -36,8 +37,12 @@ class CrossEntropy:
         return self._wanted.addcmul(log_p.exp(), self._weights)
 
 
-def consistency_gradient(log_p: Tensor, teacher: Tensor, temperature: float) -> Tensor:
-    """For the mean of ‖pᵢ - qᵢ‖², with q the noise-free prediction `teacher`, sharpened."""
+def consistency_gradient(log_p: Tensor, teacher: Tensor, params: TrainParams) -> Tensor:
+    """For the mean of ‖pᵢ - qᵢ‖², with q the noise-free prediction `teacher`, sharpened.
+
+    Nodes that the teacher is unsure of count as zero, or its early guesses would feed themselves.
+    """
     p = log_p.exp()
-    pull = (p - (teacher / temperature).softmax(0)).mul_(p)
-    return pull.addcmul_(p, pull.sum(0), value=-1).mul_(2 / p.shape[1])
+    pull = (p - (teacher / params.temperature).softmax(0)).mul_(p)
+    pull.addcmul_(p, pull.sum(0), value=-1)
+    return pull.mul_((teacher.amax(0).exp_() >= params.confidence) * (2 / p.shape[1]))

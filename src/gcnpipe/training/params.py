@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from gcnpipe.core.params import Count, CountOrZero, NonNegative, Positive, Section, Seed
+from gcnpipe.core.params import Count, CountOrZero, NonNegative, Positive, Rate, Section, Seed
 
 
 class TrainParams(Section, frozen=True):
@@ -21,6 +21,7 @@ class TrainParams(Section, frozen=True):
     class_weights: Literal["none", "balanced"] = "none"
     consistency: NonNegative = 1.0
     temperature: Annotated[float, Meta(ge=0.01, le=1)] = 0.5
+    confidence: Rate = 0.0
     warmup: Count = 50
     device: Literal["cpu", "cuda", "auto"] = "cpu"
     memory_gb: Positive = 4.0

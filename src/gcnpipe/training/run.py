@@ -74,7 +74,7 @@ class Run:
         gradient = step.loss.gradient(labelled)
         if teacher is not None:
             weight = params.consistency * min(1, len(self.history) / params.warmup)
-            pull = consistency_gradient(log_p, teacher, params.temperature).mul_(weight)
+            pull = consistency_gradient(log_p, teacher, params).mul_(weight)
             rows = step.labelled
             gradient = pull.add_(gradient) if rows is None else pull.index_add_(1, rows, gradient)
         gradients = torch.autograd.grad(logits, self.adam.weights, gradient.T)

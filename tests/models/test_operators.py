@@ -1,0 +1,64 @@
+"""The kernels that stand in for plain torch, each against plain torch."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+import torch
+
+from gcnpipe.models.batch import CPU
+from gcnpipe.models.noise import Noise, activate
+from gcnpipe.models.products import chain, constant, times
+from gcnpipe.models.sparse import Sparse
+
+
+def randn(*shape):
+    return torch.randn(shape, generator=torch.Generator().manual_seed(sum(shape))).requires_grad_()
+
+
+def assert_same(ours, plain, inputs):
+    torch.testing.assert_close(ours, plain, atol=1e-4, rtol=1e-4)
+    gradients = (torch.autograd.grad(y, inputs, randn(*y.shape)) for y in (ours, plain))
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-4)
+
+
+def test_the_sparse_product_has_gradients_for_both_sides():
+    matrix = sp.random_array((30, 20), density=0.1, format="csr", dtype=np.float32, rng=0)
+    values, h = randn(matrix.nnz), randn(20, 5)
+    dense = torch.zeros(30, 20).index_put(tuple(map(torch.tensor, matrix.nonzero())), values)
+    assert_same(Sparse.from_scipy(matrix, CPU).with_values(values) @ h, dense @ h, [values, h])
+
+
+def test_a_large_dense_product_matches_torchs_own():
+    h, weight = randn(3000, 48), randn(48, 20)
+    assert_same(times(h, weight), h @ weight, [h, weight])
+
+
+@pytest.mark.parametrize("widths", [(4, 64), (64, 4)])
+def test_a_chain_is_the_same_in_either_order_and_when_remembered(widths):
+    matrix = sp.random_array((30, 20), density=0.3, format="csr", dtype=np.float32, rng=0)
+    a, dense = Sparse.from_scipy(matrix, CPU), torch.tensor(matrix.toarray())
+    h, weight = randn(20, widths[0]), randn(*widths)
+    assert_same(chain(a, h, weight), dense @ h @ weight, [h, weight])
+    fixed = constant(h.detach())
+    for _ in range(2):
+        assert_same(chain(a, fixed, weight), dense @ fixed @ weight, [weight])
+
+
+@pytest.mark.parametrize("rows", [1000, 20_000])
+def test_dropout_keeps_its_share_and_successive_masks_are_unrelated(rows):
+    noise = Noise([0], CPU)
+    first, second = (noise.drop(torch.ones(rows, 50), 0.3).flatten() for _ in range(2))
+    assert first.unique().tolist() == pytest.approx([0, 1 / 0.7])
+    assert first.mean() == pytest.approx(1, abs=0.02)
+    assert abs(np.corrcoef(first, second)[0, 1]) < 0.02
+
+
+def test_node_dropout_takes_whole_rows():
+    features = Sparse.from_scipy(sp.csr_array(np.ones((200, 3), np.float32)), CPU)
+    rows = Noise([0], CPU).drop_nodes(features, 0.5).values.view(200, 3)
+    assert rows.unique(dim=0).tolist() == [[0, 0, 0], [2, 2, 2]]
+
+
+def test_fused_relu_and_dropout_match_the_two_steps():
+    h = randn(40, 8)
+    assert_same(activate(h * 1, 0.4, Noise([1], CPU)), Noise([1], CPU).drop(h.relu(), 0.4), [h])

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gcnpipe.prediction.revised import Revised
+from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
+
+FORMS = st.builds(
+    NormalizeParams, adjacency=st.sampled_from(["symmetric", "random_walk"]), directed=st.booleans()
+)
+
+
+def pairs(size):
+    node = st.integers(0, size - 1)
+    return st.lists(st.tuples(node, node), max_size=25).map(lambda e: np.int32(e).reshape(-1, 2))
+
+
+def build(edges, weights, size, params):
+    return normalize(edges, weights, np.ones((size, 1), np.float32), params).adjacency
+
+
+def assert_same(revised, rebuilt):
+    nodes = np.arange(rebuilt.size)
+    for direction in range(rebuilt.directions):
+        ours, expected = revised.rows(nodes, direction), rebuilt.rows(nodes, direction)
+        assert ours.nnz == expected.nnz
+        assert ours.toarray() == pytest.approx(expected.toarray(), abs=1e-5)
+
+
+@given(pairs(6), pairs(9), FORMS)
+def test_an_enlarged_graph_equals_one_built_whole(old, new, params):
+    revised = Revised.enlarged(build(old, None, 6, params), 3, new, None)
+    assert_same(revised, build(np.r_[old, new], None, 9, params))
+
+
+@given(pairs(6), FORMS)
+def test_a_cut_link_equals_one_never_made(edges, params):
+    edges = np.r_[edges, np.int32([[4, 1]])]
+    weights = np.linspace(0.3, 3, len(edges), dtype=np.float32)
+    kept = (np.sort(edges) != [1, 4]).any(1)
+    revised = Revised.without_link(build(edges, weights, 6, params), 4, 1)
+    assert_same(revised, build(edges[kept], weights[kept], 6, params))

@@ -1,0 +1,27 @@
+import csv
+
+import numpy as np
+import pyarrow as pa
+
+from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.graph.part import Part
+from gcnpipe.prediction.table import known_tables, write_predictions
+from gcnpipe.training.scores import Scores
+
+
+def test_text_comes_back_as_typed_and_formulas_stay_text(tmp_path):
+    ids, classes = ["007", "=1+1", "@x", "-5", 'a,"b"\n', "中"], ["-1", "=cmd|x"]
+    logits = np.float32([[[3, 0], [0, 3]] * 3])
+    scores, part = Scores(logits, logits[0]), Part(np.arange(4), np.array([0, 1, 0, 1]))
+    calibration = Calibration.fit(scores, part, CalibrateParams())
+    tables = known_tables(pa.array(ids), scores, classes, calibration, {"validation": part})
+    write_predictions(tmp_path / "out.csv", tables)
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    columns = dict(zip(header, zip(*rows, strict=True), strict=True))
+    assert header == ["id", "predicted", "confidence", "set", "split", "p_-1", "p_=cmd|x"]
+    assert columns["id"] == ("007", "'=1+1", "'@x", "-5", 'a,"b"\n', "中")
+    assert columns["predicted"] == ("-1", "'=cmd|x") * 3
+    assert columns["split"] == ("validation",) * 4 + ("none",) * 2
+    assert not any(cell.startswith("=") for cell in columns["set"])
+    assert columns["confidence"][0] == columns["p_-1"][0]

@@ -1,0 +1,95 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from torch.nn.functional import cross_entropy
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.models.batch import Batch
+from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.training.ensemble import fit
+from gcnpipe.training.feeds import FullFeed
+from gcnpipe.training.run import Run
+from gcnpipe.training.summary import summarize
+
+QUIET = {"dropout": 0, "input_dropout": 0, "node_dropout": 0}
+
+
+@pytest.mark.parametrize("consistency", [0, 2])
+@pytest.mark.parametrize("sparse", [True, False])
+def test_training_equals_a_plain_torch_loop(make_task, consistency, sparse):
+    """The pruned rows, the losses' own gradients and the bare Adam kernel change nothing."""
+    options = {"consistency": consistency, "confidence": 0.36, "warmup": 2, "layer_decay": 0.01}
+    task = make_task(sparse=sparse, model=QUIET, class_weights="balanced", **options)
+    task = replace(task, train=type(task.train)(task.train.nodes[:8], task.train.labels[:8]))
+    run, plain = Run(FullFeed(task), 0), task.new_model(0)
+    groups = [{"params": plain.frame.parameters()}]
+    groups.append({"params": plain.layers.parameters(), "weight_decay": 0.01})
+    adam = torch.optim.Adam(groups, 0.01, weight_decay=5e-4)
+    batch = Batch.around(task.inputs, np.arange(240), 2)
+    labels = torch.tensor(task.train.labels)
+    for epoch in range(8):
+        run.epoch()
+        logits = plain(batch)
+        loss = cross_entropy(logits[:8], labels, 1 / labels.bincount())
+        assert run.history[-1].train_loss == pytest.approx(loss.item(), rel=1e-4)
+        sure = logits.softmax(1).amax(1) >= 0.36
+        distance = (logits.softmax(1) - (logits.detach() / 0.5).softmax(1)).square().sum(1)
+        adam.zero_grad()
+        (loss + consistency * min(1, epoch / 2) * (distance * sure).mean()).backward()
+        adam.step()
+    assert 0 < sure.sum() < 240
+    torch.testing.assert_close(run.model.state_dict(), plain.state_dict(), atol=1e-4, rtol=1e-3)
+
+
+def test_training_stops_early_and_restores_the_best_epoch(make_task):
+    trained = fit(make_task(epochs=500, patience=7))
+    accuracies = [epoch.validation_accuracy for epoch in trained.curves]
+    assert len(accuracies) == trained.best_epoch + 7 < 500
+    assert summarize(trained)["validation"]["accuracy"] == pytest.approx(max(accuracies), abs=1e-6)
+
+
+def test_each_run_of_an_ensemble_is_the_single_run_of_its_seed(make_task):
+    together = fit(make_task(runs=3))
+    task = make_task()
+    alone = fit(replace(task, params=task.params.replace(seed=2)))
+    np.testing.assert_array_equal(together.scores.logits[2], alone.scores.logits[0])
+    assert not np.array_equal(*together.scores.logits[:2])
+    assert set(summarize(together)["runs"]["accuracy"]) == {"mean", "std"}
+
+
+def test_a_nan_loss_stops_the_run_with_its_likely_cause(make_task):
+    with pytest.raises(UserError, match=r"NaN.*train\.lr"):
+        fit(make_task(lr=1e9, model={"layers": 6}))
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")
+def test_without_a_gpu_auto_takes_the_cpu_and_cuda_is_an_error(make_task):
+    assert make_task(device="auto").device.type == "cpu"
+    with pytest.raises(UserError, match="no GPU"):
+        fit(make_task(device="cuda"))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("kind", ["gcn", "gat", "sage"])
+def test_a_gpu_run_repeats_exactly_and_loads_on_a_cpu(make_task, kind, tmp_path):
+    task = make_task(device="cuda", model={"kind": kind})
+    trained = fit(task)
+    np.testing.assert_array_equal(trained.scores.logits, fit(task).scores.logits)
+    trained.ensemble.save(tmp_path / "model")
+    on_cpu = Ensemble.load(tmp_path / "model").logits(task.inputs, np.arange(240))
+    np.testing.assert_allclose(on_cpu, trained.scores.logits, atol=1e-4)
+
+
+def test_a_damaged_or_newer_model_file_is_refused(make_task, tmp_path):
+    path = tmp_path / "model"
+    fit(make_task(epochs=1)).ensemble.save(path)
+    save_file(load_file(path), tmp_path / "newer", {"gcnpipe": json.dumps({"format_version": 99})})
+    with pytest.raises(UserError, match="newer gcnpipe"):
+        Ensemble.load(tmp_path / "newer")
+    (tmp_path / "cut").write_bytes(path.read_bytes()[:-50])
+    with pytest.raises(UserError, match="damaged"):
+        Ensemble.load(tmp_path / "cut")

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.training.ensemble import fit
+from gcnpipe.training.plan import make_plan
+from gcnpipe.training.sampling import SampledAdjacency
+
+
+@pytest.mark.parametrize("direction", [0, 1])
+def test_sampled_rows_are_short_and_average_to_the_true_ones(make_task, direction):
+    graph, nodes = make_task(directed=True, weighted=True).inputs.adjacency, np.arange(220, 240)
+    sampled = SampledAdjacency(graph.matrix, graph.degrees, graph.form, 1, np.random.default_rng(0))
+    draws = [sampled.rows(nodes, direction) for _ in range(1500)]
+    exact = graph.rows(nodes, direction)
+    assert max(np.diff(draw.indptr).max() for draw in draws) == 3 < np.diff(exact.indptr).max()
+    np.testing.assert_allclose(sum(draws).toarray() / len(draws), exact.toarray(), atol=0.04)
+
+
+def test_the_budget_decides_between_the_whole_graph_and_samples(make_task):
+    options = {"size": 30_000, "batch_size": 16, "fanout": 1}
+    assert not make_plan(make_task(**options)).sampled
+    assert make_plan(make_task(memory_gb=0.03, **options)).sampled
+
+
+@pytest.mark.parametrize(
+    ("options", "setting"),
+    [
+        ({"model": {"hidden": 16384, "layers": 8}}, "model.hidden"),
+        ({"size": 30_000, "memory_gb": 0.02, "model": {"kind": "appnp"}}, "train.fanout"),
+    ],
+)
+def test_a_job_that_cannot_fit_is_refused_with_the_setting_to_change(make_task, options, setting):
+    with pytest.raises(UserError, match=f"train.memory_gb.*{setting}"):
+        fit(make_task(**options))
+
+
+def test_predictions_after_sampled_training_are_exact(make_task):
+    task = make_task(sampling="always", fanout=1, epochs=3)
+    trained = fit(task)
+    exact = trained.ensemble.logits(task.inputs, np.arange(240))
+    np.testing.assert_allclose(trained.scores.logits, exact, atol=1e-5)
