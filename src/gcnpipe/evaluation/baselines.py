@@ -14,7 +14,7 @@ from gcnpipe.training.params import TrainParams
 
 MLP = ModelParams(kind="mlp", layers=2, hidden=64, dropout=0.5, input_dropout=0, node_dropout=0)
 MLP_TRAINING = TrainParams(epochs=300, patience=100, lr=0.01, weight_decay=1e-4, consistency=0)
-MLP_NODES = 100_000  # of each part, at most: plenty for so small a model
+MLP_NODES = 50_000  # of each part, at most: plenty for so small a model
 STEPS = 20
 SPREAD = 0.9  # the share of a node's score that comes from its neighbours
 CLASSES_AT_ONCE = 64  # bounds memory when there are hundreds

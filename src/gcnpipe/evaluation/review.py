@@ -10,7 +10,8 @@ from gcnpipe.core.arrays import Array, chunks
 from gcnpipe.graph.part import Part
 from gcnpipe.training.scores import Scores
 
-NEIGHBOUR_WEIGHT = 4  # at most, against the model's 1: the model saw the label in question
+NEIGHBOUR_WEIGHT = 10  # at most, against the model's 1: the model saw the label in question
+HALF_VOICE = 4  # so many neighbours get half that weight
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,11 @@ class Vote:
             self.messages[rows] = self.beliefs[rows] + heard
 
     def on(self, nodes: Array, links: sp.csr_array) -> Array:
-        """[n, C] votes. A row sums to d / (d + 1), so that few neighbours make a weak case."""
+        """[n, C] votes. A row's sum grows with the degree: few neighbours make a weak case."""
         echo = (links @ self.shares)[:, None] * self.beliefs[nodes]  # its own label, coming back
         votes = np.maximum(links @ self.messages - echo, 0)
         degree = np.diff(links.indptr)[:, None]
-        return votes / np.maximum(votes.sum(1, keepdims=True), 1) * degree / (degree + 1)
+        return votes / np.maximum(votes.sum(1, keepdims=True), 1) * degree / (degree + HALF_VOICE)
 
 
 def find_suspects(

@@ -40,7 +40,7 @@ def classes_stay_apart(labels: Array, predicted: Array, classes: list[str]) -> D
     shares = taken / np.maximum(others, 1)
     if shares.max() <= 0.5:
         evidence = f"No class takes more than {shares.max():.1%} of the others' validation nodes."
-        return Diagnosis("No class swallows the rest", evidence)
+        return Diagnosis("Classes stay apart", evidence)
     return Diagnosis(
         "One class swallows the rest",
         f"“{shorten(classes[shares.argmax()], 60)}” is predicted for {shares.max():.0%} of the "

@@ -60,9 +60,9 @@ class EmbeddingMap:
     def figure(self, classes: list[str]) -> Figure:
         figure = Figure((8.4, 6))
         axes = plots.add_axes(figure, 0.3, 0.2, 5.8, 5.35)
-        numbers = self.by_size()
+        (x, y), predicted, numbers = self.points.T, self.predicted, self.by_size()
         dots = [
-            axes.scatter(*self.points[self.predicted == n].T, 9, class_colour(n), lw=0, alpha=0.8)
+            axes.scatter(x[predicted == n], y[predicted == n], 9, class_colour(n), lw=0, alpha=0.8)
             for n in numbers
         ]
         names = [plots.shorten(classes[number]) for number in numbers[:LEGEND_CLASSES]]

@@ -1,0 +1,67 @@
+"""The report as headless Chromium shows it."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from gcnpipe.reports.page import render
+
+LAPTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
+NODE_ID = "\"'></script><u>{}</u><script>console.error(1)</script>"
+CLASS_NAME = '<u>$a_b$</u> &amp; "{}" <img src=x onerror=console.error(2)>'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("needs chromium on PATH")
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path) as opened,
+    ):
+        yield opened
+
+
+@pytest.fixture(scope="module", params=[2, 200])
+def report(request, make_results, tmp_path_factory):
+    results = make_results(size=800, classes=request.param, node_id=NODE_ID, class_name=CLASS_NAME)
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    path.write_text(render(results), encoding="utf-8")
+    return results, path.as_uri()
+
+
+@pytest.mark.parametrize("device", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_the_report_works_offline_and_keeps_text_as_text(browser, report, device):
+    results, address = report
+    with browser.new_page(offline=True, **device) as page:
+        complaints, requests = [], []
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(address)
+
+        assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
+        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 3
+        assert page.locator("u").count() == 0
+        assert page.locator("#classes bdi").first.text_content() in results.classes
+        assert page.locator("#to-label code").first.text_content() in results.ids.to_pylist()
+
+        tip = page.locator("#tip")
+        expect(tip).to_be_hidden()
+        node = 5
+        dot = page.locator(f"circle[data-id*='<u>{node}</u>']")
+        (dot.tap if device is PHONE else dot.hover)(force=True)
+        expect(tip).to_be_visible()
+        assert tip.locator("> *").all_text_contents() == [
+            NODE_ID.format(node),
+            results.classes[results.embedding_map.predicted[node]],
+        ]
+        if device is LAPTOP:
+            page.hover("h1")
+            expect(tip).to_be_hidden()
+
+    assert complaints == []
+    assert requests == [address]

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from gcnpipe.reports import diagnoses
+
+
+@pytest.mark.parametrize(
+    ("model", "nodes", "helps"),
+    [(0.8, 500, True), (0.6, 500, False), (0.73, 50, False), (0.705, 10**6, False)],
+)
+def test_the_graph_helps_only_by_a_clear_margin(model, nodes, helps):
+    assert (diagnoses.graph_helps(model, 0.7, "accuracy", nodes).remedy is None) == helps
+
+
+def test_a_class_that_swallows_a_small_minority_is_named():
+    labels, classes = np.repeat([0, 1], [4, 1600]), ["fraud", "honest"]
+    assert diagnoses.classes_stay_apart(labels, labels, classes).remedy is None
+    found = diagnoses.classes_stay_apart(labels, np.ones_like(labels), classes)
+    assert found.remedy
+    assert "“honest” is predicted for 100%" in found.evidence
+
+
+def test_the_plateau_is_judged_at_the_epoch_kept():
+    curves = {"epoch": np.arange(1, 5), "train_loss": np.array([1.95, 1.94, 1.2, 0.4])}
+    assert diagnoses.training_got_going(curves, best_epoch=2).remedy
+    assert diagnoses.training_got_going(curves, best_epoch=3).remedy is None
+
+
+@pytest.mark.parametrize(
+    ("counts", "enough"),
+    [([100, 100], True), ([20, 20], False), ([1000, 2], False), ([90, 90, 90, 0], True)],
+)
+def test_validation_needs_enough_nodes_in_all_and_in_most_classes(counts, enough):
+    labels = np.repeat(np.arange(len(counts)), counts)
+    assert (diagnoses.enough_validation(labels, 0.8, len(counts)).remedy is None) == enough

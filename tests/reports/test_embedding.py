@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+from gcnpipe.reports import embedding, plots
+from gcnpipe.reports.embedding import EmbeddingMap
+from gcnpipe.training.scores import Scores
+
+
+def clusters(size):
+    centres = 8 * np.eye(3, dtype=np.float32)[np.arange(size) % 3]
+    hidden = centres + np.random.default_rng(0).standard_normal((size, 3), np.float32)
+    return Scores(centres[None], hidden)
+
+
+def test_a_sample_is_drawn_with_its_clusters_apart_and_the_same_each_time(monkeypatch, tmp_path):
+    monkeypatch.setattr(embedding, "MAX_POINTS", 150)
+    for name in "ab":
+        EmbeddingMap.fit(clusters(1000)).save(tmp_path / name)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+    drawn = EmbeddingMap.load(tmp_path / "a")
+    assert len(set(drawn.nodes)) == 150
+    assert np.array_equal(drawn.predicted, drawn.nodes % 3)
+    nearest = KDTree(drawn.points).query(drawn.points, 2)[1][:, 1]
+    assert np.mean(drawn.predicted[nearest] == drawn.predicted) > 0.95
+
+
+@pytest.mark.parametrize("hidden", [np.zeros((30, 8)), np.arange(3.0)[:, None]])
+def test_a_collapsed_or_tiny_layer_still_gives_a_map(hidden):
+    points = EmbeddingMap.fit(Scores(np.zeros((1, len(hidden), 2)), hidden)).points
+    assert points.shape == (len(hidden), 2)
+    assert ((points >= 0) & (points <= 1)).all()
+
+
+def test_the_legend_names_the_commonest_classes():
+    predicted = np.r_[np.arange(200), 199]
+    drawn = EmbeddingMap(np.arange(201), np.zeros((201, 2)), predicted)
+    figure = drawn.figure([f"_${number}$" for number in range(200)])
+    names = [text.get_text() for text in figure.axes[0].get_legend().get_texts()]
+    assert (names[0], len(names)) == ("_$199$", embedding.LEGEND_CLASSES)
+    assert plots.png(figure).startswith(b"\x89PNG")
+
+
+def test_each_of_many_classes_has_its_own_colour():
+    assert len({embedding.class_colour(number) for number in range(200)}) == 200
