@@ -174,6 +174,16 @@ def test_new_nodes(read):
     assert len(read(known, nodes="id\nx\n", edges="source,target\n").edges) == 0
 
 
+def test_one_column_of_names_is_not_cut_at_spaces(read):
+    graph = read(pa.array(["Bo"]), nodes="name\nAnn Lee\nCy Wu\n")
+    assert graph.ids.to_pylist() == ["Ann Lee", "Cy Wu"]
+
+
+def test_a_header_may_number_its_features(read):
+    graph = read(nodes="id,0,1,label\n1,0,1,a\n2,1,0,b\n", edges=",0,1\n0,2,1\n")
+    assert (graph.columns.column_names, graph.edges.tolist()) == (["0", "1"], [[1, 0]])
+
+
 CELLS = st.text(st.characters(exclude_categories=["Cs", "Cc", "Z"]) | st.sampled_from(',;" 07.e'))
 IDS = st.lists(
     CELLS.map(str.strip).filter(bool) | st.integers(0, 2**70).map(str), min_size=2, unique=True

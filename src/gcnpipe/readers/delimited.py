@@ -68,7 +68,8 @@ def _separator(lines: list[bytes]) -> str:
     scores = {separator: agreeing(separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
     filled = sum(1 for line in lines if line.strip())
-    if agreeing(" ") > max(2 * scores[best], filled / 2):
+    one_column = not any(b" " in line.strip() for line in lines[:1])  # name, then Ann Lee
+    if not one_column and agreeing(" ") > max(2 * scores[best], filled / 2):
         return " "
     return best if scores[best] else ","
 

@@ -38,12 +38,12 @@ def read_table(path: Path, hints: Hints) -> Table:
 def read_tables(
     files: Mapping[str, Path], params: PrepareParams, known: pa.Array | None = None
 ) -> tuple[Table, Table | None]:
-    names = [params.id, params.label] if known is None else [params.id, *params.columns]
+    names = [params.id, params.label or "label"] if known is None else [params.id, *params.columns]
     # A label such as column3 that no header holds says that there is no header.
     by_position = known is None and bool(re.fullmatch(r"column\d+", fold(params.label or "")))
     hints = Hints("nodes", lambda row: has_any(row, names), lambda row: by_position)
     nodes = read_table(Path(files["nodes"]), hints)
-    if "edges" not in files:
+    if "edges" not in files or not len(nodes.cells):
         return nodes, None
 
     def names_the_ends(row: Row) -> bool:

@@ -20,13 +20,10 @@ def read_xlsx(path: Path, hints: Hints) -> Table:
     """The sheet that is named for its role, such as 'edges'; or else the largest."""
     with reading(path, "an xlsx workbook", CalamineError):
         _check_limits(path)
-        with (
-            path.open("rb") as file,
-            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book,
-        ):
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             named = [name for name in shown if fold(name) == hints.role]
-            sheets = map(book.get_sheet_by_name, named or shown)
+            sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in named or shown)
             sheet = max(sheets, key=lambda each: each.height * each.width)
             grid = sheet.to_python()
     columns = [list(map(_text, column)) for column in zip(*grid, strict=True)]
