@@ -15,7 +15,7 @@ test: $(READY)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest --numprocesses 2 --dist loadscope
+	.venv/bin/pytest --numprocesses 2 --dist worksteal
 
 gate: $(READY)
 	.venv/bin/gcnpipe gate

@@ -10,13 +10,11 @@ stages:
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/raw/dataset]
 
-  watch: # one for each of the user's own files; none for a named data set
+  watch: # a checksum of each of the user's own files; no stage at all for a named data set
     foreach: ${data.files}
     do:
       cmd: python -m stages.watch ${key}
-      deps: ["${item}",
-        stages/watch.py, src/gcnpipe/sources/params.py, src/gcnpipe/sources/catalog.py,
-        stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
+      always_changed: true # as deps, files outside git would be missing from experiments
       outs: ["data/raw/${key}.sha256"]
 
   prepare:
@@ -24,7 +22,7 @@ stages:
     params: [data, prepare]
     deps: [data/raw,
       stages/prepare.py, src/gcnpipe/readers, src/gcnpipe/graph, src/gcnpipe/preprocessing,
-      src/gcnpipe/sources/params.py, src/gcnpipe/sources/catalog.py,
+      src/gcnpipe/sources,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/prepared]
     metrics:
@@ -91,6 +89,7 @@ stages:
     deps: [data/scores, data/prepared/classes.json,
       stages/visualize.py, src/gcnpipe/reports/embedding.py, src/gcnpipe/reports/plots.py,
       src/gcnpipe/evaluation/reliability.py, src/gcnpipe/training/scores.py,
+      src/gcnpipe/graph/part.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/embedding_map.npz]
     plots:
@@ -101,7 +100,7 @@ stages:
     deps: [data/scores, data/calibration.json, data/split,
       data/prepared/ids.parquet, data/prepared/classes.json,
       stages/predict.py, src/gcnpipe/prediction/table.py, src/gcnpipe/evaluation/calibration.py,
-      src/gcnpipe/training/scores.py, src/gcnpipe/graph/part.py,
+      src/gcnpipe/training/scores.py, src/gcnpipe/graph/part.py, src/gcnpipe/graph/idmap.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/predictions.csv, data/embeddings.parquet]
 

@@ -4,8 +4,9 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json
 from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.graph.idmap import load_ids
 from gcnpipe.graph.part import PART_NAMES, Part
-from gcnpipe.prediction.table import known_tables, load_ids, write_embeddings, write_predictions
+from gcnpipe.prediction.table import known_tables, write_embeddings, write_predictions
 from gcnpipe.training.scores import Scores
 
 

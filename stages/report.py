@@ -1,15 +1,14 @@
 """Gather the results into one HTML file that opens offline."""
 
-import pyarrow.parquet as pq
-
 from gcnpipe.core import layout
 from gcnpipe.core.arrays import load_arrays
 from gcnpipe.core.errors import exit_on_error
-from gcnpipe.core.files import read_json, require, write_text
+from gcnpipe.core.files import read_json, write_text
 from gcnpipe.core.matrices import load_matrix
 from gcnpipe.core.params import read_params
 from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.graph.graph import UNLABELLED
+from gcnpipe.graph.idmap import load_ids
 from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.page import render
@@ -26,7 +25,7 @@ def main() -> None:
     results = Results(
         params={name: params.get(name, {}) for name in SECTIONS},
         training=TrainParams.load(),
-        ids=pq.ParquetFile(require(layout.PREPARED / "ids.parquet")).read()["id"],
+        ids=load_ids(layout.PREPARED),
         classes=read_json(layout.PREPARED / "classes.json"),
         unlabelled=load_arrays(layout.PREPARED / "labels.npz")["labels"] == UNLABELLED,
         adjacency=load_matrix(layout.NORMALIZED / "adjacency.npz"),

@@ -8,16 +8,16 @@ from gcnpipe.core.errors import exit_on_error
 from gcnpipe.preprocessing.split import SplitParams, make_split
 
 
-def load_ids() -> Any:
-    import pyarrow.parquet as pq  # slow to import, and most strategies need no IDs
+def ids() -> Any:
+    from gcnpipe.graph.idmap import load_ids  # slow to import, and most strategies need no IDs
 
-    return pq.ParquetFile(layout.PREPARED / "ids.parquet").read()["id"]
+    return load_ids(layout.PREPARED)
 
 
 def main() -> None:
     params = SplitParams.load()
     known = load_arrays(layout.PREPARED / "labels.npz")
-    for name, part in make_split(known["labels"], load_ids, known.get("parts"), params).items():
+    for name, part in make_split(known["labels"], ids, known.get("parts"), params).items():
         part.save(layout.SPLIT, name)
 
 

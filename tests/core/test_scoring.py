@@ -6,6 +6,8 @@ from scipy.special import softmax
 from sklearn import metrics
 
 from gcnpipe.core import scoring
+from gcnpipe.graph.part import Part
+from gcnpipe.training.scores import Scores
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # sklearn's, on absent classes
 
@@ -52,7 +54,7 @@ def test_tables_agree_with_scikit_learn(case):
 
 def test_runs_give_the_mean_and_the_sample_deviation():
     logits = np.eye(3)[[[0, 1, 2, 2], [0, 1, 0, 0]]]  # one run all right, one half right
-    summary = scoring.score_runs(np.array([0, 1, 2, 2]), logits)
+    summary = Scores(logits, logits[0]).of_runs(Part(np.arange(4), np.array([0, 1, 2, 2])))
     assert summary["accuracy"] == pytest.approx({"mean": 0.75, "std": 0.125**0.5}, abs=1e-6)
 
 

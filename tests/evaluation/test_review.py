@@ -3,13 +3,9 @@ import pytest
 
 from gcnpipe.core.scoring import accuracy
 from gcnpipe.evaluation import review
-from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.part import Part
 from gcnpipe.models.params import ModelParams
 from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
-from gcnpipe.readers.read import read_graph
-from gcnpipe.sources.download import download
-from gcnpipe.sources.params import DataParams
 from gcnpipe.training import ensemble
 from gcnpipe.training.params import TrainParams
 from gcnpipe.training.scores import Scores
@@ -23,13 +19,6 @@ def adjacency_of(edges, size, directed=False):
 def sure_of(labels, sureness=9.0):
     logits = sureness * np.eye(max(labels) + 1, dtype=np.float32)[labels]
     return Scores(logits[None], logits)
-
-
-@pytest.fixture(scope="module")
-def cora(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cora") / "dataset"
-    download(DataParams(), folder)
-    return read_graph({"graph": folder}, PrepareParams())
 
 
 @pytest.mark.parametrize("seed", range(10, 13))

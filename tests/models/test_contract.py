@@ -20,7 +20,7 @@ VARIANTS = {
     "plain": {"model": {}},
     "dense and weighted": {"model": {"layers": 3}, "sparse": False, "weighted": True},
     "framed": {"model": {"residual": True, "jumping": True, "norm": "layer"}},
-    "directed": {"model": {"norm": "batch"}, "directed": True, "weighted": True},
+    "directed": {"model": {"norm": "batch", "skip": 0.5}, "directed": True, "weighted": True},
 }
 
 
@@ -57,6 +57,9 @@ def dense_links(adjacency):
 
 def dense_layer(layer, links, h, first, params, depth=1):
     """Each paper's formula, with dense matrices."""
+    if isinstance(layer, layers.WithSkip):
+        inner = dense_layer(layer.layer, links, h, first, params, depth)
+        return inner + params.skip * h @ layer.weight
     if isinstance(layer, layers.BothWays):
         both = zip((layer.incoming, layer.outgoing), links, strict=True)
         return sum(dense_layer(one, [a], h, first, params, depth) for one, a in both) / 2

@@ -5,9 +5,6 @@ import pytest
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import Graph
 from gcnpipe.preprocessing.prepare import prepare
-from gcnpipe.readers.read import read_graph
-from gcnpipe.sources.download import download
-from gcnpipe.sources.params import DataParams
 
 
 def make_graph(columns=None, features=None, edges=(), labels=None, **more):
@@ -39,10 +36,3 @@ def encode():
         return prepare(make_graph({"x": cells}), PrepareParams(columns={"x": kind} if kind else {}))
 
     return run
-
-
-@pytest.fixture(scope="session")
-def cora(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cora") / "dataset"
-    download(DataParams(), folder)
-    return read_graph({"graph": folder}, PrepareParams())

@@ -82,16 +82,6 @@ def score(labels: Array, probabilities: Array) -> dict[str, float]:
     return {name: round(float(m(labels, probabilities)), 6) for name, m in metrics.items()}
 
 
-def score_runs(labels: Array, logits: Array) -> dict[str, dict[str, float]]:
-    """Mean and sample standard deviation of each metric over single runs' logits [R, n, C]."""
-    runs = [score(labels, softmax(run)) for run in logits]
-    columns = {name: np.array([run[name] for run in runs]) for name in runs[0]}
-    return {
-        name: {"mean": round(float(v.mean()), 6), "std": round(float(v.std(ddof=1)), 6)}
-        for name, v in columns.items()
-    }
-
-
 def softmax(logits: Array) -> Array:
     powers = np.exp(logits - logits.max(-1, keepdims=True))
     return powers / powers.sum(-1, keepdims=True)

@@ -11,9 +11,9 @@ from gcnpipe.preprocessing.normalize import Adjacency, Inputs, NormalizeParams, 
 from gcnpipe.training import ensemble
 from gcnpipe.training.losses import class_weights
 from gcnpipe.training.params import TrainParams
+from gcnpipe.training.recipes import RECIPES
 
-MLP = ModelParams(kind="mlp", layers=2, hidden=64, dropout=0.5, input_dropout=0, node_dropout=0)
-MLP_TRAINING = TrainParams(epochs=300, patience=100, lr=0.01, weight_decay=1e-4, consistency=0)
+MLP = ModelParams.parse(RECIPES["mlp"].model)
 MLP_NODES = 50_000  # of each part, at most: plenty for so small a model
 STEPS = 20
 SPREAD = 0.9  # the share of a node's score that comes from its neighbours
@@ -59,7 +59,7 @@ def features_only(
     nodes: Array,
 ) -> Array:
     """A small MLP. Its settings are its own, so that it stays a fixed mark to measure against."""
-    settings = MLP_TRAINING.replace(
+    settings = TrainParams.parse(RECIPES["mlp"].train).replace(
         seed=params.seed, select=params.select, class_weights=params.class_weights
     )
     train, validation = _sample(train, params.seed), _sample(validation, params.seed)

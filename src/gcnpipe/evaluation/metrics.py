@@ -9,6 +9,7 @@ import numpy as np
 
 from gcnpipe.core import scoring
 from gcnpipe.core.arrays import Array, chunks
+from gcnpipe.core.spreadsheet import as_text
 from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.evaluation.reliability import Reliability
 from gcnpipe.graph.part import Part
@@ -22,7 +23,7 @@ def evaluate(
 ) -> tuple[dict[str, Any], Array]:
     """The ensemble's metrics on these nodes, and its confusion matrix."""
     labels = part.labels
-    probabilities = ensemble_probabilities(scores, part.nodes)
+    probabilities = scores.probabilities(part.nodes)
     predicted = probabilities.argmax(1)
     metrics: dict[str, Any] = scoring.score(labels, probabilities)
     metrics["accuracy_interval"] = wilson_interval(metrics["accuracy"], len(part))
@@ -37,7 +38,7 @@ def evaluate(
         "nodes": len(part),
     }
     if len(scores.logits) > 1:
-        metrics["runs"] = scoring.score_runs(labels, scores.logits[:, part.nodes])
+        metrics["runs"] = scores.of_runs(part)
     table = scoring.per_class(labels, predicted, len(classes))
     metrics["per_class"] = {
         name: {column: _plain(values[row]) for column, values in table.items()}
@@ -46,17 +47,9 @@ def evaluate(
     return metrics, scoring.confusion(labels, predicted, len(classes))
 
 
-def ensemble_probabilities(scores: Scores, nodes: Array) -> Array:
-    runs, _, classes = scores.logits.shape
-    probabilities = np.empty((len(nodes), classes), np.float32)
-    for rows in chunks(len(nodes), runs * classes):
-        probabilities[rows] = scores.probabilities(nodes[rows])
-    return probabilities
-
-
 def confusion_csv(counts: Array, classes: list[str]) -> str:
     """One row for each pair of classes that occurs, however many nodes there are."""
-    names = [f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name for name in classes]
+    names = [as_text(name) for name in classes]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(["actual", "predicted", "nodes"])

@@ -15,7 +15,6 @@ import numpy as np
 from gcnpipe.core import layout, scoring
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.files import require, write_json
-from gcnpipe.evaluation.metrics import ensemble_probabilities
 from gcnpipe.graph.part import Part, PartName
 from gcnpipe.training.scores import Scores
 
@@ -41,8 +40,8 @@ class Record(msgspec.Struct, frozen=True, tag_field="format", tag=1):
     def of(cls, scores: Scores, split: dict[PartName, Part], name: PartName, data: str) -> Self:
         """The record of one part of the split. `data` is a digest of the graph."""
         part, runs = split[name], len(scores.logits)
-        probabilities = ensemble_probabilities(scores, part.nodes)
-        singles = scoring.score_runs(part.labels, scores.logits[:, part.nodes]) if runs > 1 else {}
+        probabilities = scores.probabilities(part.nodes)
+        singles = scores.of_runs(part) if runs > 1 else {}
         left_out = _jackknife(part.labels, probabilities)
         metrics = {
             metric: Estimate(

@@ -37,7 +37,7 @@ class Ensemble:
         return self.run(Batch.around(inputs, distinct, self.hops))[:, places]
 
     def run(self, batch: Batch) -> Array:
-        with torch.inference_mode():
+        with torch.no_grad():
             return np.stack([run(batch).numpy() for run in self.runs])
 
     def save(self, path: Path) -> None:

@@ -17,6 +17,11 @@ def glorot(*shape: int) -> nn.Parameter:
     return nn.Parameter(torch.empty(shape).uniform_(-bound, bound))
 
 
+def own_times(h: Features, weight: Tensor, hop: Hop) -> Tensor:
+    """H W, at the targets."""
+    return hop.own(h @ weight) if isinstance(h, Sparse) else times(hop.own(h), weight)
+
+
 class Layer(nn.Module):
     hops = 1  # how many edges away it reads
 
@@ -54,8 +59,8 @@ class SAGE(Layer):
         self.own = glorot(inputs, outputs)
 
     def forward(self, h: Features, hop: Hop) -> Tensor:
-        own = hop.own(h @ self.own) if isinstance(h, Sparse) else times(hop.own(h), self.own)
-        return chain(hop.block.mean, h, self.weight).add_(own).add_(self.bias)
+        neighbours = chain(hop.block.mean, h, self.weight)
+        return neighbours.add_(own_times(h, self.own, hop)).add_(self.bias)
 
 
 class GIN(Layer):
@@ -138,6 +143,18 @@ class GCNII(Propagate):
     def forward(self, h: Tensor, hop: Hop) -> Tensor:
         identity = torch.eye(self.outputs, device=h.device)
         return times(super().forward(h, hop), identity.lerp(self.weight, self.beta))
+
+
+class WithSkip(Layer):
+    """H' = layer(H) + s H W: a path for what a node says of itself, which averaging would blur."""
+
+    def __init__(self, layer: Layer, inputs: int, share: float) -> None:
+        nn.Module.__init__(self)
+        self.layer, self.share, self.weight = layer, share, glorot(inputs, layer.outputs)
+        self.hops, self.outputs = layer.hops, layer.outputs
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        return self.layer(h, hop).add_(own_times(h, self.weight, hop), alpha=self.share)
 
 
 class BothWays(Layer):

@@ -21,6 +21,7 @@ class ModelParams(Section, frozen=True):
     dropout: Rate = 0.5
     input_dropout: Rate = 0.5
     node_dropout: Rate = 0.5
+    skip: NonNegative = 0.0
     residual: bool = False
     jumping: bool = False
     norm: Literal["none", "batch", "layer"] = "none"

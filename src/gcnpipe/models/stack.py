@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gcnpipe.models.batch import Runnable
-from gcnpipe.models.layers import LAYERS, BothWays, Layer, Linear, Propagate
+from gcnpipe.models.layers import LAYERS, BothWays, Layer, Linear, Propagate, WithSkip
 from gcnpipe.models.noise import Noise, activate
 from gcnpipe.models.params import ModelParams
 from gcnpipe.models.products import Features
@@ -85,6 +85,8 @@ class Stack(nn.Module):
         layer = kind(inputs, outputs, self.params, depth)
         if self.directed and layer.hops:
             layer = BothWays(layer, kind(inputs, outputs, self.params, depth))
+        if self.params.skip and layer.hops and kind is not Propagate:
+            layer = WithSkip(layer, inputs, self.params.skip)
         owner.append(layer)
         self.hops += layer.hops
         return layer, slice(self.hops - layer.hops, self.hops)

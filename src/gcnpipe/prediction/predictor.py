@@ -10,13 +10,14 @@ import scipy.sparse as sp
 
 from gcnpipe.core import layout
 from gcnpipe.core.arrays import Array
+from gcnpipe.core.errors import UserError
 from gcnpipe.core.scoring import softmax
 from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.graph.graph import Graph
+from gcnpipe.graph.idmap import load_ids, save_ids
 from gcnpipe.models.batch import CPU, Batch, blocks_around, features_on
 from gcnpipe.models.ensemble import Ensemble
 from gcnpipe.prediction.revised import Revised
-from gcnpipe.prediction.table import load_ids, save_ids
 from gcnpipe.preprocessing.encoders import Encoders
 from gcnpipe.preprocessing.normalize import Inputs, scale_rows
 
@@ -56,7 +57,12 @@ class Predictor:
         """Probabilities for new nodes: a full pass over the enlarged graph, less what they miss."""
         known = self.inputs
         size = known.adjacency.size
-        graph = Revised.enlarged(known.adjacency, len(new), new.edges, new.weights)
+        if known.weighted and new.weights is None and len(new.edges):
+            raise UserError(
+                "The model learnt from weighted edges. Give the new edges' weights too."
+            )
+        weights = new.weights if known.weighted else None
+        graph = Revised.enlarged(known.adjacency, len(new), new.edges, weights)
         nodes = np.arange(size, graph.size)
         blocks = blocks_around(graph, nodes, self.ensemble.hops, CPU)
         sources = blocks[0].sources if blocks else nodes

@@ -9,20 +9,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from gcnpipe.core import spreadsheet
 from gcnpipe.core.arrays import Array, chunks
-from gcnpipe.core.files import atomic, require
+from gcnpipe.core.files import atomic
 from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.graph.part import Part, PartName
 from gcnpipe.training.scores import Scores
-
-
-def load_ids(prepared: Path) -> pa.Array:
-    return pq.ParquetFile(require(prepared / "ids.parquet")).read()["id"].combine_chunks()
-
-
-def save_ids(prepared: Path, ids: pa.Array) -> None:
-    with atomic(prepared / "ids.parquet") as partial:
-        pq.write_table(pa.Table.from_arrays([ids], ["id"]), partial)
 
 
 def prediction_table(
@@ -84,8 +76,8 @@ def write_embeddings(path: Path, ids: pa.Array, embeddings: Array) -> None:
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Put an apostrophe before what a spreadsheet would run. A number such as -1 is no formula."""
+    """`spreadsheet.as_text`, for a whole column."""
     if pa.types.is_floating(column.type):
         return column
-    marked = pc.replace_substring_regex(column, r"^(\s*[=+\-@]|[\t\r])", r"'\1")
-    return pc.if_else(pc.match_substring_regex(column, r"^[+-]?\d+(\.\d+)?$"), column, marked)
+    marked = pc.replace_substring_regex(column, spreadsheet.FORMULA, r"'\1")
+    return pc.if_else(pc.match_substring_regex(column, spreadsheet.NUMBER), column, marked)

@@ -34,7 +34,9 @@ class Encoders:
     @classmethod
     def fit(cls, graph: Graph, table: Columns, kinds: Mapping[str, str]) -> tuple[Self, Matrix]:
         """The encoders and the graph's own features [N, F]. No label is read."""
-        matrix = None if graph.features is None else Vector.learn(graph.features)
+        matrix = (
+            None if graph.features is None else Vector.learn(graph.features, graph.feature_names)
+        )
         columns = {n: FITS[kind](table.all[n]) for n, kind in kinds.items() if kind != "ignore"}
         blocks = cls(matrix, columns, sparse=False)._blocks(graph, table)
         if not any(map(_varies, blocks)):

@@ -61,21 +61,26 @@ class Inputs:
     adjacency: Adjacency
     features: Matrix  # [N, F]
     scaling: Scaling
+    weighted: bool  # did the edges come with weights?
 
     def save(self, folder: Path) -> None:
         save_matrix(folder / "adjacency.npz", self.adjacency.matrix)
         save_matrix(folder / "features.npz", self.features)
-        form, scaling = np.array(self.adjacency.form), np.array(self.scaling)
-        save_arrays(
-            folder / "degrees.npz", degrees=self.adjacency.degrees, form=form, scaling=scaling
-        )
+        notes = {"form": self.adjacency.form, "scaling": self.scaling, "weighted": self.weighted}
+        arrays = {name: np.array(note) for name, note in notes.items()}
+        save_arrays(folder / "degrees.npz", degrees=self.adjacency.degrees, **arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         notes = load_arrays(folder / "degrees.npz")
         matrix = load_matrix(folder / "adjacency.npz")
         adjacency = Adjacency(matrix, notes["degrees"], notes["form"].item())
-        return cls(adjacency, load_matrix(folder / "features.npz"), notes["scaling"].item())
+        return cls(
+            adjacency,
+            load_matrix(folder / "features.npz"),
+            notes["scaling"].item(),
+            notes["weighted"].item(),
+        )
 
 
 def normalize(
@@ -98,7 +103,9 @@ def normalize(
             entries = slice(bounds[0], bounds[-1])
             factors = left[part].repeat(np.diff(bounds)) * right[stacked.indices[entries]]
             stacked.data[entries] *= factors
-    return Inputs(adjacency, scale_rows(features, params.features), params.features)
+    return Inputs(
+        adjacency, scale_rows(features, params.features), params.features, weights is not None
+    )
 
 
 def link_matrices(

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from gcnpipe.core.arrays import save_arrays
 from gcnpipe.core.errors import UserError
-from gcnpipe.core.files import atomic, write_json
+from gcnpipe.core.files import write_json
 from gcnpipe.core.matrices import Matrix, save_matrix
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import UNLABELLED, Graph
+from gcnpipe.graph.idmap import save_ids
 from gcnpipe.preprocessing.columns.column import Columns
 from gcnpipe.preprocessing.columns.kinds import column_kinds
 from gcnpipe.preprocessing.encoders import Encoders
@@ -28,8 +27,7 @@ class Prepared:
     def save(self, folder: Path) -> None:
         """Of these files only labels.npz says which node has which label."""
         graph = self.graph
-        with atomic(folder / "ids.parquet") as partial:
-            pq.write_table(pa.Table.from_arrays([graph.ids], ["id"]), partial)
+        save_ids(folder, graph.ids)
         weights = {} if graph.weights is None else {"weights": graph.weights}
         parts = {} if graph.parts is None else {"parts": graph.parts}
         save_arrays(folder / "edges.npz", edges=graph.edges, **weights)

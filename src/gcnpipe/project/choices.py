@@ -8,15 +8,14 @@ import numpy as np
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.graph.graph import UNLABELLED, Graph
-from gcnpipe.graph.part import PART_NAMES
-from gcnpipe.preprocessing import suited
+from gcnpipe.graph.graph import Graph
 from gcnpipe.preprocessing.columns.column import Columns
 from gcnpipe.preprocessing.columns.kinds import column_kinds
 from gcnpipe.preprocessing.encoders import Encoders
 from gcnpipe.preprocessing.leaks import restating_columns
 from gcnpipe.preprocessing.split import SplitParams, make_split
 from gcnpipe.preprocessing.summary import summarize
+from gcnpipe.tuning.suited import suited_settings, suited_strategy
 
 MOST_LISTED = 100  # columns; in a wider table, plain numbers go without saying
 GATE_MARGIN = 0.1  # how far from guessing towards a perfect score a model must get
@@ -29,7 +28,7 @@ class Choices:
 
 
 def choose(graph: Graph, params: PrepareParams) -> Choices:
-    strategy, split_note = _strategy(graph)
+    strategy = suited_strategy(graph)
     split = make_split(graph.labels, graph.ids, graph.parts, SplitParams(strategy=strategy))
     seen = np.union1d(split["train"].nodes, split["validation"].nodes)
     labels = graph.labels[seen]
@@ -41,20 +40,23 @@ def choose(graph: Graph, params: PrepareParams) -> Choices:
     encoders, features = Encoders.fit(graph, columns, kinds)
     listed = {n: kind for n, kind in kinds.items() if kind != "number" or len(kinds) <= MOST_LISTED}
 
-    scaling = suited.scaling(features)
-    weights, select = suited.class_weights(labels), suited.selection(labels)
+    settings = suited_settings(features, split["train"], split["validation"])
+    scaling, weights, select = (
+        settings.normalize.features,
+        settings.train.class_weights,
+        settings.train.select,
+    )
     metric, floor = _gate(labels, select)
     gate: dict[str, Any] = {"min_accuracy": None, "at_least": {metric: floor}}
     if metric == "accuracy":
         gate = {"min_accuracy": floor, "at_least": {}}
-    chosen: dict[str, dict[str, Any]] = {
+    chosen: dict[str, dict[str, Any]] = settings.as_dict() | {
         "prepare": {"columns": listed},
-        "normalize": {"features": scaling},
         "split": {"strategy": strategy},
-        "train": {"class_weights": weights, "select": select},
         "gate": gate,
     }
     origin = ", derived from the edges" if encoders.structure else ""
+    split_note = "the data's own" if strategy == "given" else "stratified fractions"
     notes = [
         *_findings(summarize(graph, features)),
         *_column_notes(kinds, leaks),
@@ -64,16 +66,6 @@ def choose(graph: Graph, params: PrepareParams) -> Choices:
         f"Gate: test {metric} of at least {floor}",
     ]
     return Choices(chosen, notes)
-
-
-def _strategy(graph: Graph) -> tuple[Any, str]:
-    if graph.parts is None:
-        return "fractions", "stratified fractions"
-    present = graph.parts[0, graph.labels != UNLABELLED]
-    for name in ("train", "test"):
-        if PART_NAMES.index(name) not in present:
-            return "fractions", f"stratified fractions, as the data's own has no {name} labels"
-    return "given", "the data's own"
 
 
 def _gate(labels: Array, select: str) -> tuple[str, float]:

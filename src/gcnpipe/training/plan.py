@@ -31,7 +31,9 @@ def make_plan(task: Task) -> Plan:
     full = weights + _pass_bytes(task, graph.size, graph.matrix.nnz, task.model.layers)
     sampled = params.sampling == "always" or task.ranks.count > 1 or full > budget
 
-    needs = {"the model's weights": (weights, "model.hidden or model.layers")}
+    needs: dict[str, tuple[float, str]] = {
+        "the model's weights": (weights, "model.hidden or model.layers")
+    }
     if sampled:
         needs["a sampled batch"] = (
             _sampled_bytes(task),

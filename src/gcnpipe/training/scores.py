@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from gcnpipe.core.arrays import Array, load_arrays, save_arrays
-from gcnpipe.core.scoring import softmax
+import numpy as np
+
+from gcnpipe.core.arrays import Array, chunks, load_arrays, save_arrays
+from gcnpipe.core.scoring import score, softmax
+from gcnpipe.graph.part import Part
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,21 @@ class Scores:
 
     def probabilities(self, nodes: Array | slice = slice(None)) -> Array:
         """The ensemble's class probabilities [n, C], before calibration."""
-        return softmax(self.logits[:, nodes]).mean(0)
+        runs, size, classes = self.logits.shape
+        nodes = np.arange(size)[nodes]
+        mean = np.empty((len(nodes), classes), np.float32)
+        for rows in chunks(len(nodes), runs * classes):
+            mean[rows] = softmax(self.logits[:, nodes[rows]]).mean(0)
+        return mean
+
+    def of_runs(self, part: Part) -> dict[str, dict[str, float]]:
+        """The mean and sample standard deviation of each metric over the single runs."""
+        runs = [score(part.labels, softmax(logits[part.nodes])) for logits in self.logits]
+        columns = {name: np.array([run[name] for run in runs]) for name in runs[0]}
+        return {
+            name: {"mean": round(float(v.mean()), 6), "std": round(float(v.std(ddof=1)), 6)}
+            for name, v in columns.items()
+        }
 
     def save(self, folder: Path) -> None:
         save_arrays(folder / "scores.npz", logits=self.logits, embeddings=self.embeddings)

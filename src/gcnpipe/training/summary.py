@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gcnpipe.core.scoring import score, score_runs
+from gcnpipe.core.scoring import score
 from gcnpipe.training.ensemble import Trained
 
 _CURVES = "train_loss", "validation_loss", "train_accuracy", "validation_accuracy"
@@ -12,7 +12,7 @@ def summarize(trained: Trained) -> dict[str, Any]:
     part, scores = trained.task.validation, trained.scores
     summary: dict[str, Any] = {"validation": score(part.labels, scores.probabilities(part.nodes))}
     if len(scores.logits) > 1:
-        summary["runs"] = score_runs(part.labels, scores.logits[:, part.nodes])
+        summary["runs"] = scores.of_runs(part)
     return summary | {
         "best_epoch": trained.best_epoch,
         "epochs": len(trained.curves),

@@ -26,14 +26,15 @@ class Vector(Encoder, frozen=True):
     width: int
     ranked: dict[int, Number]
     gaps: bool  # were any numbers missing? They become zeros, and one more feature marks the row
+    words: list[str] | None = None  # where the input names the places
 
     @classmethod
-    def learn(cls, matrix: Matrix) -> Self:
+    def learn(cls, matrix: Matrix, words: list[str] | None = None) -> Self:
         gaps = _gaps(matrix)
         known = matrix[~gaps] if gaps.any() else matrix
         places = np.flatnonzero(~_in_scale(known)).tolist()
         ranked = dict(zip(places, map(Number.learn, _columns(known, places)), strict=True))
-        return cls(matrix.shape[1], ranked, bool(gaps.any()))
+        return cls(matrix.shape[1], ranked, bool(gaps.any()), words)
 
     def transform(self, column: Column) -> Matrix:
         return self.apply(to_vectors(column, self.width))
@@ -48,7 +49,8 @@ class Vector(Encoder, frozen=True):
         return join(blocks, sparse=mostly_zeros(*blocks))
 
     def names(self, column: str) -> list[str]:
-        names = [f"{column} {place}" for place in [*self._kept(), *self.ranked]]
+        words = self.words or [f"{column} {place}" for place in range(self.width)]
+        names = [words[place] for place in [*self._kept(), *self.ranked]]
         return [*names, f"{column} is missing"] if self.gaps else names
 
     def _kept(self) -> list[int]:

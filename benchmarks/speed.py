@@ -1,0 +1,212 @@
+"""gcnpipe beside PyTorch Geometric: `python -m benchmarks.speed [CASE ...]`.
+
+Each side has a process of its own, and they take turns, so a slow spell of the machine hits both.
+An epoch is one training step and one validation pass.
+"""
+
+import multiprocessing
+import os
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from benchmarks import datasets, limits
+from gcnpipe.training.ensemble import fit
+from gcnpipe.training.feeds import FullFeed
+from gcnpipe.training.machine import tuned
+from gcnpipe.training.plan import make_plan
+from gcnpipe.training.run import Run
+from gcnpipe.training.task import Task
+
+ROUNDS, TURN_SECONDS = 5, 0.4
+SEEDS, EPOCHS = 20, 200
+SPLITS = {"cora": "classic", "photo": "per_class", "coauthor_cs": "per_class"}
+
+
+class Case(NamedTuple):
+    graph: str
+    model: dict
+    target: float
+
+
+CASES = {"cora": Case("cora", {"hidden": 16}, 10)}
+CASES |= {g: Case(g, {}, 4) for g in ("photo", "coauthor_cs", "facebook", "arxivai")}
+CASES |= {
+    f"{graph}-{kind}": Case(graph, {"kind": kind}, 3)
+    for graph, kind in product(("cora", "facebook"), ("gat", "sage", "appnp"))
+}
+CASES["169k"] = Case("169k", {"layers": 3, "hidden": 256, "input_dropout": 0}, 4)
+
+
+@cache
+def task_of(name: str) -> Task:
+    graph, model, _ = CASES[name]
+    words = not isinstance(datasets.load(graph).features, np.ndarray)
+    task, _ = datasets.task_for(
+        graph,
+        normalize={"features": "sum" if words else "none"},
+        split={"strategy": SPLITS.get(graph, "fractions")},
+        model={"hidden": 64, "node_dropout": 0} | model,
+        train={"consistency": 0, "epochs": EPOCHS, "patience": 0},
+    )
+    return task
+
+
+# These run in a side's own process. A setup of None is gcnpipe.
+
+
+@cache
+def _epoch(name: str, setup: tuple | None) -> Callable[[], object]:
+    task = task_of(name)
+    if setup is None:
+        epoch = Run(FullFeed(task), 0).epoch
+    else:
+        from benchmarks import pyg
+
+        epoch = pyg.trainer(task, pyg.Setup(*setup))()
+    with _settings(name, setup):
+        epoch()  # caches and compilation are not counted
+    return epoch
+
+
+def _settings(name: str, setup: tuple | None):
+    """PyG runs with the same allocator and denormal settings as gcnpipe."""
+    return tuned(make_plan(task_of(name)).threads if setup is None else setup[2])
+
+
+def turn(name: str, setup: tuple | None, keep: bool = True) -> list[float]:
+    warnings.simplefilter("ignore")
+    epoch, times = _epoch(name, setup), []
+    with _settings(name, setup):
+        while sum(times) < TURN_SECONDS:
+            start = time.perf_counter()
+            epoch()
+            times.append(time.perf_counter() - start)
+    if not keep:
+        _epoch.cache_clear()
+    return times
+
+
+def many_seeds(setup: tuple | None) -> float:
+    task, start = task_of("cora"), time.perf_counter()
+    if setup is None:
+        fit(replace(task, params=task.params.replace(runs=SEEDS)))
+    else:
+        from benchmarks import pyg
+
+        new_run = pyg.trainer(task, pyg.Setup(*setup))
+        with _settings("cora", setup):
+            for epoch in (new_run() for _ in range(SEEDS)):
+                for _ in range(EPOCHS):
+                    epoch()
+    return time.perf_counter() - start
+
+
+def peak_gb() -> float:
+    status = Path("/proc/self/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+
+
+def limit_of(name: str, machine: limits.Machine) -> float:
+    return limits.seconds(_epoch(name, None), machine)
+
+
+# These direct them.
+
+
+def side() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def best_setup(name: str) -> tuple:
+    """Try PyG's choices one at a time, keeping each that helps."""
+    from benchmarks.pyg import Setup
+
+    sparse = not isinstance(task_of(name).inputs.features, np.ndarray)
+    cores, times = torch.get_num_threads(), {}
+    with side() as process:
+
+        def attempt(setup: Setup) -> Setup:
+            try:
+                times[setup] = median(process.submit(turn, name, tuple(setup), False).result())
+            except Exception as error:  # not every layer takes every input, or compiles
+                print(f"{name}: PyG fails with {setup}: {type(error).__name__}", file=sys.stderr)
+            return min(times, key=times.get, default=setup)
+
+        best = attempt(Setup(sparse, True, cores))
+        best = attempt(Setup(sparse, False, cores))
+        best = attempt(best._replace(sparse_features=False)) if sparse else best
+        best = attempt(best._replace(threads=1))
+        best = attempt(best._replace(compiled=True))
+        return attempt(best._replace(compiled=True, sparse_adjacency=not best.sparse_adjacency))
+
+
+def race(name: str, setup: tuple, machine: limits.Machine) -> None:
+    with side() as ours, side() as theirs:
+        mine, other = [], []
+        for _ in range(ROUNDS):
+            mine += ours.submit(turn, name, None).result()
+            other += theirs.submit(turn, name, tuple(setup)).result()
+        memory = " / ".join(f"{p.submit(peak_gb).result():.2f}" for p in (ours, theirs))
+        limit = ours.submit(limit_of, name, machine).result()
+        target = CASES[name].target if setup.tuned else 70
+        row(
+            name + " (usual example)" * (not setup.tuned), mine, other, target, limit, memory, setup
+        )
+        if name == "cora" and setup.tuned:
+            turns = [
+                (
+                    ours.submit(many_seeds, None).result(),
+                    theirs.submit(many_seeds, tuple(setup)).result(),
+                )
+                for _ in range(3)
+            ]
+            row(
+                f"cora, {SEEDS} seeds",
+                *zip(*turns, strict=True),
+                20,
+                SEEDS * EPOCHS * limit,
+                "",
+                setup,
+            )
+
+
+def row(name: str, mine, other, target: float, limit: float, memory: str, setup: tuple) -> None:
+    ours, theirs = median(mine), median(other)
+    cells = [name, *(f"{1e3 * t:,.{2 if t < 0.1 else 0}f}" for t in (ours, theirs, limit))]
+    cells += [f"**{theirs / ours:.1f}x**", f"{target}x", memory, str(setup)]
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main(names: list[str]) -> None:
+    from benchmarks.pyg import Setup
+
+    os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # huge pages, for both sides
+    machine = limits.measure()
+    print(f"{machine}\n")
+    print(
+        "| case | gcnpipe, ms | PyG, ms | limit, ms | ratio | goal | peak GB | PyG's best set-up |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|---|")
+    for name in names:
+        if not datasets.available(CASES[name].graph):
+            print(f"{name}: skipped, as GCNPIPE_GRAPHS does not hold it", file=sys.stderr)
+            continue
+        race(name, best_setup(name), machine)
+        if name == "cora":
+            race(name, Setup(False, False, torch.get_num_threads(), tuned=False), machine)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(CASES))

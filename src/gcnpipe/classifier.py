@@ -1,0 +1,158 @@
+"""The Python API. It calls the same functions as the pipeline's stages."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from gcnpipe.core import layout
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.core.files import read_json, write_json
+from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.evaluation.metrics import evaluate
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.graph.graph import Graph
+from gcnpipe.graph.part import PART_NAMES, Part
+from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.prediction.table import known_tables, prediction_table
+from gcnpipe.preprocessing.normalize import normalize
+from gcnpipe.preprocessing.prepare import prepare
+from gcnpipe.preprocessing.split import SplitParams, make_split
+from gcnpipe.training.ensemble import train
+from gcnpipe.training.recipes import find_recipe
+from gcnpipe.training.scores import Scores
+from gcnpipe.tuning.settings import Settings
+from gcnpipe.tuning.suited import suited_settings, suited_strategy
+
+_MARK = "classifier.json"  # tells a folder that `save` wrote from any other
+
+
+class NodeClassifier:
+    """Labels every node of a graph, and nodes that join it later.
+
+    Settings are chosen as `gcnpipe init` chooses them, then changed by `recipe`, then by
+    `settings`: any key of the normalize, model and train sections of params.yaml. `split` takes
+    keys of the split section, and `columns` the kinds of feature columns.
+
+    >>> classifier = NodeClassifier(kind="sage", hidden=128).fit(graph)
+    """
+
+    def __init__(
+        self,
+        recipe: str | None = None,
+        *,
+        split: dict[str, Any] | None = None,
+        columns: dict[str, str] | None = None,
+        coverage: float = 0.9,
+        **settings: Any,
+    ) -> None:
+        self.recipe, self.split, self.columns = recipe, split or {}, columns or {}
+        self.coverage, self.settings = coverage, settings
+        self._overridden(Settings.parse({}))  # a typo should not wait for `fit`
+        self._predictor: Predictor | None = None
+
+    def fit(self, graph: Graph) -> Self:
+        """Train on one part of the labels, stop on a second, and keep a third for `metrics_`."""
+        calibrate = CalibrateParams.parse({"coverage": self.coverage})
+        split = SplitParams.parse({"strategy": suited_strategy(graph)} | self.split)
+        parts = make_split(graph.labels, graph.ids, graph.parts, split)
+        prepared = prepare(graph, PrepareParams.parse({"columns": self.columns}))
+        features, seen = prepared.features, (parts["train"], parts["validation"])
+        chosen = self._overridden(suited_settings(features, *seen))
+        inputs = normalize(graph.edges, graph.weights, features, chosen.normalize)
+        trained = train(inputs, *seen, graph.classes, chosen.model, chosen.train)
+        calibration = Calibration.fit(trained.scores, parts["validation"], calibrate)
+        self._predictor = Predictor(
+            trained.ensemble, calibration, inputs, prepared.encoders, graph.ids
+        )
+        self._scores, self._parts = trained.scores, parts
+        return self
+
+    def predict(self, new: Graph | None = None) -> Array:
+        """Class names [n]: of every node of the fitted graph, or of `new` nodes."""
+        return self.classes_[self.predict_proba(new).argmax(1)]
+
+    def predict_proba(self, new: Graph | None = None) -> Array:
+        """Calibrated probabilities [n, C], in the order of `classes_`.
+
+        Build `new` with `Graph.from_frames(nodes, edges, known=classifier.ids_)`.
+        """
+        fitted = self._fitted
+        if new is None:
+            return fitted.calibration.apply(self._scores.probabilities())
+        if new.classes:  # only a graph that stands alone has classes
+            if new.ids.equals(fitted.ids):
+                return self.predict_proba()
+            raise UserError("Build new nodes with Graph.from_frames(..., known=classifier.ids_).")
+        return fitted.classify(new)
+
+    def predict_table(self, new: Graph | None = None) -> pd.DataFrame:
+        """The columns of data/predictions.csv, conformal sets among them."""
+        fitted = self._fitted
+        model = fitted.ensemble.classes, fitted.calibration
+        if new is None:
+            tables = list(known_tables(fitted.ids, self._scores, *model, self._parts))
+        else:
+            tables = [prediction_table(new.ids, self.predict_proba(new), *model)]
+        return pa.concat_tables(tables).to_pandas()
+
+    @property
+    def classes_(self) -> Array:
+        return np.array(self._fitted.ensemble.classes, object)
+
+    @property
+    def ids_(self) -> pa.Array:
+        return self._fitted.ids
+
+    @property
+    def embeddings_(self) -> Array:
+        """The last hidden layer [N, H]."""
+        return self._scores.embeddings
+
+    @property
+    def metrics_(self) -> dict[str, Any]:
+        """What metrics/test.json would hold."""
+        fitted = self._fitted
+        test, classes = self._parts["test"], fitted.ensemble.classes
+        return evaluate(self._scores, fitted.calibration, test, classes)[0]
+
+    def save(self, folder: str | Path) -> None:
+        """Write the model, its encoders and its graph, laid out as a project's data/ folder."""
+        folder, fitted = Path(folder), self._fitted
+        if folder.exists() and not (folder / _MARK).exists() and any(folder.iterdir()):
+            raise UserError(f"{folder} holds other files. Save to a new or empty folder.")
+        asked = {"recipe": self.recipe, "split": self.split, "columns": self.columns}
+        write_json(folder / _MARK, asked | {"coverage": self.coverage} | self.settings)
+        (folder / layout.MODEL.name).unlink(missing_ok=True)  # half a save must not load
+        self._scores.save(folder / layout.SCORES.name)
+        for name, part in self._parts.items():
+            part.save(folder / layout.SPLIT.name, name)
+        fitted.save(folder)
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        """Open what `save` wrote, or the data/ folder of a project that has run."""
+        folder = Path(folder)
+        loaded = cls(**read_json(folder / _MARK)) if (folder / _MARK).exists() else cls()
+        loaded._predictor = Predictor.load(folder)
+        loaded._scores = Scores.load(folder / layout.SCORES.name)
+        loaded._parts = {name: Part.load(folder / layout.SPLIT.name, name) for name in PART_NAMES}
+        return loaded
+
+    @property
+    def _fitted(self) -> Predictor:
+        if self._predictor is None:
+            raise UserError("This NodeClassifier is not trained yet. Call fit(graph) first.")
+        return self._predictor
+
+    def _overridden(self, chosen: Settings) -> Settings:
+        sections = (chosen.following(find_recipe(self.recipe)) if self.recipe else chosen).as_dict()
+        homes = {key: keys for keys in sections.values() for key in keys}
+        for key, value in self.settings.items():
+            if key not in homes:
+                raise UserError(f"{key} is not a setting. {suggest(key, homes)}")
+            homes[key][key] = value
+        return Settings.parse(sections)

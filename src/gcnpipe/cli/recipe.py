@@ -1,0 +1,21 @@
+"""`gcnpipe recipe`: stored settings."""
+
+from typing import Annotated
+
+import typer
+
+
+def recipe(
+    name: Annotated[str | None, typer.Argument(help="Leave out to list them.")] = None,
+) -> None:
+    """Write a recipe's model and training settings into params.yaml."""
+    from gcnpipe.training.recipes import RECIPES, find_recipe
+    from gcnpipe.tuning.settings import Settings
+
+    if name is None:
+        print(*(f"{key:15} {found.about}" for key, found in RECIPES.items()), sep="\n")
+        return
+    chosen = find_recipe(name)
+    changes = Settings.load().following(chosen).save()
+    print(*changes or ["params.yaml already holds this recipe."], sep="\n")
+    print("Next: dvc repro")

@@ -1,0 +1,24 @@
+"""`gcnpipe tune`: search for the settings that suit this graph."""
+
+from typing import Annotated
+
+import typer
+
+
+def tune(
+    storage: Annotated[
+        str | None,
+        typer.Option(help="An Optuna database URL or journal file, to share between workers."),
+    ] = None,
+) -> None:
+    """Search models and settings on the train and validation labels, and keep the winner."""
+    from gcnpipe.core import layout
+    from gcnpipe.project.tools import dvc
+    from gcnpipe.tuning.problem import Problem
+    from gcnpipe.tuning.search import TuneParams, search
+    from gcnpipe.tuning.settings import Settings
+
+    params, start = TuneParams.load(), Settings.load()
+    dvc(layout.PARAMS.parent, "repro", "split")  # never tune on what other params left behind
+    winner = search(Problem.load(start), params, storage)
+    print(*winner.save() or ["The settings in params.yaml won."], "Next: dvc repro", sep="\n")

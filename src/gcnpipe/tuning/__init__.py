@@ -1,0 +1,1 @@
+"""Finding settings: stored recipes, and a search that starts from them."""

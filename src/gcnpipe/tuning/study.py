@@ -1,0 +1,67 @@
+"""The Optuna study that holds a search's trials, so that it can be resumed or shared."""
+
+import hashlib
+from pathlib import Path
+
+import optuna
+from optuna.storages import JournalStorage, RDBStorage
+from optuna.storages.journal import JournalFileBackend
+from optuna.trial import TrialState
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import UserError
+from gcnpipe.training.checkpoints import code_digest
+from gcnpipe.training.recipes import RECIPES
+from gcnpipe.tuning.problem import Problem
+from gcnpipe.tuning.space import STARTS, UNVARIED
+
+DONE = TrialState.COMPLETE, TrialState.PRUNED
+
+
+def open_study(problem: Problem, seed: int, shared: str | None) -> optuna.Study:
+    """The study is named after all that its scores depend on, so stale trials never count."""
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    about = problem.task(problem.start).fingerprint, problem.start, seed, RECIPES, code_digest()
+    study = optuna.create_study(
+        storage=_storage(shared or str(layout.STUDIES / "journal.log")),
+        study_name=hashlib.sha256(str(about).encode()).hexdigest()[:16],
+        direction="maximize",
+        pruner=optuna.pruners.MedianPruner(n_startup_trials=len(STARTS)),
+        load_if_exists=True,
+    )
+    if not shared:  # with no other worker, a running trial is one that was interrupted
+        for trial in study.get_trials(states=[TrialState.RUNNING]):
+            study.tell(trial.number, state=TrialState.FAIL)
+    return study
+
+
+def next_trial(study: optuna.Study, seed: int) -> optuna.Trial:
+    """Each recipe as it stands, then variations.
+
+    The choice follows from the trials so far, so a resumed search goes on as if never stopped.
+    """
+    taken = study.get_trials(False, [*DONE, TrialState.RUNNING])
+    tried = {trial.params.get("recipe") for trial in taken}
+    if waiting := [name for name in STARTS if name not in tried]:
+        study.enqueue_trial({"recipe": waiting[0]} | UNVARIED)
+    seed = (seed + len(taken)) % 2**32
+    study.sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=len(STARTS))
+    return study.ask()
+
+
+def _storage(location: str) -> optuna.storages.BaseStorage:
+    if "://" not in location:
+        Path(location).parent.mkdir(parents=True, exist_ok=True)
+        if Path(location).exists() and Path(location).read_bytes()[:11] not in (
+            b"",
+            b'{"op_code":',
+        ):
+            raise UserError(f"{location} is not an Optuna journal. Name a new file.")
+        return JournalStorage(JournalFileBackend(location))
+    from sqlalchemy.exc import SQLAlchemyError
+
+    try:
+        return RDBStorage(location)
+    except (SQLAlchemyError, ImportError) as error:
+        reason = str(error).splitlines()[0]
+        raise UserError(f"the database of --storage cannot be opened: {reason}") from None

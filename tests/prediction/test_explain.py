@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from gcnpipe import Graph, NodeClassifier
+from gcnpipe.models.batch import Batch
+from gcnpipe.models.layers import LAYERS
+from gcnpipe.prediction.explain import explain, without_feature, without_link
+from gcnpipe.prediction.predictor import Predictor
+
+MARK = 5
+
+
+def trained(graph, folder, **settings):
+    NodeClassifier(runs=1, **settings).fit(graph).save(folder)
+    return Predictor.load(folder)
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """A node is `near` when one of its neighbours carries the word MARK. Other words are noise."""
+    rng = np.random.default_rng(0)
+    others = np.r_[rng.permutation(600), rng.permutation(600)]  # about four neighbours each
+    links = sp.csr_array((np.ones(1200), (np.arange(1200) % 600, others)))
+    links = ((links + links.T) > 0).astype(np.float32)
+    words = rng.random((600, 12)) < 0.12
+    marked = words[:, MARK]
+    labels = np.where(links @ marked > 0, "near", "far")
+    nodes = np.flatnonzero((links @ marked == 1) & (links.sum(1) >= 3) & ~marked)[:12]
+    causes = [np.flatnonzero(links[[node]].toarray()[0] * marked)[0] for node in nodes]
+    return Graph.from_matrices(links, words.astype(np.float32), labels), nodes, causes
+
+
+@pytest.mark.parametrize("kind", LAYERS)
+def test_it_finds_a_planted_cause(planted, kind, tmp_path):
+    graph, nodes, causes = planted
+    quiet = {"dropout": 0, "input_dropout": 0, "residual": False, "jumping": False}
+    settings = quiet | {
+        "kind": kind,
+        "hops": 1,
+        "teleport": 0,
+        "consistency": 0,
+        "select": "loss",
+        "hidden": 16,
+        "heads": 2,
+        "layers": 1,
+    }
+    predictor = trained(graph, tmp_path, features="none", epochs=80, lr=0.05, **settings)
+    found = [explain(predictor, int(node)) for node in nodes]
+    if kind == "mlp":
+        assert not any(explanation.neighbours for explanation in found)
+        return
+    right = [(e, cause) for e, cause in zip(found, causes, strict=True) if e.predicted == 1]
+    assert len(right) >= 6
+    assert np.mean([e.neighbours[0].number == cause for e, cause in right]) >= 0.9
+    assert np.mean([e.features[0].number == MARK for e, _ in right]) >= 0.9
+
+
+def test_on_cora_what_it_ranks_first_matters_more_than_a_random_pick(cora, tmp_path):
+    predictor = trained(
+        cora, tmp_path, recipe="kipf", features="sum", split={"strategy": "classic"}
+    )
+    rng, losses = np.random.default_rng(0), []
+    degrees = np.diff(predictor.inputs.adjacency.matrix.indptr) - 1
+    for node in rng.choice(np.flatnonzero(degrees >= 4), 15, replace=False).tolist():
+        found = explain(predictor, node)
+        batch = Batch.around(predictor.inputs, np.array([node]), 2)
+        present = batch.features.pattern.columns.unique().numpy()
+        links = np.setdiff1d(predictor.inputs.adjacency.matrix[[node]].indices, node)
+        outcomes = [
+            without_link(predictor, node, n)
+            for n in (found.neighbours[0].number, rng.choice(links))
+        ]
+        outcomes += [
+            without_feature(predictor, batch, f)
+            for f in (found.features[0].number, rng.choice(present))
+        ]
+        losses.append([found.probability - p[found.predicted] for p in outcomes])
+    first_link, random_link, first_word, random_word = np.mean(losses, 0)
+    assert first_link > max(3 * random_link, 0.02)
+    assert first_word > max(3 * random_word, 0.02)
