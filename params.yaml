@@ -12,7 +12,7 @@ prepare:
   split: null                 # a column that says train, validation or test
   edge_from: null             # the edges' two ID columns; null finds them
   edge_to: null
-  weight: null                # the edges' weight column
+  weight: null                # the edges' weight column; null finds it, false reads none
   columns: {}                 # column: number, boolean, category, date, text, list or ignore
 
 normalize:
@@ -39,6 +39,7 @@ model:
   dropout: 0.5                # of hidden values
   input_dropout: 0.5          # of single features
   node_dropout: 0.5           # of all of a node's features at once
+  skip: 0.0                   # the weight of a node's own linear path around each layer
   residual: false             # add each layer's input to its output
   jumping: false              # classify from the sum of all layers
   norm: none                  # none, batch or layer
@@ -83,3 +84,4 @@ tune:                         # for `gcnpipe tune`
 gate:
   min_accuracy: 0.8           # null for no limit
   at_least: {}                # floors on other test metrics, such as {roc_auc: 0.9}
+  tolerance: 0.02             # how far another machine's scores may lie from the committed ones

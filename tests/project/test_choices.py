@@ -39,7 +39,7 @@ def chosen(graph):
 )
 def test_training_and_gate_suit_the_classes(sizes, weights, select, accuracy, others):
     params = chosen(with_classes(*sizes))
-    assert params["train"] == {"class_weights": weights, "select": select}
+    assert (params["train"]["class_weights"], params["train"]["select"]) == (weights, select)
     assert params["gate"] == {"min_accuracy": accuracy, "at_least": others}
     for schema in (PrepareParams, NormalizeParams, SplitParams, TrainParams, GateParams):
         schema.parse(params[schema.section])
@@ -47,8 +47,8 @@ def test_training_and_gate_suit_the_classes(sizes, weights, select, accuracy, ot
 
 def test_only_a_bag_of_words_has_its_rows_scaled():
     bag = with_classes(10, 10, features=sp.eye_array(20, dtype=np.float32, format="csr"))
-    assert chosen(bag)["normalize"] == {"features": "none"}
-    assert chosen(replace(bag, columns=None))["normalize"] == {"features": "unit"}
+    assert chosen(bag)["normalize"]["features"] == "none"
+    assert chosen(replace(bag, columns=None))["normalize"]["features"] == "unit"
 
 
 @pytest.mark.parametrize(("parts", "strategy"), [(3, "given"), (2, "fractions")])
