@@ -17,6 +17,7 @@ from gcnpipe.core.params import read_params, update_params
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = """src stages dvc.yaml params.yaml pyproject.toml requirements.lock README.md LICENSE
 .dvc/config .dvc/.gitignore .dvcignore .gitattributes .gitignore"""
+ALWAYS_RUN = {"software", "watch@nodes", "watch@edges"}
 
 
 @dataclass
@@ -49,10 +50,11 @@ class Project:
 
     def repro(self, *arguments):
         """The stages that really ran."""
-        return set(re.findall("Running stage '(.+)'", self.run("dvc", "repro", *arguments)))
+        said = self.run("dvc", "repro", *arguments)
+        return set(re.findall("Running stage '(.+)'", said)) - ALWAYS_RUN
 
     def stale(self):
-        return set(json.loads(self.run("dvc", "status", "--json")))
+        return set(json.loads(self.run("dvc", "status", "--json"))) - ALWAYS_RUN
 
     def commit(self):
         self.run("git", "add", "--all")

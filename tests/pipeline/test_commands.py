@@ -51,7 +51,7 @@ def test_an_installed_wheel_gives_the_same_metrics_until_an_upgrade(built, elsew
     shutil.copy(built / "params.yaml", elsewhere / "params.yaml")
     elsewhere.repro("evaluate")
     assert elsewhere.metrics() == built.metrics()
-    assert elsewhere.repro("evaluate") == {"software"}
+    assert elsewhere.repro("evaluate") == set()
 
     elsewhere.edit(site / "gcnpipe/core/layout.py", "Where", "Now, where")
     assert elsewhere.repro("split") >= {"prepare", "split"}
@@ -61,7 +61,7 @@ def test_an_installed_wheel_gives_the_same_metrics_until_an_upgrade(built, elsew
     elsewhere.edit(site / "gcnpipe/template/params.yaml", "gate:", "new:\n  key: 1\ngate:")
     assert "gcnpipe init . --upgrade" in elsewhere.run("dvc", "repro", fails=True)
     elsewhere.run("gcnpipe", "init", ".", "--upgrade")
-    assert elsewhere.repro("split") == {"software", "split"}
+    assert elsewhere.repro("split") == {"split"}
     expected = read_params(built / "params.yaml") | {"new": {"key": 1}}
     assert read_params(elsewhere / "params.yaml") == expected
 
@@ -76,10 +76,10 @@ def test_a_project_follows_edits_to_files_inside_and_outside_it(elsewhere, tmp_p
 
     for path, row in [(elsewhere / "nodes.csv", "new,1,1,1,1,test,a\n"), (edges, "new,n0\n")]:
         path.write_text(path.read_text() + row)
-    elsewhere.run("dvc", "exp", "run", "--temp", "--name", "edited", "prepare")
-    diff = json.loads(elsewhere.run("dvc", "metrics", "diff", "HEAD", "edited", "--json"))
-    for key in ("nodes", "edge_rows"):
-        assert diff["metrics/data.json"][key]["new"] == before[key] + 1
+    elsewhere.run("dvc", "exp", "run", "--temp", "prepare")
+    experiment = elsewhere.run("dvc", "exp", "list", "--sha-only").split()[-1]
+    after = json.loads(elsewhere.run("git", "show", f"{experiment}:metrics/data.json"))
+    assert [after[key] - before[key] for key in ("nodes", "edge_rows")] == [1, 1]
 
     elsewhere.repro("prepare")
     assert json.loads((elsewhere / "metrics/data.json").read_bytes())["nodes"] == 151

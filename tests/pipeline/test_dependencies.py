@@ -15,7 +15,11 @@ from gcnpipe.core.params import read_params
 
 ROOT = Path(__file__).resolve().parents[2]
 PARAMS = read_params(ROOT / "params.yaml")
-STAGES = {n: s.get("do", s) for n, s in read_params(ROOT / "dvc.yaml")["stages"].items()}
+STAGES = {
+    name: stage
+    for name, stage in read_params(ROOT / "dvc.yaml")["stages"].items()
+    if not stage.get("do", stage).get("always_changed")
+}
 
 
 @cache
@@ -59,12 +63,13 @@ def test_a_stage_declares_exactly_its_code(stage):
     deps = STAGES[stage]["deps"]
     declared = [ROOT / path for path in deps if path.startswith(("src/", "stages/"))]
     used = code_of(stage)
-    assert not [file for file in used if not any(map(file.is_relative_to, declared))]
+    undeclared = [file for file in used if not any(map(file.is_relative_to, declared))]
+    assert not undeclared, f"add to the deps of {stage} in dvc.yaml: {undeclared}"
     assert not [path for path in declared if not any(file.is_relative_to(path) for file in used)]
     assert "requirements.lock" in deps
 
 
-@pytest.mark.parametrize("stage", [name for name in STAGES if name != "watch"])
+@pytest.mark.parametrize("stage", STAGES)
 def test_a_stage_declares_exactly_its_params(stage):
     script = (ROOT / "stages" / f"{stage}.py").read_text("utf-8")
     used = {name.lower() for name in re.findall(r"(\w+)Params\.load\(", script)}

@@ -54,7 +54,7 @@ def test_a_section_reruns_its_stages_and_changing_back_none(project, change, rea
 def test_forced_runs_give_the_same_bytes_under_any_hash_seed(project):
     before = project.lock()
     project.environment["PYTHONHASHSEED"] = "2"
-    assert project.repro("--force") == before["stages"].keys()
+    assert project.repro("--force") == {name for name in before["stages"] if "@" not in name}
     assert project.lock() == before
 
 
@@ -65,7 +65,7 @@ def test_test_labels_reach_neither_model_nor_calibration_nor_predictions(project
     nodes.write_text(
         "".join(f"{a},{b.translate(shifted) if a.endswith('test') else b}" for a, _, b in rows)
     )
-    assert {"watch@nodes", "prepare"} <= project.repro("split")
+    assert {"prepare", "split"} == project.repro("split")
     assert "train" not in project.stale()
 
     assert project.repro("--force", "evaluate", "predict") >= TRAIN_ONWARD
@@ -95,6 +95,8 @@ def test_diffs_work_between_branches_of_a_clone_with_no_remote(project):
 def test_a_temporary_experiment_runs_its_own_code(project):
     project.environment["PYTHONPATH"] = str(project / "src")  # as an editable install points here
     marker = "import sys; print('imported from', __file__, file=sys.stderr)\nclass CalibrateParams"
+    project.run("git", "rm", "-r", "--cached", "input")  # the data need not be in git
+    project.run("git", "commit", "--message", "Untrack the data")
     project.edit("src/gcnpipe/evaluation/calibration.py", "class CalibrateParams", marker)
     said = project.run("dvc", "exp", "run", "--temp", "calibrate")
     assert f"imported from {project / '.dvc/tmp/exps'}" in said

@@ -7,7 +7,7 @@ from gcnpipe.core.params import read_params
 from gcnpipe.project import create
 from gcnpipe.project.create import check_folder, create_project
 from gcnpipe.project.tools import git
-from gcnpipe.sources.params import DataParams, with_companions
+from gcnpipe.sources.params import DataParams
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +18,6 @@ def no_git_identity(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "config"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(home))
 
 
 def write(folder, *names):
@@ -49,7 +48,7 @@ def test_the_users_files_are_neither_changed_nor_committed(tmp_path):
     create_project(tmp_path, inputs, {})
     assert snapshot(theirs) == before
     assert git(tmp_path, "status", "--porcelain").splitlines() == ["?? .gitignore", "?? notes.txt"]
-    assert git(tmp_path, "ls-files", "data") == "data/raw/my [2] nodes.csv.dvc"
+    assert not git(tmp_path, "ls-files", "data", "edges.csv")
     assert DataParams.load(tmp_path / "params.yaml").files["nodes"] == "data/raw/my [2] nodes.csv"
 
 
@@ -59,7 +58,7 @@ def test_an_existing_repository_gets_no_commit(tmp_path):
     git(tmp_path, "add", "graph.npz")
     create_project(tmp_path, {"graph": graph}, {})
     assert git(tmp_path, "ls-files") == "graph.npz" and not git(tmp_path, "rev-list", "--all")
-    assert (tmp_path / "dvc.yaml").exists() and not (tmp_path / "graph.npz.dvc").exists()
+    assert (tmp_path / "dvc.yaml").exists()
 
 
 @pytest.mark.parametrize(
@@ -87,10 +86,3 @@ def test_an_error_leaves_nothing_behind(tmp_path, monkeypatch, folder):
     with pytest.raises(UserError):
         create_project(tmp_path / folder, {"graph": graph}, {})
     assert snapshot(tmp_path.rglob("*")) == before
-
-
-def test_a_planetoid_prefix_becomes_its_eight_files(tmp_path):
-    create_project(tmp_path / "p", with_companions({"graph": tmp_path / "ind.cora"}), {})
-    params = DataParams.load(tmp_path / "p/params.yaml")
-    assert params.paths() == {"graph": tmp_path / "ind.cora.graph"}
-    assert len(set(params.files.values())) == 8

@@ -222,7 +222,6 @@ def test_the_real_files_match_the_catalog(shared, tmp_path, monkeypatch, capsys,
         ({"source": "files"}, "data.files is empty"),
         ({"source": "files", "files": {"node": "a.csv"}}, "Did you mean 'nodes'"),
         ({"files": {"nodes": "a.csv"}}, "data.source must be files"),
-        ({"source": "files", "files": {"graph": "ind.cora.x"}}, "allx: ind.cora.allx"),
     ],
 )
 def test_bad_params_name_the_remedy(values, message):

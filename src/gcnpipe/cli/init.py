@@ -41,7 +41,6 @@ def init(
     """Make DIR a project for your graph, or for Cora if you name no files."""
     from gcnpipe.project.create import check_folder, create_project, upgrade_project
     from gcnpipe.project.tools import SCRIPTS
-    from gcnpipe.sources.params import with_companions
 
     given = {"nodes": nodes, "edges": edges, "features": features, "graph": graph}
     files = {role: path.expanduser() for role, path in given.items() if path}
@@ -58,9 +57,8 @@ def init(
             raise UserError("--upgrade takes no files. To change them, edit params.yaml.")
         print(f"Renewed dvc.yaml; the old one is now {upgrade_project(folder)}.")
     else:
-        inputs = with_companions(files)
-        check_folder(folder, inputs)
-        create_project(folder, inputs, _examine(files, options) if files else {})
+        check_folder(folder, files)
+        create_project(folder, files, _examine(files, options) if files else {})
         print(f"Made the project. Its settings are in {folder / 'params.yaml'}.")
 
     print("Next:")

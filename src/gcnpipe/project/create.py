@@ -16,14 +16,15 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_text
 from gcnpipe.core.params import read_params, update_params
 from gcnpipe.project.template import PIPELINE, TEMPLATE, project_files
-from gcnpipe.project.tools import dvc, git
+from gcnpipe.project.tools import git
+from gcnpipe.sources.own import members
 
 
 def check_folder(folder: Path, inputs: Mapping[str, Path]) -> None:
     """Refuse a folder in which the pipeline would replace something: DVC deletes its outputs."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the project.")
-    for name in [PIPELINE, "dvc.lock", layout.PARAMS, *_outputs(inputs)]:
+    for name in [PIPELINE, "dvc.lock", str(layout.PARAMS), *_outputs(inputs)]:
         target = folder / name
         if os.path.lexists(target):
             raise UserError(
@@ -43,37 +44,21 @@ def create_project(
 ) -> None:
     """Write the project, with `inputs` as its data.files, and make it a git and DVC repository."""
     folder = folder.resolve()
-    named = {key: _name_in(folder, path) for key, path in inputs.items()}
-    inside = sorted({name for name in named.values() if not Path(name).is_absolute()})
-    files = project_files()
-    own = [name for name in [*files, ".gitignore"] if not os.path.lexists(folder / name)]
+    files = project_files() | {".gitignore": _ignore_rules(folder, inputs.values())}
+    own = [name for name in files if not os.path.lexists(folder / name)]
+    named = {role: _name_in(folder, path).as_posix() for role, path in inputs.items()}
+    data = {"data": {"source": "files", "files": named}} if named else {}
     is_new = not (folder / ".git").exists()
 
-    with _removed_on_error(
-        folder / name for name in [*own, ".git", *(f"{name}.dvc" for name in inside)]
-    ):
-        folder.mkdir(parents=True, exist_ok=True)
-        if is_new:
-            git(folder, "init")
-        # An experiment runs in a copy that holds only what git or DVC tracks. Data goes to DVC.
-        loose = [
-            name
-            for name in inside
-            if not (folder / f"{name}.dvc").exists() and not git(folder, "ls-files", "--", name)
-        ]
-        made = [name for name in _outputs(["*"]) if not Path(name).is_relative_to(layout.METRICS)]
-        ignored = [*made, "dvc_plots", *map(_escaped, loose)]
-        files[".gitignore"] = ".partial.*\n.venv/\n" + "".join(f"/{name}\n" for name in ignored)
+    with _removed_on_error(folder / name for name in [*own, ".git"]):
         for name in own:
             write_text(folder / name, files[name])
+        update_params({**data, **params}, folder / layout.PARAMS)
+        if is_new:
+            git(folder, "init")
+            _commit(folder, own)
         if ".gitignore" not in own:
             _exclude(folder, files[".gitignore"])
-        data = {"data": {"source": "files", "files": named}} if named else {}
-        update_params(data | dict(params), folder / layout.PARAMS)
-        if loose:
-            dvc(folder, "add", "--no-relink", "--", *loose)
-        if is_new:
-            _commit(folder, [*own, *(f"{name}.dvc" for name in loose)])
 
 
 def upgrade_project(folder: Path) -> Path:
@@ -104,15 +89,19 @@ def _outputs(keys: Iterable[str]) -> list[str]:
     return paths
 
 
-def _name_in(folder: Path, path: Path) -> str:
-    """Relative for a file of the project, so that it can move. Experiments cannot follow `../`."""
-    path = path.parent.resolve() / path.name
-    inside = path.is_relative_to(folder) and not path.is_symlink()
-    return (path.relative_to(folder) if inside else path).as_posix()
+def _name_in(folder: Path, path: Path) -> Path:
+    """Relative inside the project and absolute outside it, so that the project can move."""
+    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    return path.relative_to(folder) if path.is_relative_to(folder) else path
 
 
-def _escaped(name: str) -> str:
-    return re.sub(r"[\\*?\[\] ]", r"\\\g<0>", name)
+def _ignore_rules(folder: Path, inputs: Iterable[Path]) -> str:
+    """Keep the outputs and the user's data out of git."""
+    made = [name for name in _outputs(["*"]) if not Path(name).is_relative_to(layout.METRICS)]
+    data = [_name_in(folder, member) for path in inputs for member in members(path)]
+    inside = [path.as_posix() for path in data if not path.is_absolute()]
+    literal = [re.sub(r"[\\*?\[\] ]", r"\\\g<0>", name) for name in inside]
+    return ".partial.*\n.venv/\n" + "".join(f"/{name}\n" for name in [*made, "dvc_plots", *literal])
 
 
 def _exclude(folder: Path, rules: str) -> None:

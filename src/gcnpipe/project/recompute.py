@@ -12,9 +12,8 @@ from gcnpipe.core.files import read_json
 from gcnpipe.core.params import read_params
 from gcnpipe.evaluation.gate import Run
 from gcnpipe.evaluation.record import RECORDS
-from gcnpipe.project.template import CODE, PIPELINE
+from gcnpipe.project.template import CODE, PIPELINE, SOFTWARE
 from gcnpipe.project.tools import dvc
-from gcnpipe.sources.params import DataParams
 
 JUDGED = (layout.TEST_METRICS, layout.TRAIN_METRICS, layout.DATA_SUMMARY, RECORDS)
 DVC_CONFIG = "[core]\nno_scm = true\nanalytics = false\ncheck_update = false\n"
@@ -23,20 +22,20 @@ DVC_CONFIG = "[core]\nno_scm = true\nanalytics = false\ncheck_update = false\n"
 def recompute(root: Path) -> Run:
     """Every stage up to `evaluate`, from the project's sources alone."""
     root = root.resolve()
-    own_files = DataParams.load(root / layout.PARAMS).files.values()
     with TemporaryDirectory() as scratch:
-        copy = Path(scratch, *root.parts[1:])  # as deep as the original, for paths with `../`
-        for name in [PIPELINE, str(layout.PARAMS), ".dvcignore", *CODE, *own_files]:
-            if not Path(name).is_absolute() and (root / name).exists():
-                target = Path(os.path.normpath(copy / name))
-                target.parent.mkdir(parents=True, exist_ok=True)
-                (shutil.copytree if (root / name).is_dir() else shutil.copy)(root / name, target)
+        copy = Path(scratch)
+        for name in [PIPELINE, str(layout.PARAMS), ".dvcignore", *CODE]:
+            if (root / name).is_dir():
+                shutil.copytree(root / name, copy / name)
+            elif (root / name).exists():
+                shutil.copy(root / name, copy / name)
         (copy / ".dvc").mkdir()
         (copy / ".dvc/config").write_text(DVC_CONFIG)
         dvc(
             copy,
             "repro",
             "evaluate",
+            DVC_ROOT=str(root),  # where the stages find the user's own files
             DVC_SITE_CACHE_DIR=str(copy / ".dvc/site"),
             # What was downloaded before is verified again, and not fetched again.
             GCNPIPE_MIRROR=os.environ.get("GCNPIPE_MIRROR") or str(root / layout.DOWNLOAD),
@@ -49,16 +48,18 @@ def read_run(root: Path) -> Run:
     lock = root / "dvc.lock"
     stages: dict[str, Any] = read_params(lock).get("stages", {}) if lock.is_file() else {}
     outputs = {out["path"]: out["md5"] for stage in stages.values() for out in stage["outs"]}
-    # What a stage computes may differ between machines. A stage without deps only takes notes.
-    computed = [Path(o["path"]) for s in stages.values() if "deps" in s for o in s["outs"]]
 
-    inputs = {}
+    # Only these outputs are the same on every machine, and they stand for inputs.
+    inputs = {
+        path: md5
+        for path, md5 in outputs.items()
+        if path == SOFTWARE or Path(path).is_relative_to(layout.RAW)
+    }
     for name, stage in stages.items():
         for section, values in stage.get("params", {}).get(str(layout.PARAMS), {}).items():
             inputs[f"the {section} params of stage {name}"] = values
         for dep in stage.get("deps", []):
-            path = Path(dep["path"])
-            if not any(path.is_relative_to(out) or out.is_relative_to(path) for out in computed):
+            if Path(dep["path"]).parts[0] in CODE:
                 inputs[f"{dep['path']} of stage {name}"] = dep["md5"]
 
     files = {path.as_posix(): root / path for path in JUDGED if (root / path).is_file()}

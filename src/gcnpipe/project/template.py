@@ -52,8 +52,7 @@ def _stages() -> str:
     yaml.width = 4096
     yaml.indent(mapping=2, sequence=4, offset=2)
     document = yaml.load(text.replace("stages/confusion.json", PLOT_TEMPLATE))
-    for stage in document["stages"].values():
-        deps = stage.get("do", stage)["deps"]
+    for deps in (stage["deps"] for stage in document["stages"].values() if "deps" in stage):
         data = [path for path in deps if path.split("/")[0] not in CODE]
         deps.clear()
         deps.ca.items.clear()

@@ -33,7 +33,7 @@ def packaged_cora() -> dict[str, bytes]:
     words = np.from_dlpack(nodes["features"].chunk(0).values)  # to_numpy would import pandas
     cells = np.full((len(words), 2), ord("\t"), np.uint8)
     cells[:, 0] = words.astype(np.uint8) + ord("0")
-    rows = cells.reshape(len(nodes), -1)  # each is "0\t1\t...0\t"
+    rows = map(bytes, cells.reshape(len(nodes), -1))  # each is "0\t1\t...0\t"
 
     papers = zip(nodes["nodeId"].to_pylist(), rows, nodes["subject"].to_pylist(), strict=True)
     pairs = zip(links["sourceNodeId"].to_pylist(), links["targetNodeId"].to_pylist(), strict=True)
