@@ -1,0 +1,195 @@
+"""Test scores of frozen settings: `python -m benchmarks.accuracy [TABLE ...]`."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+
+from benchmarks import datasets
+from gcnpipe.core.scoring import score
+from gcnpipe.preprocessing.split import SplitParams
+from gcnpipe.reports import plots
+from gcnpipe.training.ensemble import fit
+from gcnpipe.training.machine import forked_map
+from gcnpipe.training.recipes import RECIPES
+from gcnpipe.tuning.problem import Problem
+from gcnpipe.tuning.search import TuneParams, search
+from gcnpipe.tuning.settings import Settings
+from gcnpipe.tuning.suited import suited_settings, suited_strategy
+
+GIVEN = {"strategy": "given"}
+PROTOCOLS = {
+    "photo": {"strategy": "per_class"},
+    "facebook": {"strategy": "fractions"},
+    "minesweeper": GIVEN,
+}
+
+
+def suited(graph: str, split: dict) -> Settings:
+    parts = datasets.split_of(graph, SplitParams.parse(split))
+    return suited_settings(datasets.load(graph).features, parts["train"], parts["validation"])
+
+
+def measure(
+    graph: str, split: dict, settings: Settings, seed: int = 0, **train
+) -> tuple[float, float]:
+    """The test score in points (ROC-AUC where that picks the epoch), and the seconds of training."""
+    sections = settings.as_dict()
+    sections["train"] |= {"seed": seed * settings.train.runs} | train
+    task, test = datasets.task_for(graph, split=split, **sections)
+    start = time.perf_counter()
+    probabilities = fit(task).scores.probabilities(test.nodes)
+    metric = "roc_auc" if settings.train.select == "roc_auc" else "accuracy"
+    return 100 * score(test.labels, probabilities)[metric], time.perf_counter() - start
+
+
+def repeat(
+    graph: str, count: int, one: Callable[[int], tuple[float, float]], apart: bool = True
+) -> np.ndarray:
+    """[scores, seconds]. Single runs go side by side, a core each; an ensemble takes all cores."""
+    datasets.load(graph)
+    results = forked_map(one, count, torch.get_num_threads()) if apart else map(one, range(count))
+    return np.array(list(results)).T
+
+
+def row(graph: str, protocol: str, what: str, results: np.ndarray) -> None:
+    scores, seconds = results
+    spread = f" ± {scores.std(ddof=1):.1f}" if len(scores) > 1 else ""
+    cells = graph, protocol, what, f"{scores.mean():.1f}{spread}", f"{scores.min():.1f}"
+    print(f"| {' | '.join(cells)} | {seconds.mean():.1f} |", flush=True)
+
+
+def stored(
+    graph: str, recipe: str, protocol: str, count: int, split: Callable[[int], dict]
+) -> None:
+    start = (
+        Settings.parse({}) if "cora" in graph or "citeseer" in graph else suited(graph, split(0))
+    )
+    settings = start.following(RECIPES[recipe])
+    reseed = split(0) == split(1)
+
+    def one(index: int) -> tuple[float, float]:
+        return measure(graph, split(index), settings, index * reseed)
+
+    row(graph, protocol, f"`{recipe}`", repeat(graph, count, one, settings.train.runs == 1))
+
+
+def classic() -> None:
+    for recipe in ("default", "kipf"):
+        stored("cora", recipe, "classic, split seeds 0-19", 20, lambda seed: {"seed": seed})
+
+
+def public(*recipes: str, graphs: tuple[str, ...] = ("cora", "citeseer")) -> None:
+    for graph in graphs:
+        for recipe in recipes:
+            stored(f"planetoid/{graph}", recipe, "public, 20 seeds", 20, lambda _: GIVEN)
+
+
+def masks(graph: str, recipe: str) -> None:
+    stored(graph, recipe, "the ten masks", 10, lambda mask: GIVEN | {"mask": mask})
+
+
+def untuned() -> None:
+    """What `init` chooses, beside the better of the two simple models."""
+    for graph in datasets.REAL:
+        found = datasets.load(graph).graph
+        strategy, own = suited_strategy(found), 1 if found.parts is None else len(found.parts)
+        count = 3 if len(found) > 5000 else 10
+        splits = [{"strategy": strategy, "seed": i, "mask": i % own} for i in range(count)]
+        means = []
+        for recipe in (None, "kipf", "mlp"):
+            scores = []
+            for index, split in enumerate(splits):
+                settings = chosen = suited(graph, split)
+                if recipe:  # with the scaling that suits the features, which can only help it
+                    other = chosen.following(RECIPES[recipe])
+                    settings = Settings(chosen.normalize, other.model, other.train)
+                scores.append(measure(graph, split, settings, index)[0])
+            means.append(np.mean(scores))
+        cells = " | ".join(f"{mean:.1f}" for mean in means)
+        print(f"| {graph} | {count} | {cells} | {means[0] - max(means[1:]):+.1f} |", flush=True)
+
+
+def few_labels() -> None:
+    def one(seed: int) -> tuple[float, float]:
+        split = {"strategy": "per_class", "seed": seed}
+        return measure("photo", split, suited("photo", split))
+
+    row("photo", "per class, split seeds 0-4", "as `init` sets it", repeat("photo", 5, one, False))
+
+
+def tuned(graph: str) -> None:
+    split, data = PROTOCOLS[graph], datasets.load(graph)
+    parts = datasets.split_of(graph, SplitParams.parse(split))
+    known = data.graph.edges, data.graph.weights, data.features, parts["train"], parts["validation"]
+    start = time.perf_counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        problem = Problem(*known, data.graph.classes, suited(graph, split))
+        winner = search(problem, TuneParams(), f"{scratch}/journal.log")
+    took = time.perf_counter() - start
+    print(winner, file=sys.stderr)
+    results = np.array([[measure(graph, split, winner)[0]], [took]])
+    row(graph, split["strategy"], "`gcnpipe tune`", results)
+
+
+def sampled() -> None:
+    split = PROTOCOLS["facebook"]
+    settings = suited("facebook", split)
+    for sampling, what in (("auto", "whole graph"), ("always", "sampled")):
+
+        def one(seed: int, sampling: str = sampling) -> tuple[float, float]:
+            return measure("facebook", split, settings, seed, runs=1, sampling=sampling)
+
+        row("facebook", "fractions, 2 seeds", f"one run, {what}", repeat("facebook", 2, one))
+
+
+@plots.style()
+def depth() -> None:
+    depths, figure = [2, 3, 4, 6, 8, 12, 16], Figure((6.4, 3.6))
+    axes = plots.add_axes(figure, 0.7, 0.55, 5.5, 2.6)
+    kipf = Settings.parse({}).following(RECIPES["kipf"])
+    lines = {"with residuals": (True, plots.BLUE), "plain": (False, plots.ORANGE)}
+    for name, (residual, colour) in lines.items():
+        scores = []
+        for layers in depths:
+            model = kipf.model.replace(layers=layers, residual=residual, hidden=64)
+            settings = Settings(kipf.normalize, model, kipf.train)
+
+            def one(seed: int, settings: Settings = settings) -> tuple[float, float]:
+                return measure("planetoid/cora", GIVEN, settings, seed)
+
+            scores.append(repeat("planetoid/cora", 4, one)[0])
+        axes.plot(depths, np.mean(scores, 1), "o-", c=colour, label=name)
+        axes.fill_between(
+            depths, np.min(scores, 1), np.max(scores, 1), color=colour, alpha=0.15, lw=0
+        )
+    axes.set(title="Accuracy against depth on Cora", xlabel="GCN layers", xticks=depths)
+    axes.set(ylabel="test accuracy, %")
+    axes.grid(axis="y")
+    axes.legend(loc="lower left")
+    plots.save(figure, Path(__file__).parents[1] / "docs/images/depth.png")
+
+
+TABLES: dict[str, Callable[[], None]] = {
+    "classic": classic,
+    "kipf": lambda: public("kipf"),
+    "papers": lambda: public("sgc", "appnp", "gat", graphs=("cora",)),
+    "gcnii": lambda: public("gcnii", graphs=("cora",)),
+    "best": lambda: public("best"),
+    "minesweeper": lambda: masks("minesweeper", "deep"),
+    "chameleon": lambda: masks("chameleon", "wide"),
+    "few-labels": few_labels,
+    **{f"tune-{graph}": lambda graph=graph: tuned(graph) for graph in PROTOCOLS},
+    "sampled": sampled,
+    "untuned": untuned,
+    "depth": depth,
+}
+
+if __name__ == "__main__":
+    for table in sys.argv[1:] or TABLES:
+        TABLES[table]()
