@@ -21,7 +21,7 @@ gate: $(READY)
 	.venv/bin/gcnpipe gate
 
 bench: $(READY)
-	.venv/bin/python -m benchmarks.speed
+	.venv/bin/python -m benchmarks
 
 install: $(READY)
 

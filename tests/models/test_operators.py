@@ -60,5 +60,5 @@ def test_node_dropout_takes_whole_rows():
 
 
 def test_fused_relu_and_dropout_match_the_two_steps():
-    h = randn(40, 8)
+    h = randn(4000, 80)
     assert_same(activate(h * 1, 0.4, Noise([1], CPU)), Noise([1], CPU).drop(h.relu(), 0.4), [h])

@@ -33,9 +33,11 @@ class Noise:
             return x
         if isinstance(x, Sparse):
             return x.with_values(self.drop(x.values, rate))
+        if x.numel() <= _WINDOW:
+            return x * self._window(x.shape, rate)
         if x.requires_grad:
             return x * self._fresh_mask(x.shape, rate)
-        return self.mask_into(x, rate, torch.empty_like(x))
+        return self.mask_into(x, rate, x.new_empty(x.shape))
 
     def drop_nodes(self, x: Features, rate: float) -> Features:
         """Zero whole rows."""
@@ -47,10 +49,10 @@ class Noise:
         return x * keep[:, None]
 
     def mask_into(self, x: Tensor, rate: float, out: Tensor) -> Tensor:
-        if x.numel() <= _WINDOW:
-            return torch.mul(x, self._window(x.shape, rate), out=out)
-        for piece, target in zip(*(t.view(-1).split(_WINDOW) for t in (x, out)), strict=True):
-            self.mask_into(piece, rate, target)
+        for piece, target in zip(
+            *(t.view(-1).split(_WINDOW) for t in (x.contiguous(), out)), strict=True
+        ):
+            torch.mul(piece, self._window(piece.shape, rate), out=target)
         return out
 
     def _fresh_mask(self, shape: tuple[int, ...], rate: float) -> Tensor:
@@ -69,11 +71,13 @@ class Noise:
 
 def activate(h: Tensor, rate: float, noise: Noise | None) -> Tensor:
     """ReLU, then dropout when training. Overwrites `h`."""
-    return _ReluDropout.apply(h, rate, noise) if noise and rate else h.relu_()
+    if noise and rate and h.numel() > _WINDOW:
+        return _ReluDropout.apply(h.contiguous(), rate, noise)
+    return noise.drop(h.relu_(), rate) if noise else h.relu_()
 
 
 class _ReluDropout(torch.autograd.Function):
-    """The output is positive just where the gradient passes, so no mask need be kept."""
+    """Saves two arrays. The output is positive just where the gradient passes."""
 
     @staticmethod
     def forward(ctx: Any, h: Tensor, rate: float, noise: Noise) -> Tensor:

@@ -10,15 +10,17 @@ from gcnpipe.models.sparse import Sparse
 Features = Tensor | Sparse  # [nodes, width]
 
 _ONEDNN = torch.backends.mkldnn.is_available()
-_ONEDNN_FROM = 2**21  # multiplications; below this its set-up outweighs its speed
+_SMALL, _LARGE = 2**19, 2**23  # multiplications, from which oneDNN repays each kernel's set-up
 _SPARSE_COST = 8  # a multiplication in a sparse product costs about this many in a dense one
 
 
 def times(h: Features, weight: Tensor) -> Tensor:
     """H W."""
-    if isinstance(h, Tensor) and h.shape[0] * weight.numel() >= _ONEDNN_FROM and _suits_onednn(h):
-        return _DenseProduct.apply(h, weight)
-    return h @ weight
+    if isinstance(h, Sparse):
+        return h @ weight
+    if h.shape[0] * weight.numel() < _SMALL or not (_ONEDNN and h.is_cpu):
+        return h.mm(weight.T.contiguous().T)  # by columns: thrice as fast when there are few
+    return _DenseProduct.apply(h, weight) if torch.is_grad_enabled() else _linear(h, weight.T)
 
 
 def chain(a: Sparse, h: Features, weight: Tensor) -> Tensor:
@@ -43,10 +45,6 @@ def constant(features: Tensor) -> Tensor:
     return features
 
 
-def _suits_onednn(h: Tensor) -> bool:
-    return _ONEDNN and h.is_cpu and h.dtype == torch.float32
-
-
 class _DenseProduct(torch.autograd.Function):
     """H W through oneDNN, which torch ships. On AMD it is twice as fast as torch's default."""
 
@@ -64,11 +62,13 @@ class _DenseProduct(torch.autograd.Function):
 
 def _linear(h: Tensor, weight: Tensor) -> Tensor:
     """H Wᵀ."""
-    return torch.ops.mkldnn._linear_pointwise(h, weight, None, "none", [], "")
+    return torch.ops.mkldnn._linear_pointwise.default(h, weight, None, "none", [], "")
 
 
 def _crossed(h: Tensor, grad: Tensor) -> Tensor:
     """Hᵀ G, which oneDNN offers as the weight gradient of a 1x1 convolution over the nodes."""
+    if h.numel() * grad.shape[1] < _LARGE or torch.get_num_threads() == 1:
+        return (grad.T @ h).T if grad.shape[1] < h.shape[1] else h.T @ grad  # wide rows are quicker
     image, signal = (x.contiguous()[None, :, None].permute(0, 3, 1, 2) for x in (grad, h))
     kernel = h.new_empty(h.shape[1], grad.shape[1], 1, 1)
     one, zero, wanted = [1, 1], [0, 0], [False, True, False]

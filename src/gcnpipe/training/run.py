@@ -77,8 +77,7 @@ class Run:
             pull = consistency_gradient(log_p, teacher, params).mul_(weight)
             rows = step.labelled
             gradient = pull.add_(gradient) if rows is None else pull.index_add_(1, rows, gradient)
-        gradients = torch.autograd.grad(logits, self.adam.weights, gradient.T)
-        self.adam.step(self.ranks.average(list(gradients)))
+        self.adam.step(self.ranks.average(_backward(logits, gradient.T, self.adam.weights)))
         return step.loss(labelled), scoring.accuracy(step.loss.labels, labelled.cpu().numpy().T)
 
     def _teacher(self, batch: Batch) -> Tensor:
@@ -104,6 +103,14 @@ class Run:
         else:
             merit = self._merit(labels, np.exp(scores)) if self._merit else -loss
         return Epoch(train_loss, loss, train_accuracy, accuracy, merit)
+
+
+def _backward(output: Tensor, gradient: Tensor, weights: list[Tensor]) -> list[Tensor]:
+    """`torch.autograd.grad`, less the shape check for which it imports SymPy (half a second)."""
+    engine = torch.autograd.Variable._execution_engine
+    return list(
+        engine.run_backward((output,), (gradient,), False, False, tuple(weights), False, False)
+    )
 
 
 def _labelled(log_p: Tensor, step: Step) -> Tensor:
