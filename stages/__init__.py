@@ -1,7 +1,13 @@
 """One script per stage of dvc.yaml. Each reads params, loads, calls the library and saves."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
+
+# A stage is mostly imports, whose objects are never garbage. Searching them costs 0.4 s of train.
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
 
 # `dvc exp run --temp` works in a copy of the repository, while an editable install points at the
 # original. Putting the neighbouring src/ first makes an experiment run its own code.

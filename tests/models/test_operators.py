@@ -61,4 +61,7 @@ def test_node_dropout_takes_whole_rows():
 
 def test_fused_relu_and_dropout_match_the_two_steps():
     h = randn(4000, 80)
-    assert_same(activate(h * 1, 0.4, Noise([1], CPU)), Noise([1], CPU).drop(h.relu(), 0.4), [h])
+    plain = h.relu() * Noise([1], CPU).drop(torch.ones(h.shape), 0.4)
+    assert_same(activate(h * 1, 0.4, Noise([1], CPU)), plain, [h])
+    plain = h * Noise([1], CPU).drop(torch.ones(h.shape), 0.4)
+    assert_same(Noise([1], CPU).drop(h, 0.4), plain, [h])

@@ -121,7 +121,9 @@ def blocks_around(
 
 
 def rows_of(features: Matrix, nodes: Array, device: torch.device) -> Features:
-    return features_on(features if len(nodes) == features.shape[0] else features[nodes], device)
+    if len(nodes) < features.shape[0]:
+        features = features.take(nodes, 0) if isinstance(features, np.ndarray) else features[nodes]
+    return features_on(features, device)
 
 
 def features_on(rows: Matrix, device: torch.device) -> Features:

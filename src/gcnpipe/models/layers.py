@@ -112,11 +112,14 @@ class GAT(Layer):
         z = times(h, self.weight).unflatten(1, (heads, -1)).transpose(0, 1).contiguous()
         mine, theirs = (z @ self.attention).unbind(2)  # [heads, sources] each
         mine, theirs = hop.own(mine.T).T.flatten(), theirs.flatten()
-        scores = leaky_relu(mine.index_select(0, at.rows) + theirs.index_select(0, at.columns), 0.2)
+        scores = mine.index_select(0, at.rows).add_(theirs.index_select(0, at.columns))
+        scores = leaky_relu(scores, 0.2, inplace=True)
         top = torch.segment_reduce(scores.detach(), "max", offsets=at.indptr, unsafe=True)
-        powers = (scores - top.index_select(0, at.rows)).exp_().view(heads, -1) * links.values
-        totals = torch.segment_reduce(powers.flatten(), "sum", offsets=at.indptr, unsafe=True)
-        kept = hop.noise.drop(powers.flatten(), self.dropout) if hop.noise else powers.flatten()
+        shift = top.index_select(0, at.rows)  # softmax ignores it, and exp cannot overflow
+        shift.view(heads, -1).neg_().add_(links.values.log())
+        powers = shift.add_(scores).exp_()
+        totals = torch.segment_reduce(powers, "sum", offsets=at.indptr, unsafe=True)
+        kept = hop.noise.drop(powers, self.dropout) if hop.noise else powers
         mixed = (Sparse(at, kept) @ z.flatten(0, 1)) / totals[:, None]
         return mixed.unflatten(0, (heads, -1)).transpose(0, 1).flatten(1) + self.bias
 

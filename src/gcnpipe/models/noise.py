@@ -35,31 +35,23 @@ class Noise:
             return x.with_values(self.drop(x.values, rate))
         if x.numel() <= _WINDOW:
             return x * self._window(x.shape, rate)
-        if x.requires_grad:
-            return x * self._fresh_mask(x.shape, rate)
-        return self.mask_into(x, rate, x.new_empty(x.shape))
+        return _Masked.apply(x, rate, self)
 
     def drop_nodes(self, x: Features, rate: float) -> Features:
         """Zero whole rows."""
         if not rate:
             return x
-        keep = self._fresh_mask(x.shape[:1], rate)
+        keep = self.drop(torch.ones(x.shape[0], device=self._device), rate)
         if isinstance(x, Sparse):
             return x.with_values(keep.index_select(0, x.pattern.rows).mul_(x.values))
         return x * keep[:, None]
 
-    def mask_into(self, x: Tensor, rate: float, out: Tensor) -> Tensor:
-        for piece, target in zip(
-            *(t.view(-1).split(_WINDOW) for t in (x.contiguous(), out)), strict=True
-        ):
-            torch.mul(piece, self._window(piece.shape, rate), out=target)
-        return out
+    def masks(self, count: int, rate: float) -> list[Tensor]:
+        """Windows that, end to end, cover `count` values. They are views, and cost no memory."""
+        sizes = (min(_WINDOW, count - start) for start in range(0, count, _WINDOW))
+        return [self._window((size,), rate) for size in sizes]
 
-    def _fresh_mask(self, shape: tuple[int, ...], rate: float) -> Tensor:
-        ones = torch.ones(shape, device=self._device)
-        return self.mask_into(ones, rate, ones)
-
-    def _window(self, shape: torch.Size, rate: float) -> Tensor:
+    def _window(self, shape: tuple[int, ...], rate: float) -> Tensor:
         if rate not in self._masks:
             rng = np.random.default_rng([*self._seed, int(rate * 1e6)])
             kept = rng.random(2 * _WINDOW, np.float32) >= rate
@@ -76,17 +68,42 @@ def activate(h: Tensor, rate: float, noise: Noise | None) -> Tensor:
     return noise.drop(h.relu_(), rate) if noise else h.relu_()
 
 
+def _multiply(x: Tensor, masks: list[Tensor], out: Tensor) -> Tensor:
+    pieces = (tensor.view(-1).split(_WINDOW) for tensor in (x.contiguous(), out))
+    for mask, piece, target in zip(masks, *pieces, strict=True):
+        torch.mul(piece, mask, out=target)
+    return out
+
+
+class _Masked(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, rate: float, noise: Noise) -> Tensor:
+        ctx.masks = noise.masks(x.numel(), rate)
+        return _multiply(x, ctx.masks, x.new_empty(x.shape))
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
+        return _multiply(grad, ctx.masks, grad.new_empty(grad.shape)), None, None
+
+
 class _ReluDropout(torch.autograd.Function):
-    """Saves two arrays. The output is positive just where the gradient passes."""
+    """Both in one array, which then becomes the gradient: it is positive just where that passes.
+
+    Every layer that read the array has had its backward pass by then.
+    """
 
     @staticmethod
     def forward(ctx: Any, h: Tensor, rate: float, noise: Noise) -> Tensor:
         ctx.mark_dirty(h)
-        ctx.save_for_backward(noise.mask_into(h, rate, h).relu_())
+        ctx.save_for_backward(_multiply(h, noise.masks(h.numel(), rate), h).relu_())
         ctx.scale = 1 / (1 - rate)
         return h
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
-        passed = torch.ops.aten.threshold_backward.default(grad, ctx.saved_tensors[0], 0)
-        return passed.mul_(ctx.scale), None, None
+        out = ctx.saved_tensors[0].detach()
+        return (
+            torch.addcmul(out.new_zeros(()), out.sign_(), grad, value=ctx.scale, out=out),
+            None,
+            None,
+        )

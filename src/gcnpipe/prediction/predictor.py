@@ -67,6 +67,9 @@ class Predictor:
         blocks = blocks_around(graph, nodes, self.ensemble.hops, CPU)
         sources = blocks[0].sources if blocks else nodes
         theirs = scale_rows(self.encoders.transform(new), known.scaling)
-        stack = np.vstack if isinstance(theirs, np.ndarray) else sp.vstack
-        features = stack([known.features[sources[: -len(new)]], theirs])
+        if isinstance(theirs, np.ndarray):
+            features = known.features.take(sources, 0, mode="clip")
+            features[-len(new) :] = theirs
+        else:
+            features = sp.vstack([known.features[sources[: -len(new)]], theirs])
         return self.probabilities(Batch(sources, features_on(features, CPU), blocks))

@@ -29,10 +29,17 @@ class Revised(Adjacency):
         if old.any():
             fresh[old] = known.matrix[edges[old, 1], edges[old, 0]] == 0
         weights = None if weights is None else weights[fresh]
-        nodes = np.arange(known.size, size, dtype=np.int32)
-        loops = sp.csr_array((np.ones(count, np.float32), (nodes, nodes)), (size, size))
-        links = link_matrices(edges[fresh], weights, size, known.directions == 2)
-        return cls.of(known, [matrix + loops for matrix in links])
+
+        # Worked out among the nodes that the edges touch, so that the graph's size costs little.
+        touched = np.union1d(edges, np.arange(known.size, size)).astype(np.int32)
+        ends, directed = touched.searchsorted(edges[fresh]), known.directions == 2
+        loops = sp.diags_array(touched >= known.size, dtype=np.float32)
+        changes = []
+        for links in link_matrices(ends, weights, len(touched), directed):
+            local = (links + loops).tocoo()
+            places = touched[local.row], touched[local.col]
+            changes.append(sp.csr_array((local.data, places), (size, size)))
+        return cls.of(known, changes)
 
     @classmethod
     def without_link(cls, known: Adjacency, one: int, other: int) -> Self:

@@ -50,10 +50,10 @@ class Adjacency:
 
     def scales(self, rows: Array, columns: Array, direction: int) -> tuple[Array, Array]:
         """The vectors in Â = diag(left) (A + I) diag(right), at these rows and columns."""
-        own = self.degrees[direction, rows]
+        own = self.degrees[direction].take(rows)
         if self.form == "random_walk":
             return 1 / own, np.ones(len(columns), np.float32)
-        return own**-0.5, self.degrees[-1 - direction, columns] ** -0.5
+        return 1 / np.sqrt(own), 1 / np.sqrt(self.degrees[-1 - direction].take(columns))
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def tuned(threads: int) -> Iterator[None]:
         # Reuse freed memory. Fresh pages from the kernel cost as much as the arithmetic on them.
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 2**25)
-        mallopt(_M_TRIM_THRESHOLD, 2**28)
+        mallopt(_M_TRIM_THRESHOLD, 2**30)
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # decayed weights shrink into numbers that are slow to multiply
