@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from gcnpipe.core.arrays import Array
-from gcnpipe.models.sparse import Sparse
+from gcnpipe.models.sparse import Sparse, picker
 from gcnpipe.preprocessing.normalize import Adjacency
 
 
@@ -75,10 +75,7 @@ class Block:
 
     @cached_property
     def _selection(self) -> Sparse:
-        count = len(self.targets)
-        entries = np.ones(count, np.float32), self.sources.searchsorted(self.targets)
-        matrix = sp.csr_array((*entries, np.arange(count + 1)), self.rows.shape)
-        return Sparse.from_scipy(matrix, self.device)
+        return picker(self.sources.searchsorted(self.targets), len(self.sources), self.device)
 
     @property
     def _links(self) -> Tensor:

@@ -107,21 +107,22 @@ class GAT(Layer):
         self.dropout = params.dropout
 
     def forward(self, h: Features, hop: Hop) -> Tensor:
-        links, heads = hop.block.looped, self.heads
-        at = links.pattern.tiled(heads)  # a row per head and target, a column per head and source
-        z = times(h, self.weight).unflatten(1, (heads, -1)).transpose(0, 1).contiguous()
-        mine, theirs = (z @ self.attention).unbind(2)  # [heads, sources] each
-        mine, theirs = hop.own(mine.T).T.flatten(), theirs.flatten()
-        scores = mine.index_select(0, at.rows).add_(theirs.index_select(0, at.columns))
-        scores = leaky_relu(scores, 0.2, inplace=True)
-        top = torch.segment_reduce(scores.detach(), "max", offsets=at.indptr, unsafe=True)
-        shift = top.index_select(0, at.rows)  # softmax ignores it, and exp cannot overflow
-        shift.view(heads, -1).neg_().add_(links.values.log())
-        powers = shift.add_(scores).exp_()
-        totals = torch.segment_reduce(powers, "sum", offsets=at.indptr, unsafe=True)
+        links, at = hop.block.looped, hop.block.looped.pattern
+        z = times(h, self.weight).unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous()
+        mine, theirs = (z @ self.attention).permute(2, 1, 0).contiguous()  # [sources, heads] each
+        mine = hop.own(mine)
+        scores = leaky_relu((at.by_row @ mine).add_(at.by_column @ theirs), 0.2, inplace=True)
+        # Softmax ignores a shift. Less the self loop's score, a row's total is never zero; and the
+        # cap, at e^50 times the self loop's attention, keeps exp from overflowing.
+        with torch.no_grad():
+            shift = at.by_row @ -leaky_relu(mine + hop.own(theirs), 0.2)
+            shift.add_(links.values.log()[:, None])
+        powers = shift.add_(scores).clamp_(max=50).exp_()  # [edges, heads]
+        totals = at.by_row.transpose() @ powers  # [targets, heads]
         kept = hop.noise.drop(powers, self.dropout) if hop.noise else powers
-        mixed = (Sparse(at, kept) @ z.flatten(0, 1)) / totals[:, None]
-        return mixed.unflatten(0, (heads, -1)).transpose(0, 1).flatten(1) + self.bias
+        mixed = Sparse(at.tiled(self.heads), kept.T.flatten()) @ z.flatten(0, 1)
+        mixed = mixed.unflatten(0, (self.heads, -1)).transpose(0, 1) / totals[:, :, None]
+        return mixed.flatten(1) + self.bias
 
 
 class Propagate(Layer):

@@ -36,6 +36,15 @@ class Pattern:
         pattern = Pattern(flipped.indptr, flipped.indices, self.shape[0], self.device)
         return pattern, self._tensor(flipped.data)
 
+    @cached_property
+    def by_row(self) -> Sparse:
+        """[entries, rows]: multiplying by it hands each entry its row's values."""
+        return picker(self.rows.cpu().numpy(), self.shape[0], self.device)
+
+    @cached_property
+    def by_column(self) -> Sparse:
+        return picker(self._host[0], self.shape[1], self.device)
+
     def tiled(self, copies: int) -> Pattern:
         """The pattern repeated down a diagonal, so that one product serves several heads."""
         if copies not in self._tiles:
@@ -87,6 +96,12 @@ class Sparse:
         return torch.embedding_bag(
             dense.contiguous(), columns, indptr, False, 0, False, self.values, True
         )[0]
+
+
+def picker(places: Array, width: int, device: torch.device) -> Sparse:
+    """The matrix whose product with H is H[places]. Its backward pass is quicker than indexing's."""
+    pattern = Pattern(np.arange(len(places) + 1), places, width, device)
+    return Sparse(pattern, torch.ones(len(places), device=device))
 
 
 class _Product(torch.autograd.Function):

@@ -19,7 +19,15 @@ def _paper(about: str, dropout: float, model: dict[str, Any], **train: Any) -> R
 
 
 _GRAND = {"kind": "grand", "hops": 8, "input_dropout": 0.8, "node_dropout": 0}
-_CONSISTENT = {"consistency": 2, "warmup": 100, "epochs": 600, "patience": 0, "runs": 10}
+_CONSISTENT = {
+    "consistency": 2,
+    "warmup": 100,
+    "weight_decay": 3e-3,
+    "temperature": 0.3,
+    "epochs": 600,
+    "patience": 0,
+    "runs": 10,
+}
 _RESIDUAL = {"residual": True, "input_dropout": 0, "node_dropout": 0}
 _SUPERVISED = {"consistency": 0, "patience": 100}
 
@@ -34,8 +42,14 @@ RECIPES = {
     "best": Recipe(
         "our strongest for few labels and like neighbours: an ensemble of GRANDs",
         "unit",
-        _GRAND | {"teleport": 0.2},
-        _CONSISTENT | {"weight_decay": 3e-3, "confidence": 0.6},
+        _GRAND | {"teleport": 0.25},
+        _CONSISTENT | {"confidence": 0.6},
+    ),
+    "best-citeseer": Recipe(
+        "the same, for a graph whose predictions stay less confident",
+        "unit",
+        _GRAND | {"teleport": 0.25},
+        _CONSISTENT | {"confidence": 0.4},
     ),
     "deep": Recipe(
         "for many labels and unlike neighbours: residual SAGE layers with batch norm",
