@@ -2,7 +2,7 @@
 
 data:
   source: cora                # cora, citeseer, planetoid/{cora,citeseer,pubmed}, a URL, or files
-  sha256: null                # the checksum, when source is a URL
+  sha256: null                # the checksum of a URL, or a pin for PubMed
   files: {}                   # when source is files: paths under nodes, edges, features or graph
 
 prepare:
@@ -37,8 +37,8 @@ model:
   layers: 2
   hidden: 32                  # the width of each hidden layer
   dropout: 0.5                # of hidden values
-  input_dropout: 0.5          # of single features
-  node_dropout: 0.5           # of all of a node's features at once
+  input_dropout: 0.7          # of single features
+  node_dropout: 0.3           # of all of a node's features at once
   skip: 0.0                   # the weight of a node's own linear path around each layer
   residual: false             # add each layer's input to its output
   jumping: false              # classify from the sum of all layers
@@ -55,13 +55,13 @@ train:
   epochs: 400
   patience: 200               # stop after this many epochs with no better one; 0 never stops
   select: accuracy            # the best epoch's measure: loss, accuracy, balanced_accuracy, roc_auc
-  lr: 0.01
+  lr: 0.02
   weight_decay: 0.0005
   layer_decay: null           # another weight decay for the hidden layers
   class_weights: none         # none, or balanced to make every class count the same
-  consistency: 1.0            # pull all nodes toward their noise-free prediction; 0 is off
-  temperature: 0.5            # consistency: the lower, the sharper that target
-  confidence: 0.0             # consistency: leave out nodes that are less sure than this
+  consistency: 2.0            # pull all nodes toward their noise-free prediction; 0 is off
+  temperature: 0.3            # consistency: the lower, the sharper that target
+  confidence: 0.5             # consistency: leave out nodes that are less sure than this
   warmup: 50                  # consistency: epochs over which it grows to full weight
   device: cpu                 # cpu, cuda or auto
   memory_gb: 4.0              # a graph that needs more than this is sampled

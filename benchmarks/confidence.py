@@ -1,11 +1,10 @@
 """How honest are the default model's confidence and the verdicts of `gcnpipe compare`?
 
-python -m benchmarks.confidence FOLDER_OF_GRAPHS
+python -m benchmarks.confidence
 """
 
 import argparse
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 
@@ -58,11 +57,9 @@ def records(split_seed: int, kind: str, seed: int) -> dict[int, Record]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
     parser.add_argument("--splits", type=int, default=20)
     parser.add_argument("--pairs", type=int, default=40)
     options = parser.parse_args()
-    datasets.FOLDER = options.folder
 
     print("| graph | accuracy | calibration error, raw | calibrated | coverage | set size |")
     print("|---|---|---|---|---|---|")

@@ -22,7 +22,14 @@ QUIET = {"dropout": 0, "input_dropout": 0, "node_dropout": 0}
 @pytest.mark.parametrize("sparse", [True, False])
 def test_training_equals_a_plain_torch_loop(make_task, consistency, sparse):
     """The pruned rows, the losses' own gradients and the bare Adam kernel change nothing."""
-    options = {"consistency": consistency, "confidence": 0.36, "warmup": 2, "layer_decay": 0.01}
+    options = {
+        "consistency": consistency,
+        "confidence": 0.36,
+        "warmup": 2,
+        "lr": 0.01,
+        "temperature": 0.5,
+        "layer_decay": 0.01,
+    }
     task = make_task(sparse=sparse, model=QUIET, class_weights="balanced", **options)
     task = replace(task, train=type(task.train)(task.train.nodes[:8], task.train.labels[:8]))
     run, plain = Run(FullFeed(task), 0), task.new_model(0)

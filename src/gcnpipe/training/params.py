@@ -15,13 +15,13 @@ class TrainParams(Section, frozen=True):
     epochs: Count = 400
     patience: CountOrZero = 200
     select: Literal["loss", "accuracy", "balanced_accuracy", "roc_auc"] = "accuracy"
-    lr: Positive = 0.01
+    lr: Positive = 0.02
     weight_decay: NonNegative = 5e-4
     layer_decay: NonNegative | None = None
     class_weights: Literal["none", "balanced"] = "none"
-    consistency: NonNegative = 1.0
-    temperature: Annotated[float, Meta(ge=0.01, le=1)] = 0.5
-    confidence: Rate = 0.0
+    consistency: NonNegative = 2.0
+    temperature: Annotated[float, Meta(ge=0.01, le=1)] = 0.3
+    confidence: Rate = 0.5
     warmup: Count = 50
     device: Literal["cpu", "cuda", "auto"] = "cpu"
     memory_gb: Positive = 4.0

@@ -15,11 +15,12 @@ class Recipe(NamedTuple):
 
 def _paper(about: str, dropout: float, model: dict[str, Any], **train: Any) -> Recipe:
     noise = {"dropout": dropout, "input_dropout": dropout, "node_dropout": 0}
-    return Recipe(about, "sum", noise | model, {"consistency": 0, "patience": 0} | train)
+    return Recipe(about, "sum", noise | model, _SUPERVISED | {"patience": 0} | train)
 
 
 _GRAND = {"kind": "grand", "hops": 8, "input_dropout": 0.8, "node_dropout": 0}
 _CONSISTENT = {
+    "lr": 0.01,
     "consistency": 2,
     "warmup": 100,
     "weight_decay": 3e-3,
@@ -29,15 +30,15 @@ _CONSISTENT = {
     "runs": 10,
 }
 _RESIDUAL = {"residual": True, "input_dropout": 0, "node_dropout": 0}
-_SUPERVISED = {"consistency": 0, "patience": 100}
+_SUPERVISED = {"lr": 0.01, "consistency": 0, "patience": 100}
 
 RECIPES = {
     "default": Recipe("a two-layer GCN with node dropout and consistency training", "sum", {}, {}),
     "general": Recipe(
         "what `init` starts from: a GCN with a path for each node's own features",
         "unit",
-        {"hidden": 64, "skip": 0.5, "node_dropout": 0},
-        {"consistency": 1, "confidence": 0.6, "patience": 100, "runs": 4},
+        {"hidden": 64, "skip": 0.5, "input_dropout": 0.5, "node_dropout": 0},
+        _SUPERVISED | {"consistency": 1, "temperature": 0.5, "confidence": 0.6, "runs": 4},
     ),
     "best": Recipe(
         "our strongest for few labels and like neighbours: an ensemble of GRANDs",
