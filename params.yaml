@@ -17,7 +17,7 @@ prepare:
 
 normalize:
   adjacency: symmetric        # symmetric or random_walk
-  features: sum               # each row sums to one (sum), has unit length (unit), or none
+  features: unit              # each row sums to one (sum), has unit length (unit), or none
   directed: false             # keep incoming and outgoing neighbours apart
 
 split:
@@ -55,8 +55,8 @@ train:
   epochs: 400
   patience: 200               # stop after this many epochs with no better one; 0 never stops
   select: accuracy            # the best epoch's measure: loss, accuracy, balanced_accuracy, roc_auc
-  lr: 0.02
-  weight_decay: 0.0005
+  lr: 0.01
+  weight_decay: 0.003
   layer_decay: null           # another weight decay for the hidden layers
   class_weights: none         # none, or balanced to make every class count the same
   consistency: 2.0            # pull all nodes toward their noise-free prediction; 0 is off

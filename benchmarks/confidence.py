@@ -17,18 +17,12 @@ from gcnpipe.evaluation.reliability import Reliability
 from gcnpipe.training.ensemble import fit
 from gcnpipe.training.scores import Scores
 
-GRAPHS = {  # the split, and the scaling of features
-    "cora": ("classic", "sum"),
-    "citeseer": ("classic", "sum"),
-    "photo": ("per_class", "unit"),
-}
+GRAPHS = {"cora": "classic", "citeseer": "classic", "photo": "per_class"}
 RUNS = 3
 
 
 def confidence(name: str, seed: int) -> list[float]:
-    strategy, scaling = GRAPHS[name]
-    split = {"strategy": strategy, "seed": seed}
-    task, test = datasets.task_for(name, split=split, normalize={"features": scaling})
+    task, test = datasets.task_for(name, split={"strategy": GRAPHS[name], "seed": seed})
     scores = fit(task).scores
     calibration = Calibration.fit(scores, task.validation, CalibrateParams())
     metrics, _ = evaluate(scores, calibration, test, task.classes)

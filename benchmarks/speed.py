@@ -58,7 +58,7 @@ def task_of(name: str) -> Task:
         normalize={"features": "sum" if words else "none"},
         split={"strategy": SPLITS.get(graph, "fractions")},
         model={"hidden": 64, "input_dropout": 0.5, "node_dropout": 0} | model,
-        train={"lr": 0.01, "consistency": 0, "epochs": EPOCHS, "patience": 0},
+        train={"weight_decay": 5e-4, "consistency": 0, "epochs": EPOCHS, "patience": 0},
     )
     return task
 

@@ -7,8 +7,30 @@ import pandas as pd
 
 KNOWN, NEW = 600, 8
 WORDS = [
-    ["rent", "salary", "groceries", "savings", "travel", "school", "insurance", "gift", "online", "urgent"],
-    ["urgent", "prize", "crypto", "voucher", "refund", "online", "gift", "travel", "savings", "rent"],
+    [
+        "rent",
+        "salary",
+        "groceries",
+        "savings",
+        "travel",
+        "school",
+        "insurance",
+        "gift",
+        "online",
+        "urgent",
+    ],
+    [
+        "urgent",
+        "prize",
+        "crypto",
+        "voucher",
+        "refund",
+        "online",
+        "gift",
+        "travel",
+        "savings",
+        "rent",
+    ],
 ]
 
 

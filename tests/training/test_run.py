@@ -26,7 +26,7 @@ def test_training_equals_a_plain_torch_loop(make_task, consistency, sparse):
         "consistency": consistency,
         "confidence": 0.36,
         "warmup": 2,
-        "lr": 0.01,
+        "weight_decay": 5e-4,
         "temperature": 0.5,
         "layer_decay": 0.01,
     }

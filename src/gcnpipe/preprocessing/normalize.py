@@ -19,7 +19,7 @@ class NormalizeParams(Section, frozen=True):
     section: ClassVar[str] = "normalize"
 
     adjacency: Form = "symmetric"
-    features: Scaling = "sum"
+    features: Scaling = "unit"
     directed: bool = False
 
 

@@ -19,21 +19,12 @@ def _paper(about: str, dropout: float, model: dict[str, Any], **train: Any) -> R
 
 
 _GRAND = {"kind": "grand", "hops": 8, "input_dropout": 0.8, "node_dropout": 0}
-_CONSISTENT = {
-    "lr": 0.01,
-    "consistency": 2,
-    "warmup": 100,
-    "weight_decay": 3e-3,
-    "temperature": 0.3,
-    "epochs": 600,
-    "patience": 0,
-    "runs": 10,
-}
+_CONSISTENT = {"warmup": 100, "epochs": 600, "patience": 0, "runs": 10}
 _RESIDUAL = {"residual": True, "input_dropout": 0, "node_dropout": 0}
-_SUPERVISED = {"lr": 0.01, "consistency": 0, "patience": 100}
+_SUPERVISED = {"weight_decay": 5e-4, "consistency": 0, "patience": 100}
 
 RECIPES = {
-    "default": Recipe("a two-layer GCN with node dropout and consistency training", "sum", {}, {}),
+    "default": Recipe("a two-layer GCN with node dropout and consistency training", "unit", {}, {}),
     "general": Recipe(
         "what `init` starts from: a GCN with a path for each node's own features",
         "unit",
