@@ -106,7 +106,7 @@ stages:
 
   baselines:
     cmd: python -m stages.baselines
-    params: [train.seed, train.select, train.class_weights]
+    params: [train]
     deps: [data/normalized, data/split, data/prepared/classes.json,
       stages/baselines.py, src/gcnpipe/evaluation/baselines.py, src/gcnpipe/models,
       src/gcnpipe/training, src/gcnpipe/preprocessing/normalize.py, src/gcnpipe/graph/part.py,

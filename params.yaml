@@ -77,7 +77,7 @@ calibrate:
 tune:                         # for `gcnpipe tune`
   seed: 0
   trials: 24
-  minutes: 8.0                # stop by then, even with trials left
+  minutes: 5.0                # stop by then, even with trials left
   redraws: 3                  # fresh train and validation splits on which the leaders meet again
   runs: 4                     # the winner's train.runs
 

@@ -38,7 +38,7 @@ def suited(graph: str, split: dict) -> Settings:
 def measure(
     graph: str, split: dict, settings: Settings, seed: int = 0, **train
 ) -> tuple[float, float]:
-    """The test score in points (ROC-AUC where that picks the epoch), and the seconds of training."""
+    """The test score in points (ROC-AUC where that picks the epoch), and the seconds taken."""
     sections = settings.as_dict()
     sections["train"] |= {"seed": seed * settings.train.runs} | train
     task, test = datasets.task_for(graph, split=split, **sections)
@@ -180,7 +180,8 @@ TABLES: dict[str, Callable[[], None]] = {
     "kipf": lambda: public("kipf"),
     "papers": lambda: public("sgc", "appnp", "gat", graphs=("cora",)),
     "gcnii": lambda: public("gcnii", graphs=("cora",)),
-    "best": lambda: public("best"),
+    "best": lambda: public("best", graphs=("cora",)),
+    "best-citeseer": lambda: public("best-citeseer", graphs=("citeseer",)),
     "minesweeper": lambda: masks("minesweeper", "deep"),
     "chameleon": lambda: masks("chameleon", "wide"),
     "few-labels": few_labels,

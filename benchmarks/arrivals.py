@@ -22,7 +22,7 @@ MODELS = {"`init`'s 2 x 64": RECIPES["general"].model, "3 x 256": {"layers": 3, 
 
 
 def compare(model: dict) -> tuple[float, float, float]:
-    """The last nodes, whose numbers say nothing of their degrees, are held back and arrive later."""
+    """The last nodes, whose numbers say nothing of their degrees, arrive after training."""
     data, params = datasets.load("169k"), NormalizeParams(features="none")
     graph, known = data.graph, len(data.graph) - NEW
     old = graph.edges.max(1) < known
@@ -54,9 +54,7 @@ def compare(model: dict) -> tuple[float, float, float]:
 
 
 def main() -> None:
-    print(
-        "\n| model | new nodes, ms | renormalising, ms | full pass, ms | ratio | to the pass alone |"
-    )
+    print("\n| model | new nodes, ms | normalising, ms | full pass, ms | ratio | pass alone |")
     print("|---|--:|--:|--:|--:|--:|")
     for name, model in MODELS.items():
         ours, scale, full = times = compare(model)

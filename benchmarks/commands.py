@@ -52,10 +52,8 @@ def checkout(folder: Path) -> Path:
 
 
 def save_tensors(path: Path) -> None:
-    inputs, graph = (
-        datasets.inputs_of("cora", NormalizeParams(features="sum")),
-        datasets.load("cora").graph,
-    )
+    inputs = datasets.inputs_of("cora", NormalizeParams(features="sum"))
+    graph = datasets.load("cora").graph
     edges = np.stack(inputs.adjacency.matrix.nonzero())
     parts = [part.nodes for part in datasets.split_of("cora", SplitParams()).values()]
     indices = [edges[:, edges[0] != edges[1]], graph.labels, *parts]

@@ -113,7 +113,7 @@ def task_for(name: str, **sections: dict) -> tuple[Task, Part]:
 
 
 def generate(nodes: int, edges: int, features: int, classes: int, seed: int = 0) -> Graph:
-    """Skewed degrees, 60% of edges inside a class, and features that only hint at the class."""
+    """Skewed degrees, a fifth of the edges inside a class, and features that hint at the class."""
     rng = np.random.default_rng(seed)
     order = rng.permutation(nodes).astype(np.int32)  # so that node numbers say nothing
     labels = np.empty(nodes, np.int32)
@@ -122,7 +122,7 @@ def generate(nodes: int, edges: int, features: int, classes: int, seed: int = 0)
     for piece in np.array_split(ends, 1 + edges // 2**22):
         # Squaring a uniform draw gives degrees a tail that falls as k^-3.
         ranks = (rng.random(piece.shape) ** 2 * (nodes - classes)).astype(np.int32)
-        alike = rng.random(len(piece)) < 0.6
+        alike = rng.random(len(piece)) < 0.2
         ranks[alike, 1] += (ranks[alike, 0] - ranks[alike, 1]) % classes
         piece[:] = order[ranks]
     values = rng.standard_normal((nodes, features), np.float32)

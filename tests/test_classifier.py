@@ -44,7 +44,7 @@ def test_it_fits_predicts_and_comes_back_whole(graph, tables, tmp_path):
     fitted = NodeClassifier(**QUICK).fit(graph)
     assert fitted.classes_.tolist() == ["no", "yes"]
     assert (fitted.predict() == tables[0]["class"]).mean() > 0.85
-    np.testing.assert_allclose(fitted.predict_proba(graph).sum(1), 1, 1e-5)
+    np.testing.assert_allclose(fitted.predict_proba().sum(1), 1, 1e-5)
     fitted.save(tmp_path / "model")
     NodeClassifier.load(tmp_path / "model").save(tmp_path / "model")
     loaded = NodeClassifier.load(tmp_path / "model")
@@ -78,6 +78,28 @@ def test_a_model_trained_without_weights_reads_none_from_new_edges(graph, tables
     new = Graph.from_frames(*tables[2:], known=fitted.ids_)
     unweighted = replace(new, weights=None)
     np.testing.assert_array_equal(fitted.predict_proba(new), fitted.predict_proba(unweighted))
+
+
+def test_new_nodes_can_come_as_matrices():
+    rng, labels = np.random.default_rng(0), np.arange(240) % 2
+    links = (rng.random((240, 240)) < 0.05) & (labels == labels[:, None])
+    features = rng.standard_normal((240, 4)) + 0.7 * labels[:, None]
+    fitted = NodeClassifier(**QUICK).fit(
+        Graph.from_matrices(links[:200, :200], features[:200], labels[:200])
+    )
+    new = Graph.from_matrices(links, features[200:], known=fitted.ids_)
+    assert (fitted.predict(new) == labels[200:].astype(str)).mean() > 0.9
+    with pytest.raises(UserError, match="known="):
+        fitted.predict(Graph.from_matrices(links[:200, :200], features[:200]))
+
+
+def test_an_ignored_column_is_no_feature(tables):
+    graph = Graph.from_frames(*tables[:2], label="class", columns={"amount": "ignore"})
+    fitted = NodeClassifier(**QUICK).fit(graph)
+    assert (
+        len(fitted.predict(Graph.from_frames(tables[2].drop(columns="amount"), known=fitted.ids_)))
+        == 20
+    )
 
 
 def test_a_minority_of_one_in_400_is_found():

@@ -6,31 +6,9 @@ import numpy as np
 import pandas as pd
 
 KNOWN, NEW = 600, 8
-WORDS = [
-    [
-        "rent",
-        "salary",
-        "groceries",
-        "savings",
-        "travel",
-        "school",
-        "insurance",
-        "gift",
-        "online",
-        "urgent",
-    ],
-    [
-        "urgent",
-        "prize",
-        "crypto",
-        "voucher",
-        "refund",
-        "online",
-        "gift",
-        "travel",
-        "savings",
-        "rent",
-    ],
+WORDS = [  # of honest accounts, and of frauds
+    ["rent", "salary", "groceries", "savings", "travel", "school", "gift", "online", "urgent"],
+    ["urgent", "prize", "crypto", "voucher", "refund", "online", "gift", "travel", "rent"],
 ]
 
 

@@ -35,7 +35,7 @@ class NodeClassifier:
 
     Settings are chosen as `gcnpipe init` chooses them, then changed by `recipe`, then by
     `settings`: any key of the normalize, model and train sections of params.yaml. `split` takes
-    keys of the split section, and `columns` the kinds of feature columns.
+    keys of the split section.
 
     >>> classifier = NodeClassifier(kind="sage", hidden=128).fit(graph)
     """
@@ -45,11 +45,10 @@ class NodeClassifier:
         recipe: str | None = None,
         *,
         split: dict[str, Any] | None = None,
-        columns: dict[str, str] | None = None,
         coverage: float = 0.9,
         **settings: Any,
     ) -> None:
-        self.recipe, self.split, self.columns = recipe, split or {}, columns or {}
+        self.recipe, self.split = recipe, split or {}
         self.coverage, self.settings = coverage, settings
         self._overridden(Settings.parse({}))  # a typo should not wait for `fit`
         self._predictor: Predictor | None = None
@@ -59,7 +58,7 @@ class NodeClassifier:
         calibrate = CalibrateParams.parse({"coverage": self.coverage})
         split = SplitParams.parse({"strategy": suited_strategy(graph)} | self.split)
         parts = make_split(graph.labels, graph.ids, graph.parts, split)
-        prepared = prepare(graph, PrepareParams.parse({"columns": self.columns}))
+        prepared = prepare(graph, PrepareParams.parse({"columns": graph.kinds}))
         features, seen = prepared.features, (parts["train"], parts["validation"])
         chosen = self._overridden(suited_settings(features, *seen))
         inputs = normalize(graph.edges, graph.weights, features, chosen.normalize)
@@ -83,10 +82,10 @@ class NodeClassifier:
         fitted = self._fitted
         if new is None:
             return fitted.calibration.apply(self._scores.probabilities())
-        if new.classes:  # only a graph that stands alone has classes
-            if new.ids.equals(fitted.ids):
-                return self.predict_proba()
-            raise UserError("Build new nodes with Graph.from_frames(..., known=classifier.ids_).")
+        if new.known != len(fitted.ids):
+            raise UserError(
+                "Build new nodes with known=classifier.ids_, or pass nothing for the fitted ones."
+            )
         return fitted.classify(new)
 
     def predict_table(self, new: Graph | None = None) -> pd.DataFrame:
@@ -124,7 +123,7 @@ class NodeClassifier:
         folder, fitted = Path(folder), self._fitted
         if folder.exists() and not (folder / _MARK).exists() and any(folder.iterdir()):
             raise UserError(f"{folder} holds other files. Save to a new or empty folder.")
-        asked = {"recipe": self.recipe, "split": self.split, "columns": self.columns}
+        asked = {"recipe": self.recipe, "split": self.split}
         write_json(folder / _MARK, asked | {"coverage": self.coverage} | self.settings)
         (folder / layout.MODEL.name).unlink(missing_ok=True)  # half a save must not load
         self._scores.save(folder / layout.SCORES.name)

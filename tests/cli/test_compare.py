@@ -16,8 +16,8 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_json, write_text
 from gcnpipe.core.params import update_params
-from gcnpipe.evaluation import revisions
 from gcnpipe.graph.part import PART_NAMES, Part
+from gcnpipe.project import revisions
 from gcnpipe.training.scores import Scores
 
 STAGES = Path(__file__).parents[2] / "stages"
@@ -87,7 +87,7 @@ def committed(tmp_path_factory):
 def project(committed, tmp_path, monkeypatch):
     """A copy to edit, whose results are taken to be up to date."""
     monkeypatch.chdir(shutil.copytree(committed, tmp_path / "copy") / "project")
-    monkeypatch.setattr(revisions, "_changes_since_evaluate", list)
+    monkeypatch.setattr(revisions, "require_current_metrics", list)
 
 
 @pytest.fixture

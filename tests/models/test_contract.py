@@ -47,7 +47,7 @@ def model(task):
 
 def dense_links(adjacency):
     """A for each direction, recovered from the saved Â."""
-    degrees = torch.tensor(adjacency.degrees)
+    degrees = torch.tensor(adjacency.degrees).float()
     matrices = torch.tensor(adjacency.matrix.toarray()).split(adjacency.size)
     return [
         (m * degrees[d, :, None].sqrt() * degrees[-1 - d].sqrt()).fill_diagonal_(0)

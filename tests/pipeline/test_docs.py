@@ -46,6 +46,8 @@ def test_the_walkthrough_which_begins_with_the_readmes_commands(clone):
     assert "memo: " in said
     assert "model.kind" in said.rpartition("Test accuracy")[2]
 
+    assert "new_predictions" not in project.run("git", "status", "--porcelain", "-uall")
+
     project.set(tune={"trials": 2, "redraws": 0})
     assert "model.kind: mlp -> gcn" in project.run("gcnpipe", "tune")
 
@@ -54,6 +56,15 @@ def test_the_walkthrough_which_begins_with_the_readmes_commands(clone):
     refusal = project.run("gcnpipe", "predict", "--nodes", nodes, "--out", nodes, fails=True)
     assert "holds something else" in refusal
     assert nodes.read_bytes() == before
+
+    # Rows in another order, and a run that stops before training: the pieces no longer fit.
+    project.run("git", "checkout", "params.yaml")
+    project.repro("evaluate")
+    header, *lines = (clone / "examples/fraud/accounts.csv").read_text().splitlines(keepends=True)
+    (clone / "examples/fraud/accounts.csv").write_text("".join([header, *reversed(lines)]))
+    assert "accounts.csv changed" in project.run("gcnpipe", "compare", "HEAD", fails=True)
+    project.repro("prepare")
+    assert "since the model was trained" in project.run("gcnpipe", "explain", "0003", fails=True)
 
 
 def test_the_readmes_make_targets_exist(elsewhere):

@@ -37,7 +37,7 @@ def test_rows_are_scaled_and_a_zero_row_stays_zero(form, scaling, norm):
 
 
 def test_coras_adjacency_has_the_known_entries(cora, tmp_path):
-    normalize(cora.edges, None, cora.features, NormalizeParams()).save(tmp_path)
+    normalize(cora.edges, None, cora.features, NormalizeParams(features="sum")).save(tmp_path)
     matrix = sp.load_npz(tmp_path / "adjacency.npz")
     assert matrix.nnz == 13_264
     assert matrix.sum() == pytest.approx(2505.339, abs=1e-3)

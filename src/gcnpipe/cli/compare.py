@@ -19,10 +19,10 @@ def compare(
 ) -> None:
     """Say whether the workspace is better than REV, worse, or within noise. Prints Markdown."""
     from gcnpipe.evaluation.comparison import differences, verdict
-    from gcnpipe.evaluation.revisions import Revision
+    from gcnpipe.project import revisions
     from gcnpipe.reports.comparison import markdown
 
-    workspace, base = Revision.workspace(), Revision.from_git(rev)
+    workspace, base = revisions.workspace(), revisions.from_git(rev)
     part = "test" if test else "validation"
     found = differences(base.records[part], workspace.records[part])
     print(markdown(base, workspace, part, found, metric))

@@ -19,11 +19,13 @@ def explain(
 
     from gcnpipe.prediction import explain as reasons
     from gcnpipe.prediction.predictor import Predictor
+    from gcnpipe.project.status import require_one_run
     from gcnpipe.reports import explanation, plots
     from gcnpipe.training.scores import Scores
 
     if picture.suffix.lower() != ".png":
         raise UserError(f"--picture {picture} must end in .png.")
+    require_one_run()
     predictor = Predictor.load(layout.DATA)
     if (node := predictor.ids.index(node_id).as_py()) < 0:
         raise UserError(f"no node has the ID {node_id!r}. {layout.PREDICTIONS} lists them all.")

@@ -19,10 +19,12 @@ def predict(
     from gcnpipe.graph.columns import PrepareParams
     from gcnpipe.prediction.predictor import Predictor
     from gcnpipe.prediction.table import prediction_table, write_predictions
+    from gcnpipe.project.status import require_one_run
     from gcnpipe.readers.read import read_graph
 
     params = PrepareParams.load()
     _check_replaceable(out)
+    require_one_run()
     given = {"nodes": nodes, "edges": edges, "features": features}
     predictor = Predictor.load(layout.DATA)
     new = read_graph({role: path for role, path in given.items() if path}, params, predictor.ids)

@@ -15,7 +15,12 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     known = list(choices)
     if close := difflib.get_close_matches(word, known, n=1):
         return f"Did you mean {close[0]!r}?"
-    return f"Choose from: {', '.join(known[:20])}{', ...' if len(known) > 20 else ''}."
+    return f"Choose from: {some(known, 20)}."
+
+
+def some(items: list[str], most: int = 10, between: str = ", ") -> str:
+    """The first few, and a count of the rest."""
+    return between.join(items[:most]) + (f" and {len(items) - most:,} more" if items[most:] else "")
 
 
 @contextmanager

@@ -55,10 +55,9 @@ def average_precision(labels: Array, probabilities: Array) -> float:
 
 
 def _ranked(labels: Array, probabilities: Array) -> tuple[Array, Array]:
-    """True and false positives at each distinct threshold. The rarer class is the positive one."""
-    positive = int(2 * np.count_nonzero(labels) <= len(labels))
-    _, rank = np.unique(-probabilities[:, positive], return_inverse=True)
-    hits = np.bincount(rank, labels == positive).cumsum()
+    """True and false positives at each distinct threshold. Class 1 is the positive one."""
+    _, rank = np.unique(-probabilities[:, 1], return_inverse=True)
+    hits = np.bincount(rank, labels == 1).cumsum()
     return hits, np.bincount(rank).cumsum() - hits
 
 
@@ -77,9 +76,20 @@ def metrics_for(labels: Array, classes: int) -> dict[str, Metric]:
     return ANY_CLASSES | TWO_CLASSES if both_present else ANY_CLASSES
 
 
-def score(labels: Array, probabilities: Array) -> dict[str, float]:
-    metrics = metrics_for(labels, probabilities.shape[1])
-    return {name: round(float(m(labels, probabilities)), 6) for name, m in metrics.items()}
+def rarer(labels: Array) -> int:
+    """Of two classes."""
+    return int(2 * np.count_nonzero(labels) <= len(labels))
+
+
+def score(labels: Array, probabilities: Array, positive: int | None = None) -> dict[str, float]:
+    """Every metric that is defined. Of two classes, the rarer is positive unless one is named."""
+    plain = ranked = labels, probabilities
+    if (rarer(labels) if positive is None else positive) == 0:
+        ranked = 1 - labels, probabilities[:, ::-1]
+    return {
+        name: round(float(metric(*ranked if name in TWO_CLASSES else plain)), 6)
+        for name, metric in metrics_for(labels, probabilities.shape[1]).items()
+    }
 
 
 def softmax(logits: Array) -> Array:

@@ -62,7 +62,8 @@ def features_only(
     settings = TrainParams.parse(RECIPES["mlp"].train).replace(
         seed=params.seed, select=params.select, class_weights=params.class_weights
     )
-    train, validation = _sample(train, params.seed), _sample(validation, params.seed)
+    rng = np.random.default_rng(params.seed)
+    train, validation = train.sample(MLP_NODES, rng), validation.sample(MLP_NODES, rng)
     used = np.union1d(train.nodes, validation.nodes)
     train, validation = (Part(used.searchsorted(p.nodes), p.labels) for p in (train, validation))
     model = ensemble.train(_unlinked(features[used]), train, validation, classes, MLP, settings)
@@ -98,11 +99,6 @@ def propagate_labels(adjacency: Adjacency, train: Part, weights: Array, nodes: A
     scores *= weights
     scores[~scores.any(1)] = weights * np.bincount(train.labels, minlength=classes)
     return scores / scores.sum(1, keepdims=True)
-
-
-def _sample(part: Part, seed: int) -> Part:
-    rows = np.sort(np.random.default_rng(seed).permutation(len(part))[:MLP_NODES])
-    return Part(part.nodes[rows], part.labels[rows])
 
 
 def _unlinked(features: Matrix) -> Inputs:

@@ -40,11 +40,8 @@ class Calibration(msgspec.Struct, frozen=True, tag_field="format", tag=1):
 
     @classmethod
     def fit(cls, scores: Scores, validation: Part, params: CalibrateParams) -> Self:
-        rows = _sample(len(validation))
-        labels, probabilities = (
-            validation.labels[rows],
-            scores.probabilities(validation.nodes[rows]),
-        )
+        part = validation.sample(SAMPLE, np.random.default_rng(0))
+        labels, probabilities = part.labels, scores.probabilities(part.nodes)
         weights = _class_weights(scores, labels, probabilities.argmax(1))[labels]
         temperatures, doubt = _most_likely(labels, probabilities, weights)
         calibrated = cls(temperatures, doubt, 0.0, params.coverage).apply(probabilities)
@@ -91,7 +88,8 @@ def _class_weights(scores: Scores, labels: Array, predicted: Array) -> Array:
     weights, support = np.ones(classes), counts.sum(1)
     if np.ptp(support):
         return weights
-    overall = np.bincount(scores.probabilities(_sample(nodes)).argmax(1), minlength=classes) + 1
+    anyone = np.random.default_rng(0).choice(nodes, min(nodes, SAMPLE), replace=False)
+    overall = np.bincount(scores.probabilities(anyone).argmax(1), minlength=classes) + 1
     for _ in range(10):  # EM, stopped before it fits the noise in so few counts
         weights *= counts @ (overall / (weights @ counts + 1e-12)) / support
     return weights / weights.mean()
@@ -129,12 +127,6 @@ def _threshold(truth: Array, weights: Array, coverage: float) -> float:
     allowed = (1 - coverage) * (weights.sum() + newcomer) + 1e-9  # as 1 - 0.9 < 0.1 in floats
     misses = newcomer + np.r_[0, weights[order].cumsum()[:-1]]
     return float(truth[order][misses <= allowed].max(initial=0))
-
-
-def _sample(size: int) -> Array:
-    if size <= SAMPLE:
-        return np.arange(size)
-    return np.sort(np.random.default_rng(0).choice(size, SAMPLE, replace=False))
 
 
 def _log(probabilities: Array) -> Array:

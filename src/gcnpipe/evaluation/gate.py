@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 
 import msgspec
 
-from gcnpipe.core.errors import suggest
+from gcnpipe.core.errors import some, suggest
 from gcnpipe.core.params import Section, Share
 from gcnpipe.core.scoring import ANY_CLASSES, TWO_CLASSES
 
@@ -99,4 +99,4 @@ def _is_number(value: Any) -> bool:
 
 
 def _few(items: list[str]) -> str:
-    return "; ".join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")
+    return some(items, 3, "; ")

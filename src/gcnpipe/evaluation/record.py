@@ -7,7 +7,7 @@ with the same nodes form the same groups, so their figures subtract into a paire
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -53,6 +53,12 @@ class Record(msgspec.Struct, frozen=True, tag_field="format", tag=1):
         return cls(name, len(part), runs, {"data": data, "train": train, "judged": judged}, metrics)
 
 
+class Revision(NamedTuple):
+    name: str
+    params: dict[str, Any]  # by dotted key, such as model.kind
+    records: dict[str, Record]  # by part of the split
+
+
 def save_records(path: Path, records: list[Record]) -> None:
     write_json(path, msgspec.to_builtins(records))  # a list, which `dvc metrics diff` passes over
 
@@ -75,7 +81,8 @@ def _jackknife(labels: Array, probabilities: Array) -> dict[str, list[float]]:
         return {}
     sample = np.random.RandomState(0).permutation(len(labels))[:SAMPLE]  # a stream NumPy has frozen
     kept = (np.delete(sample, np.s_[group::GROUPS]) for group in range(min(GROUPS, len(sample))))
-    scores = [scoring.score(labels[rows], probabilities[rows]) for rows in kept]
+    positive = scoring.rarer(labels)  # or a subset of balanced classes might judge the other one
+    scores = [scoring.score(labels[rows], probabilities[rows], positive) for rows in kept]
     return {
         metric: [score[metric] for score in scores]
         for metric in scores[0]

@@ -29,6 +29,8 @@ class Graph:
     feature_names: list[str] | None = None  # [F] where the input names the matrix's columns
     columns: pa.Table | None = None  # [N] rows of features that came as columns, not yet encoded
     parts: Array | None = None  # [S, N] int8, the input's own S splits: PART_NAMES position, or -1
+    kinds: dict[str, Any] = field(default_factory=dict)  # of columns, where the user named them
+    known: int = 0  # for new nodes: how many trained ones come before them in `edges`
     dropped: dict[str, int] = field(default_factory=dict)  # counts of what reading left out
 
     def __len__(self) -> int:
@@ -66,15 +68,20 @@ class Graph:
         ids: Any = None,
         masks: Sequence[Any] | None = None,
         unlabelled: Sequence[str | int | float] = (),
+        known: pa.Array | None = None,
     ) -> Graph:
         """From SciPy or NumPy matrices: adjacency [N, N], features [N, F] and labels [N].
 
         A label that is None, NaN or among `unlabelled` is unknown. `masks` are three boolean
-        arrays that mark the train, validation and test nodes.
+        arrays that mark the train, validation and test nodes. With `known`, the result holds new
+        nodes: the adjacency covers the known nodes and then them, and the features only them.
         """
         from gcnpipe.graph.matrices import edges_from_adjacency, graph_from_arrays
 
         where = "Graph.from_matrices"
         edges = edges_from_adjacency(adjacency, where)
         nodes = len(adjacency) if isinstance(adjacency, list) else adjacency.shape[0]
-        return graph_from_arrays(where, nodes, edges, features, labels, ids, masks, unlabelled)
+        before = 0 if known is None else len(known)
+        return graph_from_arrays(
+            where, nodes, edges, features, labels, ids, masks, unlabelled, before
+        )

@@ -29,7 +29,10 @@ def graph_from_arrays(
     ids: Any = None,
     masks: Sequence[Any] | None = None,
     unlabelled: Sequence[Marker] = (),
+    known: int = 0,
 ) -> Graph:
+    if (nodes := nodes - known) < 1:
+        raise UserError(f"{where}: the adjacency must cover {known:,} known nodes, then new ones.")
     numbers, classes = np.full(nodes, UNLABELLED, np.int32), list[str]()
     if labels is not None:
         labels = _per_node(labels, nodes, f"{where}: the labels")
@@ -39,13 +42,14 @@ def graph_from_arrays(
         if ids.null_count or len(ids.unique()) < nodes:
             raise UserError(f"{where}: an ID is blank or repeated. Give each node its own.")
     return Graph(
-        ids=row_numbers(nodes) if ids is None else ids,
+        ids=row_numbers(nodes, known) if ids is None else ids,
         edges=edges.pairs,
         weights=edges.weights,
         labels=numbers,
         classes=classes,
         features=None if features is None else as_features(features, nodes, where),
         parts=parts_from_masks([np.asarray(m) for m in masks], nodes, where) if masks else None,
+        known=known,
     )
 
 

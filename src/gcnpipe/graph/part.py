@@ -20,6 +20,11 @@ class Part:
     def __len__(self) -> int:
         return len(self.nodes)
 
+    def sample(self, count: int, rng: np.random.Generator) -> Self:
+        """At most `count` of its nodes."""
+        chosen = np.sort(rng.choice(len(self), min(count, len(self)), replace=False))
+        return type(self)(self.nodes[chosen], self.labels[chosen])
+
     def save(self, folder: Path, name: PartName) -> None:
         nodes, labels = self.nodes.astype(np.int32), self.labels.astype(np.int32)
         save_arrays(folder / f"{name}.npz", nodes=nodes, labels=labels)

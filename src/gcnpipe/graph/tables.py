@@ -44,6 +44,8 @@ def graph_from_tables(
         classes=classes,
         columns=feature_columns(nodes, params),
         parts=parts,
+        kinds=params.columns,
+        known=0 if known is None else len(known),
         dropped={"edges_to_absent_nodes": found.absent, "repeated_node_rows": rows - len(ids)},
     )
 

@@ -26,6 +26,7 @@ class Layer(nn.Module):
     hops = 1  # how many edges away it reads
 
     def __init__(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        """`depth` counts the hidden layers from one, and is zero for the others."""
         super().__init__()
         self.outputs = outputs
         self.setup(inputs, outputs, params, depth)
@@ -102,7 +103,7 @@ class GAT(Layer):
 
     def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
         super().setup(inputs, outputs, params, depth)
-        self.heads = params.heads if outputs == params.hidden else 1
+        self.heads = params.heads if depth else 1
         self.attention = glorot(self.heads, outputs // self.heads, 2)
         self.dropout = params.dropout
 

@@ -99,7 +99,7 @@ class Sparse:
 
 
 def picker(places: Array, width: int, device: torch.device) -> Sparse:
-    """The matrix whose product with H is H[places]. Its backward pass is quicker than indexing's."""
+    """The matrix whose product with H is H[places]. Its backward pass beats indexing's."""
     pattern = Pattern(np.arange(len(places) + 1), places, width, device)
     return Sparse(pattern, torch.ones(len(places), device=device))
 

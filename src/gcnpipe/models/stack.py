@@ -80,7 +80,7 @@ class Stack(nn.Module):
         return h if jumps is None else jumps
 
     def _add(
-        self, owner: nn.ModuleList, kind: type[Layer], inputs: int, outputs: int, depth: int = 1
+        self, owner: nn.ModuleList, kind: type[Layer], inputs: int, outputs: int, depth: int = 0
     ) -> Placed:
         layer = kind(inputs, outputs, self.params, depth)
         if self.directed and layer.hops:

@@ -17,7 +17,7 @@ class Revised(Adjacency):
 
     @classmethod
     def of(cls, known: Adjacency, changes: list[sp.csr_array]) -> Self:
-        degrees = np.stack([change @ np.ones(change.shape[1], np.float32) for change in changes])
+        degrees = np.stack([change @ np.ones(change.shape[1]) for change in changes])
         degrees[:, : known.size] += known.degrees
         return cls(known.matrix, degrees, known.form, known, changes)
 

@@ -31,7 +31,7 @@ class Adjacency:
     """
 
     matrix: sp.csr_array  # [directions * N, N]
-    degrees: Array  # [directions, N] the diagonal of D̃
+    degrees: Array  # [directions, N] the diagonal of D̃; float64, or the 1 would swamp tiny weights
     form: Form
 
     @property
@@ -50,10 +50,11 @@ class Adjacency:
 
     def scales(self, rows: Array, columns: Array, direction: int) -> tuple[Array, Array]:
         """The vectors in Â = diag(left) (A + I) diag(right), at these rows and columns."""
-        own = self.degrees[direction].take(rows)
+        own = self.degrees[direction].take(rows).astype(np.float32)
         if self.form == "random_walk":
             return 1 / own, np.ones(len(columns), np.float32)
-        return 1 / np.sqrt(own), 1 / np.sqrt(self.degrees[-1 - direction].take(columns))
+        theirs = self.degrees[-1 - direction].take(columns).astype(np.float32)
+        return 1 / np.sqrt(own), 1 / np.sqrt(theirs)
 
 
 @dataclass(frozen=True)
@@ -87,11 +88,9 @@ def normalize(
     edges: Array, weights: Array | None, features: Matrix, params: NormalizeParams
 ) -> Inputs:
     size = features.shape[0]
-    looped = [
-        links + sp.eye_array(size, dtype=np.float32, format="csr")
-        for links in link_matrices(edges, weights, size, params.directed)
-    ]
-    degrees = np.stack([matrix.sum(1) for matrix in looped])
+    looped = link_matrices(edges, weights, size, params.directed)
+    degrees = np.stack([links.sum(1) for links in looped]).astype(np.float64) + 1
+    looped = [links + sp.eye_array(size, dtype=np.float32, format="csr") for links in looped]
     stacked = sp.vstack(looped, format="csr") if params.directed else looped[0]
     adjacency = Adjacency(stacked, degrees, params.adjacency)
     nodes = np.arange(size)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gcnpipe.core.arrays import Array
+from gcnpipe.core.errors import some
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import Graph
 from gcnpipe.preprocessing.columns.column import Columns
@@ -88,7 +89,7 @@ def _findings(found: dict[str, Any]) -> list[str]:
     return [
         f"Nodes: {found['nodes']:,}, of which {found['labelled_nodes']:,} are labelled",
         f"Edges: {found['edge_rows']:,}{odd}",
-        f"Classes: {_some(classes)}",
+        f"Classes: {some(classes)}",
     ]
 
 
@@ -98,9 +99,5 @@ def _column_notes(kinds: dict[str, str], leaks: list[str]) -> list[str]:
         if name not in leaks:
             groups.setdefault(kind, []).append(name)
     titles = {"ignore": "Columns ignored, as IDs, constants or on request"}
-    notes = [f"{titles.get(k, f'Columns of kind {k}')}: {_some(v)}" for k, v in groups.items()]
+    notes = [f"{titles.get(k, f'Columns of kind {k}')}: {some(v)}" for k, v in groups.items()]
     return notes + [f"Column {name!r} restates the label, so it is ignored" for name in leaks]
-
-
-def _some(items: list[str], most: int = 10) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if items[most:] else "")

@@ -80,7 +80,8 @@ def upgrade_project(folder: Path) -> Path:
 
 def _outputs(keys: Iterable[str]) -> list[str]:
     """Every path that a project's commands write, given the keys of its data.files."""
-    paths = [layout.CHECKPOINTS.as_posix(), layout.STUDIES.as_posix()]
+    others = layout.CHECKPOINTS, layout.STUDIES, layout.NEW_PREDICTIONS, layout.EXPLANATION
+    paths = [path.as_posix() for path in others]
     for entry in YAML(typ="safe").load(project_files()[PIPELINE])["stages"].values():
         stage = entry.get("do", entry)
         for output in [*stage.get("outs", []), *stage.get("metrics", []), *stage.get("plots", [])]:

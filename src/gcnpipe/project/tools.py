@@ -23,7 +23,12 @@ def dvc(folder: Path, *arguments: str, **environment: str) -> str:
 def _run(name: str, command: list[str], folder: Path, environment: dict[str, str]) -> str:
     try:
         done = subprocess.run(
-            command, cwd=folder, env=os.environ | environment, capture_output=True, text=True
+            command,
+            cwd=folder,
+            env=os.environ | environment,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
         )
     except FileNotFoundError:
         raise UserError(f"{name} is not installed, or not on PATH.") from None

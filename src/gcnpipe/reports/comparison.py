@@ -5,8 +5,7 @@ from math import isfinite
 from typing import Any
 
 from gcnpipe.evaluation.comparison import Difference, verdict
-from gcnpipe.evaluation.record import Record
-from gcnpipe.evaluation.revisions import Revision
+from gcnpipe.evaluation.record import Record, Revision
 
 HEADLINES = {"better": "Better than", "worse": "Worse than", "within noise": "Within noise of"}
 CAVEATS = {

@@ -17,7 +17,7 @@ from gcnpipe.models.params import ModelParams
 from gcnpipe.preprocessing.normalize import Inputs
 from gcnpipe.training.checkpoints import Checkpoints
 from gcnpipe.training.feeds import Feed, FullFeed, SampledFeed
-from gcnpipe.training.machine import forked_map, tuned
+from gcnpipe.training.machine import forked_map, tuned, using
 from gcnpipe.training.params import TrainParams
 from gcnpipe.training.plan import Plan, make_plan
 from gcnpipe.training.run import Epoch, Run
@@ -45,7 +45,7 @@ class Trained:
         else:
             batch = Batch.around(inputs, np.arange(size), self.task.hops, device)
         logits = np.empty((len(runs), size, len(self.task.classes)), np.float32)
-        with torch.no_grad():
+        with torch.no_grad(), using(device):
             for index, model in reversed(list(enumerate(runs))):
                 output, embeddings = model.to(device).embed(batch)
                 logits[index] = output.cpu().numpy()
@@ -86,7 +86,7 @@ def fit(
                 watch(run)
         return [weight.cpu().numpy() for weight in run.best], run.history, run.best_epoch + 1
 
-    with tuned(plan.threads):
+    with tuned(plan.threads), using(task.device):
         feed: Feed = SampledFeed(task) if plan.sampled else FullFeed(task)
         many = plan.workers > 1
         jobs = forked_map(one, params.runs, plan.workers) if many else map(one, range(params.runs))

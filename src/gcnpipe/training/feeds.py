@@ -88,7 +88,7 @@ class SampledFeed(Feed):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         rng = np.random.default_rng(0)  # the same sample every epoch, so that scores compare
-        part = _draw(task.validation, SAMPLED_VALIDATION, rng)
+        part = task.validation.sample(SAMPLED_VALIDATION, rng)
         self.validation = self._step(self._batch(part.nodes, rng), part.nodes, part, part)
 
     def steps(self, seed: int, epoch: int) -> Iterable[Step]:
@@ -96,7 +96,7 @@ class SampledFeed(Feed):
         rng = np.random.default_rng([seed, epoch, task.ranks.rank])
         share = max(1, task.params.batch_size // task.ranks.count)
         for _ in range(task.params.steps):
-            part = _draw(task.train, share, rng)
+            part = task.train.sample(share, rng)
             others = share if task.params.consistency else 0
             outputs = np.union1d(part.nodes, rng.integers(task.inputs.adjacency.size, size=others))
             yield self._step(self._batch(outputs, rng), outputs, part, task.train)
@@ -105,8 +105,3 @@ class SampledFeed(Feed):
         task, graph = self.task, self.task.inputs.adjacency
         sampled = SampledAdjacency(graph.matrix, graph.degrees, graph.form, task.params.fanout, rng)
         return Batch.around(replace(task.inputs, adjacency=sampled), nodes, task.hops, task.device)
-
-
-def _draw(part: Part, count: int, rng: np.random.Generator) -> Part:
-    chosen = np.sort(rng.choice(len(part), min(count, len(part)), replace=False))
-    return Part(part.nodes[chosen], part.labels[chosen])

@@ -29,8 +29,25 @@ def pick_device(name: str) -> torch.device:
     if not torch.cuda.is_available():
         raise UserError("train.device is cuda, but torch finds no GPU. Set it to cpu or auto.")
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS repeats only with this
+    if (index := int(os.environ.get("LOCAL_RANK", 0))) >= torch.cuda.device_count():
+        raise UserError("there are more ranks than GPUs. Lower torchrun's --nproc-per-node.")
+    return torch.device("cuda", index)
+
+
+@contextmanager
+def using(device: torch.device) -> Iterator[None]:
+    """On a GPU, allow only kernels that repeat exactly. The CPU's that we use all do."""
+    if device.type == "cpu":
+        yield
+        return
+    before = torch.are_deterministic_algorithms_enabled()
     torch.use_deterministic_algorithms(True)
-    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise UserError("the GPU ran out of memory. Lower train.memory_gb to sample.") from None
+    finally:
+        torch.use_deterministic_algorithms(before)
 
 
 @contextmanager
@@ -52,6 +69,8 @@ def tuned(threads: int) -> Iterator[None]:
 
 
 def can_fork() -> bool:
+    if torch.accelerator.device_count():  # autograd then has threads, and refuses to run in a fork
+        return False
     return platform.system() == "Linux" and not (
         _adopted or multiprocessing.current_process().daemon
     )

@@ -40,6 +40,8 @@ def make_plan(task: Task) -> Plan:
             "train.fanout, train.batch_size, model.layers or model.hops",
         )
     scores = 3 * task.model.hidden + (params.runs + 1) * len(task.classes)
+    if task.device.type == "cuda":  # the features go along
+        scores += task.inputs.features.size // graph.size
     needs["every node's scores"] = (_FLOAT * graph.size * scores, "model.hidden or train.runs")
     for what, (size, settings) in needs.items():
         if size > budget:

@@ -1,1 +1,1 @@
-"""Finding settings: stored recipes, and a search that starts from them."""
+"""Finding settings: the ones that suit a graph, and a search for better."""

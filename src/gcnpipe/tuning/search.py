@@ -12,11 +12,12 @@ from tqdm import tqdm
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import Count, CountOrZero, Positive, Section, Seed
-from gcnpipe.training.ensemble import fit
+from gcnpipe.training.ensemble import Watcher, fit
+from gcnpipe.training.plan import make_plan
 from gcnpipe.training.run import Epoch, Run
 from gcnpipe.tuning.problem import Problem
 from gcnpipe.tuning.settings import Settings
-from gcnpipe.tuning.space import UNVARIED, draw, settings_for
+from gcnpipe.tuning.space import draw, is_varied, settings_for
 from gcnpipe.tuning.study import DONE, next_trial, open_study
 
 _FINALISTS = 3
@@ -29,7 +30,7 @@ class TuneParams(Section, frozen=True):
 
     seed: Seed = 0
     trials: Count = 24
-    minutes: Positive = 8.0
+    minutes: Positive = 5.0
     redraws: CountOrZero = 3
     runs: Annotated[int, Meta(ge=1, le=1000)] = 4
 
@@ -37,19 +38,25 @@ class TuneParams(Section, frozen=True):
 def search(problem: Problem, params: TuneParams, shared: str | None = None) -> Settings:
     """The winning settings. `shared` is a storage that other workers may be using too."""
     started, budget = time.monotonic(), 60 * params.minutes
+    make_plan(problem.task(problem.start))  # or a bad param would pass for bad trials
     study = open_study(problem, params.seed, shared)
     with tqdm(desc="trials", total=params.trials, unit="trial") as bar:
         while True:
             bar.update(len(study.get_trials(False, DONE)) - bar.n)
             if bar.n >= params.trials or time.monotonic() > started + _SEARCH_SHARE * budget:
                 break
-            _try(next_trial(study, params.seed), problem, started + _SEARCH_SHARE * budget)
+            _try(next_trial(study, params.seed), problem, _until(started + _SEARCH_SHARE * budget))
             if study.get_trials(False, [TrialState.COMPLETE]):
                 bar.set_postfix_str(
                     f"best {problem.start.train.select} {abs(study.best_value):.3f}"
                 )
-    winner = _finals(study, problem, params, started + budget)
-    return replace(winner, train=winner.train.replace(runs=params.runs))
+    winner = _finals(study, problem, params, _until(started + budget))
+    ensemble = replace(winner, train=winner.train.replace(runs=params.runs))
+    try:
+        make_plan(problem.task(ensemble))
+    except UserError:  # so many runs' scores would not fit the memory
+        return winner
+    return ensemble
 
 
 def merit(history: list[Epoch]) -> float:
@@ -58,28 +65,40 @@ def merit(history: list[Epoch]) -> float:
     return float(np.convolve([e.merit for e in history], np.ones(window), "valid").max() / window)
 
 
-def _try(trial: optuna.Trial, problem: Problem, deadline: float) -> None:
-    choice = draw(trial)
-    varied = not UNVARIED.items() <= choice.items()  # the recipes themselves are never pruned
+class _OutOfTime(Exception):
+    pass
 
+
+def _until(deadline: float) -> Watcher:
     def watch(run: Run) -> None:
         if time.monotonic() > deadline:
-            raise optuna.TrialPruned
+            raise _OutOfTime
+
+    return watch
+
+
+def _try(trial: optuna.Trial, problem: Problem, clock: Watcher) -> None:
+    choice = draw(trial)
+
+    def watch(run: Run) -> None:
+        clock(run)
         third, rest = divmod(len(run.history), max(1, run.params.epochs // 3))
         if not rest:
             trial.report(merit(run.history), third)
-            if varied and trial.should_prune():
+            if is_varied(choice) and trial.should_prune():  # a recipe may be a slow starter
                 raise optuna.TrialPruned
 
     try:
         curves = fit(problem.task(settings_for(choice, problem.start)), watch=watch).curves
+    except _OutOfTime:  # a later search tries it again
+        trial.study.tell(trial, state=TrialState.FAIL)
     except (optuna.TrialPruned, UserError):  # too weak, too large, or it diverged
         trial.study.tell(trial, state=TrialState.PRUNED)
     else:
         trial.study.tell(trial, merit(curves))
 
 
-def _finals(study: optuna.Study, problem: Problem, params: TuneParams, deadline: float) -> Settings:
+def _finals(study: optuna.Study, problem: Problem, params: TuneParams, watch: Watcher) -> Settings:
     """The top of many trials is partly the one that best fits the validation nodes' noise.
 
     So the leaders meet again on fresh deals of the labelled nodes, and their means decide.
@@ -89,15 +108,11 @@ def _finals(study: optuna.Study, problem: Problem, params: TuneParams, deadline:
         raise UserError("no trial finished. Check that `dvc repro train` does; raise tune.minutes.")
     scores = {settings_for(t.params, problem.start): t.values for t in trials[:_FINALISTS]}
 
-    def watch(run: Run) -> None:
-        if time.monotonic() > deadline:
-            raise optuna.TrialPruned
-
     for deal in tqdm(range(params.redraws), "finals", unit="split"):
         dealt = problem.redrawn(params.seed + deal)
         try:
             new = [merit(fit(dealt.task(settings), watch=watch).curves) for settings in scores]
-        except (optuna.TrialPruned, UserError):
+        except (_OutOfTime, UserError):
             break
         scores = {s: [*old, one] for (s, old), one in zip(scores.items(), new, strict=True)}
     return max(scores, key=lambda settings: sum(scores[settings]))

@@ -35,12 +35,16 @@ def draw(trial: Trial) -> dict[str, Any]:
     return trial.params
 
 
+def is_varied(choice: dict[str, Any]) -> bool:
+    return not UNVARIED.items() <= choice.items()
+
+
 def settings_for(choice: dict[str, Any], current: Settings) -> Settings:
     """One run of what a trial chose."""
     name = choice["recipe"]
     base = current if name == "current" else current.following(RECIPES[name])
     normalize, model, train = base.normalize, base.model, base.train.replace(runs=1)
-    if all(choice[key] == value for key, value in UNVARIED.items()):
+    if not is_varied(choice):
         return Settings(normalize, model, train)
 
     if choice["scaling"] != "same" and normalize.features != "none":
