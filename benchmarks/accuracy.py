@@ -90,8 +90,10 @@ def public(*recipes: str, graphs: tuple[str, ...] = ("cora", "citeseer")) -> Non
             stored(f"planetoid/{graph}", recipe, "public, 20 seeds", 20, lambda _: GIVEN)
 
 
-def masks(graph: str, recipe: str) -> None:
-    stored(graph, recipe, "the ten masks", 10, lambda mask: GIVEN | {"mask": mask})
+def masks(graph: str, recipe: str, count: int) -> None:
+    stored(
+        graph, recipe, f"the first {count} of ten masks", count, lambda mask: GIVEN | {"mask": mask}
+    )
 
 
 def untuned() -> None:
@@ -182,8 +184,8 @@ TABLES: dict[str, Callable[[], None]] = {
     "gcnii": lambda: public("gcnii", graphs=("cora",)),
     "best": lambda: public("best", graphs=("cora",)),
     "best-citeseer": lambda: public("best-citeseer", graphs=("citeseer",)),
-    "minesweeper": lambda: masks("minesweeper", "deep"),
-    "chameleon": lambda: masks("chameleon", "wide"),
+    "minesweeper": lambda: masks("minesweeper", "best-minesweeper", 1),
+    "chameleon": lambda: masks("chameleon", "best-chameleon", 10),
     "few-labels": few_labels,
     **{f"tune-{graph}": lambda graph=graph: tuned(graph) for graph in PROTOCOLS},
     "sampled": sampled,

@@ -113,12 +113,12 @@ def dense_model(model, inputs):
     h = through(model._entry, h).relu() if model._entry else h
     first, seen = h, []
     for depth, (layer, norm) in enumerate(zip(model.layers, model.norms, strict=True), 1):
-        h = dense_layer(layer, links, h, first, params, depth) + (h if params.residual else 0)
+        before, h = h, dense_layer(layer, links, h, first, params, depth)
         if params.norm == "layer":
             h = layer_norm(h, h.shape[1:], norm.gain, norm.bias)
         if params.norm == "batch":
             h = batch_norm(h, norm.mean, norm.variance, norm.gain, norm.bias)
-        h = h.relu()
+        h = before + h.relu() / params.layers if params.residual else h.relu()
         seen.append(h)
     return through(model._output, sum(seen) if params.jumping and seen else h)
 

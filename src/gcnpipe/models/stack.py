@@ -16,7 +16,7 @@ Placed = tuple[Layer, slice]  # a layer, with its share of a batch's blocks
 
 
 class Stack(nn.Module):
-    """dropout → [entry] → (layer → [+ its input] → [norm] → ReLU → dropout)… → output
+    """dropout → [entry] → (layer → [norm] → ReLU → dropout → [+ its input])… → output
 
     Plainly the last of `model.layers` gives the classes. Residuals, jumping knowledge and GCNII
     need layers of one width, so then a linear entry comes before them and a linear output after.
@@ -72,9 +72,9 @@ class Stack(nn.Module):
         for layer, span, norm in self._hidden:
             first = first if first is None else batch.own(span, first)
             out = batch.apply(layer, span, h, first, noise)
-            if params.residual:
-                out = out.add_(batch.own(span, h))
-            h = activate(norm.forward(out, noise is not None), params.dropout, noise)
+            out = activate(norm.forward(out, noise is not None), params.dropout, noise)
+            # Added after dropout, and scaled down, or noise and size would compound with depth.
+            h = batch.own(span, h).add(out, alpha=1 / params.layers) if params.residual else out
             if params.jumping:
                 jumps = h if jumps is None else batch.own(span, jumps) + h
         return h if jumps is None else jumps

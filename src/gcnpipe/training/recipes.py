@@ -20,7 +20,8 @@ def _paper(about: str, dropout: float, model: dict[str, Any], **train: Any) -> R
 
 _GRAND = {"kind": "grand", "hops": 8, "input_dropout": 0.8, "node_dropout": 0}
 _CONSISTENT = {"warmup": 100, "epochs": 600, "patience": 0, "runs": 10}
-_RESIDUAL = {"residual": True, "input_dropout": 0, "node_dropout": 0}
+_RESIDUAL = {"residual": True, "norm": "batch", "layers": 4, "hidden": 64, "node_dropout": 0}
+_DEEP = {"skip": 1, "norm": "batch", "input_dropout": 0, "node_dropout": 0}
 _SUPERVISED = {"weight_decay": 5e-4, "consistency": 0, "patience": 100}
 
 RECIPES = {
@@ -43,17 +44,29 @@ RECIPES = {
         _GRAND | {"teleport": 0.25},
         _CONSISTENT | {"confidence": 0.4},
     ),
-    "deep": Recipe(
-        "for many labels and unlike neighbours: residual SAGE layers with batch norm",
+    "residual": Recipe(
+        "for many labels and rich features: residual GCN layers with batch norm",
         "unit",
-        _RESIDUAL | {"kind": "sage", "layers": 8, "hidden": 32, "dropout": 0.1, "norm": "batch"},
-        _SUPERVISED | {"weight_decay": 1e-5, "epochs": 400},
+        _RESIDUAL | {"input_dropout": 0.5},
+        _SUPERVISED | {"weight_decay": 1e-4, "epochs": 300, "patience": 60},
     ),
-    "wide": Recipe(
-        "for many labels and rich features: wide residual GCN layers",
+    "best-chameleon": Recipe(
+        "the same, for features that mislead more than they tell",
         "unit",
-        _RESIDUAL | {"layers": 2, "hidden": 128, "input_dropout": 0.5, "norm": "layer"},
-        _SUPERVISED | {"weight_decay": 1e-4, "epochs": 300, "lr": 0.005},
+        _RESIDUAL | {"input_dropout": 0.9},
+        _SUPERVISED | {"weight_decay": 1e-3, "epochs": 300, "patience": 0, "runs": 6},
+    ),
+    "deep": Recipe(
+        "for many labels, and a class that follows from patterns several hops wide",
+        "unit",
+        _DEEP | {"layers": 12, "hidden": 32, "dropout": 0.1},
+        _SUPERVISED | {"weight_decay": 0, "epochs": 900},
+    ),
+    "best-minesweeper": Recipe(
+        "the same, larger and trained for minutes",
+        "unit",
+        _DEEP | {"layers": 13, "hidden": 64, "dropout": 0.3},
+        _SUPERVISED | {"weight_decay": 0, "epochs": 2000, "patience": 0, "runs": 2},
     ),
     "mlp": Recipe(
         "features only, as in the baselines stage",

@@ -7,7 +7,7 @@ from optuna import Trial
 from gcnpipe.training.recipes import RECIPES
 from gcnpipe.tuning.settings import Settings
 
-STARTS = ("current", "general", "best", "deep", "wide", "mlp")
+STARTS = ("current", "general", "best", "residual", "deep", "mlp")
 UNVARIED = {
     "kind": "same",
     "scaling": "same",
