@@ -2,6 +2,7 @@
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.files import write_text
 from gcnpipe.sources.download import download
 from gcnpipe.sources.params import DataParams
 
@@ -9,7 +10,8 @@ from gcnpipe.sources.params import DataParams
 def main() -> None:
     params = DataParams.load()
     if params.source == "files":
-        layout.DOWNLOAD.mkdir(parents=True, exist_ok=True)
+        # DVC warns of an output folder that is empty.
+        write_text(layout.DOWNLOAD / "README", "data.files in params.yaml names the data.\n")
     else:
         download(params, layout.DOWNLOAD)
 

@@ -126,3 +126,15 @@ def test_mistakes_are_named(graph, tables, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(UserError, match="holds other files"):
         fitted.save(tmp_path)
+    with pytest.raises(UserError, match="is a file"):
+        fitted.save(tmp_path / "notes.txt")
+    for method in (fitted.fit, fitted.predict, fitted.predict_table):
+        with pytest.raises(UserError, match="not DataFrame"):
+            method(tables[0])
+    with pytest.raises(UserError, match="fit"):
+        _ = NodeClassifier().embeddings_
+
+
+def test_numpy_settings_are_saved_and_a_project_opens(graph, tmp_path):
+    NodeClassifier(**QUICK | {"hidden": np.int64(8)}).fit(graph).save(tmp_path / "data")
+    assert NodeClassifier.load(tmp_path).settings["hidden"] == 8

@@ -24,7 +24,7 @@ def main() -> None:
             "balance": rng.lognormal(7 - 0.5 * fraud, 1.2).round(2),
             "channel": np.where(rng.random(size) < 0.4 + 0.2 * fraud, "app", "branch"),
             "memo": [" ".join(rng.choice(WORDS[int(f ^ (rng.random() < 0.3))], 4)) for f in fraud],
-            "is_fraud": np.where(rng.random(size) < 0.2, "", np.where(fraud, "yes", "no")),
+            "is_fraud": np.where(rng.random(size) < 0.1, "", np.where(fraud, "yes", "no")),
         }
     )
     ends = rng.integers(size, size=(3200, 2))

@@ -11,6 +11,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.files import read_json, write_json
+from gcnpipe.core.params import plain
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
 from gcnpipe.evaluation.metrics import evaluate
 from gcnpipe.graph.columns import PrepareParams
@@ -48,13 +49,14 @@ class NodeClassifier:
         coverage: float = 0.9,
         **settings: Any,
     ) -> None:
-        self.recipe, self.split = recipe, split or {}
-        self.coverage, self.settings = coverage, settings
+        self.recipe, self.split = recipe, plain(split or {})
+        self.coverage, self.settings = plain(coverage), plain(settings)
         self._overridden(Settings.parse({}))  # a typo should not wait for `fit`
         self._predictor: Predictor | None = None
 
     def fit(self, graph: Graph) -> Self:
         """Train on one part of the labels, stop on a second, and keep a third for `metrics_`."""
+        _require_graph(graph)
         calibrate = CalibrateParams.parse({"coverage": self.coverage})
         split = SplitParams.parse({"strategy": suited_strategy(graph)} | self.split)
         parts = make_split(graph.labels, graph.ids, graph.parts, split)
@@ -82,6 +84,7 @@ class NodeClassifier:
         fitted = self._fitted
         if new is None:
             return fitted.calibration.apply(self._scores.probabilities())
+        _require_graph(new)
         if new.known != len(fitted.ids):
             raise UserError(
                 "Build new nodes with known=classifier.ids_, or pass nothing for the fitted ones."
@@ -95,7 +98,8 @@ class NodeClassifier:
         if new is None:
             tables = list(known_tables(fitted.ids, self._scores, *model, self._parts))
         else:
-            tables = [prediction_table(new.ids, self.predict_proba(new), *model)]
+            probabilities = self.predict_proba(new)
+            tables = [prediction_table(new.ids, probabilities, *model)]
         return pa.concat_tables(tables).to_pandas()
 
     @property
@@ -109,6 +113,7 @@ class NodeClassifier:
     @property
     def embeddings_(self) -> Array:
         """The last hidden layer [N, H]."""
+        _ = self._fitted
         return self._scores.embeddings
 
     @property
@@ -121,6 +126,8 @@ class NodeClassifier:
     def save(self, folder: str | Path) -> None:
         """Write the model, its encoders and its graph, laid out as a project's data/ folder."""
         folder, fitted = Path(folder), self._fitted
+        if folder.is_file():
+            raise UserError(f"{folder} is a file. Save to a new or empty folder.")
         if folder.exists() and not (folder / _MARK).exists() and any(folder.iterdir()):
             raise UserError(f"{folder} holds other files. Save to a new or empty folder.")
         asked = {"recipe": self.recipe, "split": self.split}
@@ -133,8 +140,10 @@ class NodeClassifier:
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
-        """Open what `save` wrote, or the data/ folder of a project that has run."""
+        """Open what `save` wrote, or a project that has run, or its data/ folder."""
         folder = Path(folder)
+        if (folder / layout.MODEL).exists():
+            folder /= layout.DATA
         loaded = cls(**read_json(folder / _MARK)) if (folder / _MARK).exists() else cls()
         loaded._predictor = Predictor.load(folder)
         loaded._scores = Scores.load(folder / layout.SCORES.name)
@@ -155,3 +164,11 @@ class NodeClassifier:
                 raise UserError(f"{key} is not a setting. {suggest(key, homes)}")
             homes[key][key] = value
         return Settings.parse(sections)
+
+
+def _require_graph(graph: object) -> None:
+    if not isinstance(graph, Graph):
+        raise UserError(
+            f"Give a Graph, not {type(graph).__name__}. Build one with Graph.from_frames(nodes, "
+            "edges) or Graph.from_matrices, and for new nodes add known=classifier.ids_."
+        )

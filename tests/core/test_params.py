@@ -34,6 +34,8 @@ def test_params_yaml_lists_every_option_and_no_other():
         ("train: {epochs: 2.5}", "train.epochs cannot be 2.5"),
         ("train: {device: cdua}", "Did you mean 'cuda'"),
         ("trian: {}", "no 'train:' section"),
+        ("train: {}\ntraining: {lr: 1}", "'training:' at the top level"),
+        ("train: {}\nepochs: 5", "'epochs:' at the top level.*under 'train:'"),
         ("train: {lr: [", "not valid YAML"),
         ("", "must hold sections"),
     ],
@@ -55,3 +57,14 @@ def test_an_update_keeps_comments_and_text(tmp_path):
     path.write_text("# top\nprepare:\n  id: null  # which\n  label: null\n")
     update_params({"prepare": {"id": "007"}}, path)
     assert path.read_text() == "# top\nprepare:\n  id: '007' # which\n  label: null\n"
+
+
+def test_a_users_own_params_pass(tmp_path):
+    path = tmp_path / "params.yaml"
+    path.write_text((Path(__file__).parents[2] / "params.yaml").read_text() + "export: {to: s3}\n")
+    assert [type(schema.load(path)) for schema in SECTIONS] == SECTIONS
+
+
+def test_the_entry_at_fault_is_named():
+    with pytest.raises(UserError, match=r"columns\.sum cannot be 'numbr'. Did you mean 'number'"):
+        PrepareParams.parse({"columns": {"age": "number", "sum": "numbr"}})

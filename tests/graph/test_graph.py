@@ -151,3 +151,51 @@ def test_from_matrices(form):
         Graph.from_matrices(adjacency, labels=[0, 1])
     with pytest.raises(UserError, match="N x N"):
         Graph.from_matrices(form(np.ones((3, 2))))
+
+
+def test_a_features_frame_is_aligned_or_refused():
+    features = pd.DataFrame({"size": [3, 1, 2]}, list("cab"))
+    for frame in (features, features.reset_index(names="id")):
+        graph = build(features=frame)
+        assert (graph.features.ravel().tolist(), graph.feature_names) == ([1, 2, 3], ["size"])
+    assert build(features=features.reset_index(drop=True)).features[0] == 3
+    with pytest.raises(UserError, match="features' index"):
+        build(features=features.rename(str.upper))
+    with pytest.raises(UserError, match="features' index"):
+        Graph.from_frames(pd.DataFrame(NODES)[::-1], features=features.reset_index(drop=True))
+
+
+def test_a_lone_marker_and_too_few_masks():
+    graph = Graph.from_matrices(np.eye(3), labels=["u", "unknown", "n"], unlabelled="unknown")
+    assert graph.classes == ["n", "u"]
+    with pytest.raises(UserError, match="three masks"):
+        Graph.from_matrices(np.eye(2), masks=[[1, 0], [0, 1]])
+
+
+def test_old_edges_do_not_hide_misspelt_new_ones():
+    known = [f"n{number}" for number in range(100)]
+    nodes = pd.DataFrame({"id": ["x", "y"]})
+    right, wrong = (pd.concat([ring(known), ring(list(ids))]) for ids in ("xy", "XY"))
+    assert len(Graph.from_frames(nodes, right, known=pd.Series(known)).edges) == 102
+    with pytest.raises(UserError, match="known nodes aside, 2 of the 2 edges"):
+        Graph.from_frames(nodes, wrong, known=known)
+
+
+def test_a_column_called_split_is_never_quietly_a_feature():
+    with pytest.raises(UserError, match="'holdout'"):
+        build({"split": ["train", "val", "holdout"]})
+    assert build({"split": ["2:1", "3:1", "2:1"]}).columns.column_names == ["split"]
+
+
+def test_a_measurement_is_no_label():
+    with pytest.raises(UserError, match="50 of them have one node each"):
+        Graph.from_matrices(np.eye(50), labels=np.linspace(0, 1, 50))
+
+
+def test_notes_say_what_was_chosen_and_what_went_unused():
+    assert build(edges={"amount": [1, 2]}, unlabelled=["unkown"]).notes == [
+        "ID column: id",
+        "Edge columns: source -> target; weight: none",
+        "Edge columns not used: amount; --weight can name one",
+        "No label is 'unkown', so that --unlabelled marks nothing",
+    ]

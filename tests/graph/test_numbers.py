@@ -34,3 +34,8 @@ def test_the_other_columns_settle_a_doubt():
     for likely, cell in [(".", "1,234"), (",", "1.234")]:
         with pytest.raises(UserError, match="decimal mark or a thousands separator"):
             parse(likely, a=[cell])
+
+
+def test_a_word_for_missing_does_not_hide_decimal_commas():
+    parsed = parse_numbers({"x": pa.array(["1,5", "Unknown", "#DIV/0!"])}, ",", str)
+    assert parsed["x"].to_pylist() == [1.5, None, None]

@@ -22,8 +22,10 @@ NEARLY = np.r_[(LABELS[:3] + 1) % 3, LABELS[3:]]
         (LABELS, LABELS == 2),
         (LABELS, NEARLY),
         (RARE, ["chargeback" if n else None for n in RARE]),
+        (LABELS, np.where(LABELS == 1, RNG.choice(list("ABC"), 600), "")),
+        (LABELS, np.where(LABELS == 1, np.nan, RNG.random(600))),
     ],
-    ids=["recoded", "renamed", "one class", "nearly", "rare"],
+    ids=["recoded", "renamed", "one class", "nearly", "rare", "filled for one", "blank for one"],
 )
 def test_a_restated_label_is_refused_with_the_remedy(graph, labels, cells):
     leaky = graph({"age": RNG.normal(size=len(labels)), "copy": cells}, labels=labels)

@@ -61,7 +61,25 @@ def test_new_nodes_must_bring_what_the_model_learnt_from(graph):
 @pytest.mark.parametrize("width", [4, 9])
 def test_lists_of_indices_may_stop_short_or_run_over(graph, width):
     new = graph(features=sp.csr_array(np.eye(4, width, dtype=np.float32)))
-    assert (prepare(graph(features=BAG), PARAMS).encoders.transform(new) != BAG).nnz == 0
+    encoders = prepare(graph(features=BAG), PARAMS).encoders
+    assert (encoders.transform(replace(new, indexed=True)) != BAG).nnz == 0
+    with pytest.raises(UserError, match=f"bring {width}"):
+        encoders.transform(new)
+
+
+def test_named_features_are_matched_by_name(graph):
+    matrix = np.eye(3, dtype=np.float32)
+    prepared = prepare(graph(features=matrix, feature_names=list("abc")), PARAMS)
+    new = graph(features=matrix[:, ::-1], feature_names=list("cba"))
+    assert np.array_equal(dense(prepared.encoders.transform(new)), dense(prepared.features))
+    with pytest.raises(UserError, match="lack the features a"):
+        prepared.encoders.transform(replace(new, feature_names=list("cbz")))
+
+
+def test_a_matrix_that_training_lacked_is_refused(graph):
+    encoders = prepare(graph({"age": [3, 9, 4, 1]}), PARAMS).encoders
+    with pytest.raises(UserError, match="no features matrix"):
+        encoders.transform(graph({"age": [3, 9, 4, 1]}, BAG))
 
 
 def test_another_format_is_refused(tmp_path):

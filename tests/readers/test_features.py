@@ -57,3 +57,34 @@ def test_faults(read, tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(UserError, match=message):
         read(**TABLES, features=tmp_path / name)
+
+
+def test_any_column_may_hold_the_ids(read):
+    graph = read(**TABLES, features="size,name\n0.5,a\n1.5,c\n2.5,b\n")
+    assert graph.columns.to_pydict() == {"age": [1, 2, 3], "size": [2.5, 0.5, 1.5]}
+
+
+@pytest.mark.parametrize("text", ["name,x\nA,1\nC,2\n7,2\n", "x,user_id\n1,7\n2,8\n2,9\n"])
+def test_ids_that_do_not_match_are_not_joined_by_row(read, text):
+    with pytest.raises(UserError, match=r"column '(name|user_id)' has no features for 3"):
+        read(**TABLES, features=text)
+
+
+def test_only_lists_of_indices_leave_the_width_open(read, tmp_path):
+    (tmp_path / "f.json").write_text("[[1, 2], [0], []]")
+    sp.save_npz(tmp_path / "f.npz", sp.csr_array(MATRIX))
+    assert read(**TABLES, features=tmp_path / "f.json").indexed
+    assert not read(**TABLES, features=tmp_path / "f.npz").indexed
+
+
+def test_files_that_cannot_hold_what_is_named(read, tmp_path):
+    with pytest.raises(UserError, match="Leave out --label"):
+        read(graph=tmp_path / "graph.npz", label="foo")
+    (both := tmp_path / "both.csv").write_text(TABLES["nodes"])
+    with pytest.raises(UserError, match="sheets named 'nodes' and 'edges'"):
+        read(nodes=both, edges=both)
+
+
+def test_numbers_with_exponents_are_no_ids(read):
+    graph = read(**TABLES, features="x,y\n1e-3,1\n2e-3,1\n3e-3,2\n")
+    assert graph.columns["x"].to_pylist() == [0.001, 0.002, 0.003]

@@ -74,3 +74,9 @@ def test_a_folder_of_arrays(read, tmp_path):
 def test_faults(read_arrays, arrays, message):
     with pytest.raises(UserError, match=message):
         read_arrays(labels=[0, 1, 1], **arrays)
+
+
+def test_a_marker_that_matches_no_label_is_noted(read, tmp_path):
+    np.savez(path := tmp_path / "graph.npz", edges=[[0, 1]], y=[0, 1, 2])
+    assert "No label is 9" in read(graph=path, unlabelled=[9]).notes[0]
+    assert not read(graph=path, unlabelled=[2]).notes

@@ -45,6 +45,7 @@ def test_the_report_works_offline_and_keeps_text_as_text(browser, report, device
 
         assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
         assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 3
+        assert page.locator("#curves img").bounding_box()["width"] < device["viewport"]["width"]
         assert page.locator("u").count() == 0
         assert page.locator("#classes bdi").first.text_content() in results.classes
         assert page.locator("#to-label code").first.text_content() in results.ids.to_pylist()

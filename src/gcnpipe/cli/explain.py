@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gcnpipe.core import layout
+from gcnpipe.core import layout, spreadsheet
 from gcnpipe.core.errors import UserError
 
 
@@ -25,8 +25,12 @@ def explain(
 
     if picture.suffix.lower() != ".png":
         raise UserError(f"--picture {picture} must end in .png.")
+    if picture.exists() and picture.resolve() != layout.EXPLANATION.resolve():
+        raise UserError(f"{picture} exists and stays. Name another file with --picture.")
     require_one_run()
     predictor = Predictor.load(layout.DATA)
+    if predictor.ids.index(node_id).as_py() < 0:
+        node_id = spreadsheet.from_text(node_id)
     if (node := predictor.ids.index(node_id).as_py()) < 0:
         raise UserError(f"no node has the ID {node_id!r}. {layout.PREDICTIONS} lists them all.")
     found, classes = reasons.explain(predictor, node), predictor.ensemble.classes

@@ -17,7 +17,8 @@ app = typer.Typer(
 )
 for name in (module.name for module in pkgutil.iter_modules(cli.__path__)):
     if name != "main":
-        app.command()(getattr(import_module(f"gcnpipe.cli.{name}"), name))
+        settings = {"ignore_unknown_options": name == "explain"}  # an ID may be -5
+        app.command(context_settings=settings)(getattr(import_module(f"gcnpipe.cli.{name}"), name))
 
 
 def main() -> None:

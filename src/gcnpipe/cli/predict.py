@@ -16,14 +16,19 @@ def predict(
     out: Annotated[Path, typer.Option(help="The CSV to write.")] = layout.NEW_PREDICTIONS,
 ) -> None:
     """Classify new nodes with the project's trained model, without training again."""
+    import numpy as np
+
     from gcnpipe.graph.columns import PrepareParams
     from gcnpipe.prediction.predictor import Predictor
     from gcnpipe.prediction.table import prediction_table, write_predictions
     from gcnpipe.project.status import require_one_run
     from gcnpipe.readers.read import read_graph
+    from gcnpipe.sources.params import DataParams
 
     params = PrepareParams.load()
     _check_replaceable(out)
+    if features and set(DataParams.load().paths()) == {"nodes", "edges"}:
+        raise UserError("training had no features file. Give every column in --nodes instead.")
     require_one_run()
     given = {"nodes": nodes, "edges": edges, "features": features}
     predictor = Predictor.load(layout.DATA)
@@ -36,10 +41,14 @@ def predict(
         if count:
             print(f"Left out {count:,} {what.replace('_', ' ')}.")
     print(f"Classified {len(new):,} new nodes, with {len(new.edges):,} edges, into {out}.")
+    if alone := len(np.setdiff1d(new.known + np.arange(len(new)), new.edges)):
+        print(f"New nodes with no edge, and so no help from neighbours: {alone:,}.")
 
 
 def _check_replaceable(out: Path) -> None:
     """Only this command's own earlier output may be replaced."""
+    if out.is_dir() or out.suffix.lower() != ".csv":
+        raise UserError(f"--out {out} must name a file that ends in .csv.")
     if out.exists():
         with out.open("rb") as file:
             ours = file.read(30).startswith(b'"id","predicted","confidence"')

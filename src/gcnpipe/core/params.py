@@ -1,7 +1,8 @@
 """Read and write params.yaml. Each section's schema lives beside the code that uses it."""
 
+import difflib
 import io
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -28,9 +29,11 @@ class Section(msgspec.Struct, frozen=True):
 
     @classmethod
     def load(cls, path: Path = layout.PARAMS) -> Self:
-        values = read_params(path).get(cls.section)
+        document = read_params(path)
+        values = document.get(cls.section)
         if not isinstance(values, dict):
             raise UserError(f"{path} has no '{cls.section}:' section. Check its spelling.")
+        refuse_strays(document, cls.section, cls.__struct_fields__)
         try:
             return cls.parse(values)
         except UserError as error:
@@ -45,12 +48,7 @@ class Section(msgspec.Struct, frozen=True):
             name = f"{cls.section}.{key}"
             if key not in types:
                 raise UserError(f"{name} is not an option. {suggest(str(key), types)}")
-            try:
-                checked[key] = msgspec.convert(value, types[key], strict=False)
-            except msgspec.ValidationError as error:
-                listed = get_origin(types[key]) is Literal
-                remedy = suggest(str(value), get_args(types[key])) if listed else f"{error}."
-                raise UserError(f"{name} cannot be {value!r}. {remedy}") from None
+            checked[key] = _convert(name, plain(value), types[key])
         return cls(**checked)
 
     def replace(self, **changes: Any) -> Self:
@@ -58,6 +56,29 @@ class Section(msgspec.Struct, frozen=True):
 
     def as_dict(self) -> dict[str, Any]:
         return msgspec.to_builtins(self)
+
+
+def plain(value: Any) -> Any:
+    """`value`, with Python's numbers in place of NumPy's."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def refuse_strays(document: Mapping[str, Any], section: str, options: Container[str]) -> None:
+    """Refuse top-level keys that seem meant for `section`. Others may serve the user's stages."""
+    for key, value in document.items():
+        if isinstance(value, dict):
+            stray = bool(difflib.get_close_matches(str(key), [section], cutoff=0.75))
+        else:
+            stray = key in options
+        if stray and key != section:
+            raise UserError(
+                f"{layout.PARAMS}: '{key}:' at the top level has no effect. Move what it sets "
+                f"under '{section}:', or rename it if it is your own."
+            )
 
 
 def read_params(path: Path = layout.PARAMS) -> dict[str, Any]:
@@ -79,6 +100,17 @@ def update_params(changes: Mapping[str, Mapping[str, Any]], path: Path = layout.
     text = io.StringIO()
     yaml.dump(document, text)
     write_text(path, text.getvalue())
+
+
+def _convert(name: str, value: Any, kind: Any) -> Any:
+    if get_origin(kind) is dict and isinstance(value, dict):
+        for key, item in value.items():  # so that a message names the entry at fault
+            _convert(f"{name}.{key}", item, get_args(kind)[1])
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        remedy = suggest(str(value), get_args(kind)) if get_origin(kind) is Literal else f"{error}."
+        raise UserError(f"{name} cannot be {value!r}. {remedy}") from None
 
 
 def _read(path: Path, yaml: YAML) -> dict[str, Any]:

@@ -8,3 +8,8 @@ NUMBER = r"^[+-]?\d+(\.\d+)?$"  # unless the cell is a plain number, such as the
 
 def as_text(cell: str) -> str:
     return f"'{cell}" if re.match(FORMULA, cell) and not re.match(NUMBER, cell) else cell
+
+
+def from_text(cell: str) -> str:
+    """Undo `as_text`."""
+    return cell[1:] if as_text(cell[1:]) == cell else cell

@@ -7,24 +7,52 @@ import pandas as pd
 import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.graph.arrow import is_text
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.matrices import as_features, to_arrow
+from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids
+from gcnpipe.graph.matrices import as_features, as_list, column_names, to_arrow
 from gcnpipe.graph.roles import find_roles
 from gcnpipe.graph.table import ROW_INDEX, Table
 from gcnpipe.graph.tables import graph_from_tables
 
 
 def graph_from_frames(
-    nodes: Any, edges: Any, features: Any, known: pa.Array | None, options: dict[str, Any]
+    nodes: Any, edges: Any, features: Any, known: Any, options: dict[str, Any]
 ) -> Graph:
     table = _table(nodes, "the nodes table")
     links = None if edges is None else _table(edges, "the edges table")
+    if known is not None and not (isinstance(known, pa.Array) and is_text(known)):
+        known = as_ids(to_arrow(known), "known")
+    options = options | {"unlabelled": as_list(options.get("unlabelled", []))}
     params = find_roles(table, links, PrepareParams.parse(options), known)
     graph = graph_from_tables(table, links, params, known)
     if features is None:
         return graph
-    return replace(graph, features=as_features(features, len(graph), "Graph.from_frames"))
+    if isinstance(features, pd.DataFrame):
+        features = features.set_index(params.id) if params.id in features else features
+        features = _in_node_order(features, nodes, graph.ids)
+    matrix = as_features(features, len(graph), "Graph.from_frames")
+    return replace(graph, features=matrix, feature_names=column_names(features))
+
+
+def _in_node_order(features: pd.DataFrame, nodes: Any, ids: pa.Array) -> pd.DataFrame:
+    """An index holds the IDs, unless it is nameless and only counts rows or repeats the nodes'."""
+    index, counting = features.index, pd.RangeIndex(len(features))
+    theirs = nodes.index if isinstance(nodes, pd.DataFrame) else counting
+    if index.name is None and index.equals(theirs):
+        return features
+    if index.name is None and index.equals(counting):
+        if not counting.isin(theirs).all():  # if the nodes were shuffled, it reads both ways
+            return features
+    elif index.is_unique and index.nlevels == 1:
+        rows = IdIndex(as_ids(to_arrow(index), "the features' index")).find(ids)
+        if (rows != ABSENT).all():
+            return features.iloc[rows]
+    raise UserError(
+        "Graph.from_frames: the features' index does not say which row is each node's. Give them "
+        "a named index with every node's ID once, or pass features.to_numpy() in the nodes' order."
+    )
 
 
 def _table(frame: Any, name: str) -> Table:

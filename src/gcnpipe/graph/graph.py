@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from gcnpipe.core.errors import UserError
+
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
     from gcnpipe.core.arrays import Array
     from gcnpipe.core.matrices import Matrix
+    from gcnpipe.graph.columns import Marker
 
 UNLABELLED = -1
 
@@ -27,11 +30,13 @@ class Graph:
     weights: Array | None = None  # [E] float32
     features: Matrix | None = None  # [N, F] features that came as a matrix
     feature_names: list[str] | None = None  # [F] where the input names the matrix's columns
+    indexed: bool = False  # the matrix came as lists of indices, which do not tell its width
     columns: pa.Table | None = None  # [N] rows of features that came as columns, not yet encoded
     parts: Array | None = None  # [S, N] int8, the input's own S splits: PART_NAMES position, or -1
     kinds: dict[str, Any] = field(default_factory=dict)  # of columns, where the user named them
     known: int = 0  # for new nodes: how many trained ones come before them in `edges`
     dropped: dict[str, int] = field(default_factory=dict)  # counts of what reading left out
+    notes: list[str] = field(default_factory=list)  # what reading chose, as lines to print
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -44,14 +49,15 @@ class Graph:
         label: str | None = None,
         id: str | None = None,
         features: Any = None,
-        known: pa.Array | None = None,
+        known: Any = None,
         **options: Any,
     ) -> Graph:
         """From pandas DataFrames or Arrow tables, by the same rules as from files.
 
         `options` are the other keys of the `prepare` section, such as `weight` and `unlabelled`.
-        `features` is a matrix with a row for each node. With `known`, the IDs of a trained graph,
-        the result holds new nodes, and its edges number them after the known ones.
+        `features` is a matrix with a row for each node, or a DataFrame indexed like `nodes` or by
+        ID. With `known`, the IDs of a trained graph, the result holds new nodes, and its edges
+        number them after the known ones.
         """
         from gcnpipe.graph.frames import graph_from_frames
 
@@ -67,8 +73,8 @@ class Graph:
         *,
         ids: Any = None,
         masks: Sequence[Any] | None = None,
-        unlabelled: Sequence[str | int | float] = (),
-        known: pa.Array | None = None,
+        unlabelled: Sequence[Marker] | Marker = (),
+        known: Any = None,
     ) -> Graph:
         """From SciPy or NumPy matrices: adjacency [N, N], features [N, F] and labels [N].
 
@@ -76,12 +82,17 @@ class Graph:
         arrays that mark the train, validation and test nodes. With `known`, the result holds new
         nodes: the adjacency covers the known nodes and then them, and the features only them.
         """
-        from gcnpipe.graph.matrices import edges_from_adjacency, graph_from_arrays
+        from gcnpipe.graph.matrices import as_list, edges_from_adjacency, graph_from_arrays
 
         where = "Graph.from_matrices"
+        if masks is not None and len(masks) != 3:
+            raise UserError(
+                f"{where}: give three masks, for train, validation and test, not {len(masks)}. "
+                "With no validation nodes, make the second all false."
+            )
         edges = edges_from_adjacency(adjacency, where)
         nodes = len(adjacency) if isinstance(adjacency, list) else adjacency.shape[0]
         before = 0 if known is None else len(known)
         return graph_from_arrays(
-            where, nodes, edges, features, labels, ids, masks, unlabelled, before
+            where, nodes, edges, features, labels, ids, masks, as_list(unlabelled), before
         )

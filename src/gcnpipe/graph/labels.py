@@ -11,6 +11,7 @@ from gcnpipe.graph.columns import Marker
 from gcnpipe.graph.graph import UNLABELLED
 
 MAX_CLASSES = 2000  # scores take N x C floats, and the confusion matrix C x C
+MAX_ALONE = 20  # classes of one node; more, if they hold most nodes, are measurements or IDs
 NO_PART = -1
 PART_WORDS = (
     dict.fromkeys(["train", "training"], 0)
@@ -29,7 +30,21 @@ def encode_labels(
     classes = sorted({name for name in names if _meaning(name) not in markers})
     _check_classes(classes, where)
     numbers = {name: number for number, name in enumerate(classes)}
-    return np.array([numbers.get(name, UNLABELLED) for name in names], np.int32)[codes], classes
+    labels = np.array([numbers.get(name, UNLABELLED) for name in names], np.int32)[codes]
+    sizes = np.bincount(labels[labels != UNLABELLED])
+    if (alone := np.count_nonzero(sizes == 1)) > max(MAX_ALONE, sizes.sum() / 2):
+        raise UserError(
+            f"{where} has {len(classes):,} classes, and {alone:,} of them have one node each. "
+            "Name another label column, or group the values into classes."
+        )
+    return labels, classes
+
+
+def marker_notes(column: Column, unlabelled: Sequence[Marker]) -> list[str]:
+    """A line for each marker that matches no label, as it may be misspelt."""
+    present = set(map(_meaning, _distinct(column, "The label")[1])) if unlabelled else set()
+    idle = [marker for marker in unlabelled if _meaning(str(marker).strip()) not in present]
+    return [f"No label is {marker!r}, so that --unlabelled marks nothing" for marker in idle]
 
 
 def parts_from_words(column: Column, where: str) -> Array:

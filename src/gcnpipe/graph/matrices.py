@@ -41,6 +41,7 @@ def graph_from_arrays(
         ids = as_ids(_per_node(ids, nodes, f"{where}: the IDs"), where)
         if ids.null_count or len(ids.unique()) < nodes:
             raise UserError(f"{where}: an ID is blank or repeated. Give each node its own.")
+    masks = [] if masks is None else [np.asarray(mask) for mask in masks]
     return Graph(
         ids=row_numbers(nodes, known) if ids is None else ids,
         edges=edges.pairs,
@@ -48,7 +49,8 @@ def graph_from_arrays(
         labels=numbers,
         classes=classes,
         features=None if features is None else as_features(features, nodes, where),
-        parts=parts_from_masks([np.asarray(m) for m in masks], nodes, where) if masks else None,
+        feature_names=column_names(features),
+        parts=parts_from_masks(masks, nodes, where) if masks else None,
         known=known,
     )
 
@@ -100,6 +102,17 @@ def as_features(matrix: Any, nodes: int, where: str) -> Matrix:
             "features as columns of a table, where cells may be missing."
         )
     return matrix
+
+
+def column_names(matrix: Any) -> list[str] | None:
+    """A DataFrame's, unless they merely count its columns."""
+    names = list(getattr(matrix, "columns", []))
+    return None if names == list(range(len(names))) else list(map(str, names))
+
+
+def as_list(values: Any) -> list[Any]:
+    """Several values, or a lone one."""
+    return [values] if np.isscalar(values) else list(values)
 
 
 def to_arrow(values: Any) -> pa.Array:

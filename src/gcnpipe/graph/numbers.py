@@ -9,7 +9,8 @@ from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError
 from gcnpipe.graph.arrow import Column, as_text, has_text
 
-_MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "."]
+# What people type where a number or a date is missing. Among categories these are ordinary values.
+NO_VALUE = r"(?i)^(#?n/?a|nan|nat|null|none|unknown|missing|<na>|#[a-z/0]+[!?]|[-–—?.]*)$"
 _SPACES = r" \x{a0}\x{202f}'’"  # what else people group thousands with
 _MONEY = r"( ?[$€£¥] ?)?"
 
@@ -74,7 +75,7 @@ def to_floats(column: Column, likely: str, where: str) -> Array:
 
 
 def _without_missing(column: Column) -> Column:
-    missing = pc.is_in(pc.ascii_lower(column), pa.array(_MISSING))
+    missing = pc.match_substring_regex(column, NO_VALUE)
     return pc.if_else(missing, None, column) if pc.any(missing).as_py() else column
 
 

@@ -52,14 +52,18 @@ def _find_label(nodes: Table, params: PrepareParams) -> str:
 
 
 def _find_split(nodes: Table, params: PrepareParams) -> str | None:
-    """A column that says train and test, and nothing but the names of parts."""
+    """A column that says train and test, and only the names of parts; or is called split."""
     if params.split is not None:
         return nodes.find(params.split, "split")
     taken = {nodes.get(name) for name in [params.label, params.id, *params.columns]}
     for name in nodes.names:
         column = nodes.cells[name]
         words = is_text(column) or pa.types.is_dictionary(column.type)
-        if name not in taken and words and None not in _parts_named(column[:20]):
+        if name in taken or not words:
+            continue
+        if name == nodes.get("split") and PART_WORDS["train"] in _parts_named(column):
+            return name  # a word that names no part is refused when it is read
+        if None not in _parts_named(column[:20]):
             parts = _parts_named(column)
             if None not in parts and {PART_WORDS["train"], PART_WORDS["test"]} <= parts:
                 return name

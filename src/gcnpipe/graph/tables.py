@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.core.arrays import Array
-from gcnpipe.core.errors import UserError
+from gcnpipe.core.errors import UserError, some
 from gcnpipe.graph.arrow import as_text, to_positions
 from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.graph.edges import Edges, number_edges
 from gcnpipe.graph.graph import UNLABELLED, Graph
 from gcnpipe.graph.id_column import better_id
 from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids, known_numbers, row_numbers
-from gcnpipe.graph.labels import encode_labels, parts_from_masks, parts_from_words
+from gcnpipe.graph.labels import encode_labels, marker_notes, parts_from_masks, parts_from_words
 from gcnpipe.graph.numbers import parse_numbers
 from gcnpipe.graph.table import ROW_INDEX, Table
 
@@ -47,6 +47,7 @@ def graph_from_tables(
         kinds=params.columns,
         known=0 if known is None else len(known),
         dropped={"edges_to_absent_nodes": found.absent, "repeated_node_rows": rows - len(ids)},
+        notes=_notes(nodes, edges, params) if known is None else [],
     )
 
 
@@ -59,6 +60,16 @@ def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
         texts = {name: column for name, column in columns.items() if name not in as_typed}
         columns |= parse_numbers(texts, table.decimal, table.where)
     return pa.table(columns) if columns else None
+
+
+def _notes(nodes: Table, edges: Table | None, params: PrepareParams) -> list[str]:
+    notes = [f"ID column: {params.id or 'none, so rows are numbered from 0'}"]
+    if edges is not None:
+        start, end, weight = params.edge_from, params.edge_to, params.weight
+        notes.append(f"Edge columns: {start} -> {end}; weight: {weight or 'none'}")
+        if unused := [name for name in edges.names if name not in (start, end, weight, ROW_INDEX)]:
+            notes.append(f"Edge columns not used: {some(unused)}; --weight can name one")
+    return notes + marker_notes(nodes.cells[params.label], params.unlabelled)
 
 
 def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tuple[Table, pa.Array]:
@@ -111,6 +122,14 @@ def _edges(nodes: Table, edges: Table | None, index: IdIndex, params: PreparePar
         where += "" if index.known is None else " or in the trained graph"
         remedy = better_id(nodes, edges, params, index.known)
         raise UserError(f"{found.complaint(edges.name, where)} {remedy}")
+    if index.known is not None and found.absent:  # old edges must not hide the new ones' faults
+        fresh = replace(found, pairs=found.pairs[found.pairs.max(1) >= len(index.known)])
+        if not fresh.mostly_found:
+            where = f"{nodes.name} or in the trained graph"
+            raise UserError(
+                f"Edges between known nodes aside, {fresh.complaint(edges.name, where)} "
+                "Spell IDs alike in both files, or give only the new nodes' edges."
+            )
     return found
 
 

@@ -9,7 +9,7 @@ import msgspec
 import scipy.sparse as sp
 
 from gcnpipe.core.arrays import load_arrays, save_arrays
-from gcnpipe.core.errors import UserError
+from gcnpipe.core.errors import UserError, some
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.core.matrices import Matrix
 from gcnpipe.graph.graph import Graph
@@ -47,6 +47,8 @@ class Encoders:
 
     def transform(self, new: Graph) -> Matrix:
         """Features [n, F] of new nodes, whose edges number them after the known nodes."""
+        if new.features is not None and self.matrix is None:
+            raise UserError("The model learnt from no features matrix. Leave out the new nodes'.")
         if self.structure:
             return self.structure.transform(new.edges, len(new))
         return join(self._blocks(new, Columns(new)), sparse=self.sparse)
@@ -78,7 +80,7 @@ class Encoders:
         return cls(matrix, columns, saved["sparse"], Structure(**arrays) if arrays else None)
 
     def _blocks(self, graph: Graph, table: Columns) -> list[Matrix]:
-        blocks = [self.matrix.apply(_matrix(graph, self.matrix.width))] if self.matrix else []
+        blocks = [self.matrix.apply(_matrix(graph, self.matrix))] if self.matrix else []
         for name, encoder in self.columns.items():
             if (column := table.get(name)) is None:
                 raise UserError(
@@ -89,13 +91,19 @@ class Encoders:
         return blocks
 
 
-def _matrix(graph: Graph, width: int) -> Matrix:
-    matrix = graph.features
+def _matrix(graph: Graph, learnt: Vector) -> Matrix:
+    """The graph's matrix, with the columns that the model knows."""
+    matrix, width, names = graph.features, learnt.width, graph.feature_names
+    if matrix is not None and names and learnt.words and names != learnt.words:
+        places = {name: place for place, name in enumerate(names)}
+        if absent := [word for word in learnt.words if word not in places]:
+            raise UserError(f"The new nodes lack the features {some(absent)}. Add them.")
+        return matrix[:, [places[word] for word in learnt.words]]
     if matrix is not None and matrix.shape[1] == width:
         return matrix
-    if isinstance(matrix, sp.csr_array) and (matrix.data == 1).all():
-        matrix = matrix.copy()  # lists of indices are only as wide as the largest they mention
-        matrix.resize(len(graph), width)
+    if graph.indexed:
+        matrix = sp.csr_array(matrix, copy=True)
+        matrix.resize(len(graph), width)  # drops unseen indices, like unseen words
         return matrix
     raise UserError(
         f"The model learnt from a matrix of {width} features, but the new nodes bring "

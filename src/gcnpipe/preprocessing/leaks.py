@@ -36,7 +36,9 @@ def restating_columns(
         column = columns.all[name].take(nodes[sample])
         cells = column.cells if kind == "number" else respell(column.text)
         codes = cells.dictionary_encode(null_encoding="encode").indices.to_numpy()
-        if _restates(codes, labels[sample], 0 if name in trusted else SLACK):
+        blank = cells.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
+        slack = 0 if name in trusted else SLACK
+        if _restates(codes, labels[sample], slack) or _flags(blank, labels[sample], slack):
             found.append(name)
     return found
 
@@ -44,11 +46,8 @@ def restating_columns(
 def _restates(codes: Array, labels: Array, slack: float) -> bool:
     """Do the codes stand one for one for the classes, or flag exactly one of them?"""
     sizes = np.bincount(labels)
-    if codes.max() == 1:
-        flagged = codes == np.bincount(codes).argmin()
-        theirs = labels == np.bincount(labels[flagged]).argmax()
-        if theirs.sum() >= ONE_CLASS_EVIDENCE and (flagged != theirs).sum() <= slack * theirs.sum():
-            return True
+    if codes.max() == 1 and _flags(codes == 1, labels, slack):
+        return True
     pairs, counts = np.unique(codes.astype(np.int64) * len(sizes) + labels, return_counts=True)
     explained = np.zeros(codes.max() + 1, np.int64)
     np.maximum.at(explained, pairs // len(sizes), counts)
@@ -56,3 +55,13 @@ def _restates(codes: Array, labels: Array, slack: float) -> bool:
     misses = len(labels) - explained.sum() + max(0, len(explained) - np.count_nonzero(sizes))
     minority = len(labels) - sizes.max()
     return bool(minority >= EVIDENCE and misses <= slack * minority)
+
+
+def _flags(marked: Array, labels: Array, slack: float) -> bool:
+    """Are the marked nodes, or the others, exactly one class?"""
+    for flagged in (marked, ~marked):
+        theirs = labels == np.bincount(labels[flagged], minlength=1).argmax()
+        fewer = min(theirs.sum(), (~theirs).sum())
+        if fewer >= ONE_CLASS_EVIDENCE and (flagged != theirs).sum() <= slack * fewer:
+            return True
+    return False

@@ -60,6 +60,7 @@ def choose(graph: Graph, params: PrepareParams) -> Choices:
     split_note = "the data's own" if strategy == "given" else "stratified fractions"
     notes = [
         *_findings(summarize(graph, features)),
+        *graph.notes,
         *_column_notes(kinds, leaks),
         f"Features: {features.shape[1]:,}{origin}; row scaling: {scaling}",
         f"Split: {split_note}; " + ", ".join(f"{len(p):,} {name}" for name, p in split.items()),

@@ -6,8 +6,10 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, exit_on_error
 from gcnpipe.core.files import write_json
+from gcnpipe.core.params import read_params, refuse_strays
 from gcnpipe.project.template import PACKAGE, SOFTWARE, TEMPLATE, edition
 
 
@@ -32,6 +34,9 @@ def main(project_edition: str) -> None:
             "dvc.yaml was written for another version of gcnpipe, whose stages differ. "
             "Renew it: gcnpipe init . --upgrade"
         )
+    document = read_params()  # a stray key alone makes no other stage run
+    for section, options in read_params(TEMPLATE / layout.PARAMS).items():
+        refuse_strays(document, section, options)
     write_json(Path(SOFTWARE), installed())
 
 

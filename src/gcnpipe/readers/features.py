@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from gcnpipe.core.arrays import Array
@@ -16,7 +17,7 @@ from gcnpipe.core.matrices import Matrix
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.edges import is_few
 from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.id_column import Rank, id_candidates
+from gcnpipe.graph.id_column import Candidate, Rank, id_candidates
 from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids
 from gcnpipe.graph.matrices import MAX_FEATURES, as_features
 from gcnpipe.graph.numbers import to_floats
@@ -27,6 +28,8 @@ from gcnpipe.readers.damage import reading
 from gcnpipe.readers.header import Hints, has_any
 from gcnpipe.readers.npz import read_matrix
 from gcnpipe.readers.tables import read_table
+
+_WORD = r"^(\pL|[\pL\pN_.@-]*[^\PLeE])[\pL\pN_.@-]*$"  # no date, list, phrase or number, even 1e-3
 
 
 def add_features(graph: Graph, path: Path, params: PrepareParams) -> Graph:
@@ -43,7 +46,9 @@ def add_features(graph: Graph, path: Path, params: PrepareParams) -> Graph:
             return _with_columns(graph, table, params)
         mark = table.decimal or "."
         matrix = np.array([to_floats(table.cells[n], mark, table.where(n)) for n in table.names]).T
-    return replace(graph, features=as_features(matrix, len(graph), str(path)), feature_names=None)
+    features = as_features(matrix, len(graph), str(path))
+    indexed = suffix == ".json" and sp.issparse(features)
+    return replace(graph, features=features, feature_names=None, indexed=indexed)
 
 
 def _read_json(path: Path, ids: pa.Array) -> Matrix:
@@ -104,17 +109,29 @@ def _in_node_order(table: Table, ids: pa.Array, params: PrepareParams) -> Table:
                 "column of their IDs. Add one, or give one row for each node, in order."
             )
         return table
-    rows = _rows_of(ids, as_ids(table.cells[key], table.where(key)), table.name)
+    rows = _rows_of(ids, as_ids(table.cells[key], table.where(key)), table.where(key))
     return replace(table, cells=table.cells.drop_columns(key).take(pa.array(rows, mask=rows < 0)))
 
 
 def _find_key(table: Table, ids: pa.Array, params: PrepareParams) -> str | None:
-    for candidate in id_candidates(table, params):
-        if candidate.rank != Rank.OTHER:
-            absent = int((IdIndex(candidate.ids(table)).find(ids) == ABSENT).sum())
-            if candidate.rank == Rank.NAMED_ID or is_few(absent, len(ids)):
-                return candidate.name
-    return None
+    """The column that holds the IDs; or else one that seems meant to, for the join to refuse."""
+    candidates = id_candidates(table, params)
+    for candidate in candidates:
+        keys = candidate.ids(table)
+        if candidate.rank == Rank.OTHER and len(keys.unique()) < len(keys):
+            continue
+        absent = int((IdIndex(keys).find(ids) == ABSENT).sum())
+        if candidate.rank == Rank.NAMED_ID or is_few(absent, len(ids)):
+            return candidate.name
+    features = {table.get(name) for name in params.columns}
+    return next((c.name for c in candidates if c.name not in features and _is_key(c, table)), None)
+
+
+def _is_key(candidate: Candidate, table: Table) -> bool:
+    """Is it different in every row, and either named like an ID or mostly single words?"""
+    keys = candidate.ids(table)
+    words = 2 * pc.match_substring_regex(keys, _WORD).true_count > len(keys)
+    return len(keys.unique()) == len(keys) and (words or candidate.rank == Rank.ENDS_IN_ID)
 
 
 def _with_columns(graph: Graph, table: Table, params: PrepareParams) -> Graph:

@@ -1,13 +1,15 @@
 """The way in: the user's files, whatever their format, as one `Graph`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.graph.graph import Graph
+from gcnpipe.graph.graph import UNLABELLED, Graph
+from gcnpipe.graph.labels import marker_notes
 from gcnpipe.graph.roles import find_roles
 from gcnpipe.graph.tables import graph_from_tables
 from gcnpipe.readers.features import add_features
@@ -32,8 +34,11 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
     """
     _check_keys(files, new=known is not None)
     if "graph" in files:
+        _refuse_column_names(files, params)
         form, path = _graph_format(Path(files["graph"]))
         graph = GRAPH_READERS[form](path, params)
+        if params.unlabelled and UNLABELLED not in graph.labels:
+            graph = replace(graph, notes=marker_notes(pa.array(graph.classes), params.unlabelled))
     else:
         nodes, edges = read_tables(files, params, known)
         params = find_roles(nodes, edges, params, known)
@@ -59,6 +64,16 @@ def _check_keys(files: DataFiles, new: bool) -> None:
         raise UserError("Give new nodes as a table of nodes and, if they have any, one of edges.")
     if not new and given not in ({"graph"}, {"nodes", "edges"}):
         raise UserError("Give either a table of nodes and a table of edges, or one graph file.")
+
+
+def _refuse_column_names(files: DataFiles, params: PrepareParams) -> None:
+    keys = ["label", "split", "edge_from", "edge_to", "weight"]
+    for key in keys if "features" in files else ["id", *keys]:  # a features table may have IDs
+        if isinstance(name := getattr(params, key), str):
+            raise UserError(
+                f"prepare.{key} names the column {name!r}, but {files['graph']} is a whole graph "
+                f"and has no columns. Leave out --{key.replace('_', '-')}, or set the key to null."
+            )
 
 
 def _graph_format(path: Path) -> tuple[str, Path]:

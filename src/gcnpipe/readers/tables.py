@@ -59,6 +59,11 @@ def read_tables(
         return any((index.find(cells) != ABSENT).any() for index in indexes)
 
     edges = read_table(Path(files["edges"]), Hints("edges", names_the_ends, holds_a_node))
+    if edges.name == nodes.name:
+        raise UserError(
+            f"{nodes.name} would be both the nodes and the edges. Give two files, or a workbook "
+            "with sheets named 'nodes' and 'edges'."
+        )
     if known is None and not len(edges.cells):
         raise UserError(f"{edges.name} has no edges. Give one pair of node IDs in each row.")
     return nodes, edges

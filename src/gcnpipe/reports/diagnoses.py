@@ -39,7 +39,10 @@ def classes_stay_apart(labels: Array, predicted: Array, classes: list[str]) -> D
     others = len(labels) - np.bincount(labels, minlength=len(classes))
     shares = taken / np.maximum(others, 1)
     if shares.max() <= 0.5:
-        evidence = f"No class takes more than {shares.max():.1%} of the others' validation nodes."
+        evidence = "No validation node is taken for another class."
+        if shares.any():
+            evidence = f"Any one class claims at most {shares.max():.1%} of the other classes' "
+            evidence += "validation nodes."
         return Diagnosis("Classes stay apart", evidence)
     return Diagnosis(
         "One class swallows the rest",
@@ -66,10 +69,11 @@ def training_got_going(curves: Mapping[str, Array], best_epoch: int) -> Diagnosi
 def enough_validation(labels: Array, accuracy: float, classes: int) -> Diagnosis:
     interval = wilson_interval(accuracy, len(labels))
     reach = 100 * (interval["high"] - interval["low"]) / 2
-    evidence = f"{len(labels):,} of them measure accuracy to within {reach:.1f} points."
+    evidence = f"{len(labels):,} validation nodes measure accuracy to within {reach:.1f} points."
     thin = np.count_nonzero(np.bincount(labels, minlength=classes) < FEW_PER_CLASS)
     if thin:
-        evidence += f" Classes with fewer than {FEW_PER_CLASS}: {thin:,} of {classes:,}."
+        evidence += f" Of the {classes:,} classes, {thin:,} {'has' if thin == 1 else 'have'} "
+        evidence += f"fewer than {FEW_PER_CLASS} validation nodes."
     if len(labels) >= FEW_NODES and thin < classes / 2:
         return Diagnosis("Enough validation nodes", evidence)
     return Diagnosis(

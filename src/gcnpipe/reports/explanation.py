@@ -10,6 +10,9 @@ from matplotlib.ticker import MaxNLocator
 from gcnpipe.prediction.explain import Cause, Explanation
 from gcnpipe.reports.plots import BLUE, INK, MUTED, ORANGE, add_axes, shorten, style
 
+FULL_EFFECT = 5  # points; the least that gets the widest edge, so that a trifle looks like one
+LONGEST_NAME = 34  # letters that fit beside the bars
+
 
 @dataclass(frozen=True)
 class Worded:
@@ -39,7 +42,7 @@ def as_text(worded: Worded, top: int) -> str:
     for title, causes in (f"Neighbours ({found.degree})", neighbours), ("Features", features):
         lines += ["", f"{title:{width + 2}}  without it  points owed"]
         lines += [
-            f"  {name:{width}}  {cause.without:10.1%}  {worded.effect(cause):+11.1f}"
+            f"  {name:{width}}  {cause.without:10.1%}  {worded.effect(cause):+z11.1f}"
             for cause, name in causes
         ] or ["  none plays a part"]
     return "\n".join(lines)
@@ -51,24 +54,24 @@ def as_picture(worded: Worded, top: int) -> Figure:
     figure.text(0.025, 0.93, worded.headline, size=14, weight="bold")
     note = "Points of probability lost without each. Blue supports the class; orange opposes it."
     figure.text(0.025, 0.885, note, color=MUTED)
-    _neighbourhood(add_axes(figure, 0.28, 0.2, 5.7, 4.1), worded, top)
-    _features(add_axes(figure, 7.9, 0.5, 2.7, 3.8), worded, top)
+    _neighbourhood(add_axes(figure, 0.28, 0.2, 5.5, 4.1), worded, top)
+    _features(add_axes(figure, 8.4, 0.5, 2.3, 3.8), worded, top)
     return figure
 
 
 def _neighbourhood(axes: Axes, worded: Worded, top: int) -> None:
     causes = sorted(worded.found.neighbours, key=lambda cause: -abs(worded.effect(cause)))
     causes = sorted(causes[: min(top, 14)], key=worded.effect, reverse=True)
-    largest = max([abs(worded.effect(cause)) for cause in causes] + [1e-9])
+    largest = max([abs(worded.effect(cause)) for cause in causes] + [FULL_EFFECT])
     for turn, cause in enumerate(causes):
         angle = np.pi / 2 - 2 * np.pi * (turn + 0.5) / len(causes)
         x, y, effect = np.cos(angle), np.sin(angle), worded.effect(cause)
-        colour = BLUE if effect >= 0 else ORANGE
+        colour = BLUE if round(effect, 1) > 0 else ORANGE if round(effect, 1) < 0 else MUTED
         axes.plot([0, x], [0, y], c=colour, lw=0.6 + 7 * abs(effect) / largest, alpha=0.7)
         axes.scatter(x, y, 150, colour, edgecolors="white", zorder=3)
         name, predicted = (shorten(text, 20) for text in worded.neighbours[cause.number])
         side = "left" if x > 0.1 else "right" if x < -0.1 else "center"
-        label = f"{name}  {effect:+.1f}\n{predicted}"
+        label = f"{name}  {effect:+z.1f}\n{predicted}"
         axes.text(1.12 * x, 1.22 * y, label, ha=side, va="center", size=8)
     axes.scatter(0, 0, 420, INK, edgecolors="white", zorder=3)
     title = f"Neighbours: {len(causes)} of {worded.found.degree}"
@@ -82,7 +85,7 @@ def _features(axes: Axes, worded: Worded, top: int) -> None:
     axes.barh(
         range(len(causes)), effects, 0.65, color=[BLUE if e >= 0 else ORANGE for e in effects]
     )
-    names = [shorten(worded.features[cause.number]) for cause in causes]
+    names = [shorten(worded.features[cause.number], LONGEST_NAME) for cause in causes]
     axes.set_yticks(range(len(causes)), names, color=INK)
     axes.set(title="Features", xlabel="points", ylim=(max(len(causes), 8) - 0.5, -0.5))
     axes.xaxis.set_major_locator(MaxNLocator(4))

@@ -48,6 +48,7 @@ def render(results: Results) -> str:
         diagnoses=_diagnose(results),
         listed_classes=largest[:LISTED_CLASSES],
         curves_figure=plots.curves(results.curves, results.train["best_epoch"]),
+        stacked_curves_figure=plots.curves(results.curves, results.train["best_epoch"], True),
         confusion_figure=plots.confusion(confusion, results.classes),
         reliability_figure=plots.reliability(Reliability.of(test.labels, probabilities)),
         by_degree=accuracy_by_degree(degrees, predicted == test.labels),

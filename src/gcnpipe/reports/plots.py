@@ -73,12 +73,15 @@ def read_curves(path: Path) -> Mapping[str, Array]:
 
 
 @style()
-def curves(history: Mapping[str, Array], best_epoch: int | None = None) -> Figure:
-    """Loss and accuracy by epoch, on the train and validation nodes."""
-    figure = Figure((9, 3.5))
+def curves(
+    history: Mapping[str, Array], best_epoch: int | None = None, stacked: bool = False
+) -> Figure:
+    """Loss and accuracy by epoch, on the train and validation nodes; `stacked` suits a phone."""
+    figure = Figure((4.5, 7) if stacked else (9, 3.5))
+    corners = [(0.55, 4), (0.55, 0.5)] if stacked else [(0.55, 0.5), (5.05, 0.5)]
     marker = "o" if len(history["epoch"]) < 20 else ""  # one epoch makes no line
-    for left, measure in ((0.55, "loss"), (5.05, "accuracy")):
-        axes = add_axes(figure, left, 0.5, 3.8, 2.6)
+    for (left, bottom), measure in zip(corners, ("loss", "accuracy"), strict=True):
+        axes = add_axes(figure, left, bottom, 3.8, 2.6)
         for part, colour in (("train", BLUE), ("validation", ORANGE)):
             values = history[f"{part}_{measure}"]
             axes.plot(history["epoch"], values, marker=marker, ms=3, lw=1.3, c=colour, label=part)

@@ -15,9 +15,7 @@ from gcnpipe.core.matrices import Matrix
 from gcnpipe.graph.arrow import as_text, whole
 from gcnpipe.graph.columns import fold
 from gcnpipe.graph.graph import Graph
-
-# What people type where a number or a date is missing. Among categories these are ordinary values.
-NO_VALUE = r"(?i)^(#?n/?a|nan|nat|null|none|unknown|missing|<na>|#[a-z/0]+[!?]|[-–—?.]+)$"
+from gcnpipe.graph.numbers import NO_VALUE
 
 
 @dataclass(frozen=True)

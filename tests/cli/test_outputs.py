@@ -1,0 +1,27 @@
+import pytest
+from typer.testing import CliRunner
+
+from gcnpipe.cli.main import app
+from gcnpipe.core.spreadsheet import as_text, from_text
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("explain -5 --picture mine.png", "exists and stays"),
+        ("predict --nodes n.csv --out .", "ends in .csv"),
+        ("predict --nodes n.csv --out out.xlsx", "ends in .csv"),
+        ("predict --nodes n.csv --features f.csv", "no features file"),
+    ],
+)
+def test_refusals(tmp_path, monkeypatch, command, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.png").write_text("mine")
+    files = "{source: files, files: {nodes: a, edges: b}}"
+    (tmp_path / "params.yaml").write_text(f"prepare: {{}}\ndata: {files}")
+    assert message in str(CliRunner().invoke(app, command).exception)
+
+
+@pytest.mark.parametrize("node_id", ["=1+1", "-5", "'tis", "a"])
+def test_an_id_can_be_copied_from_the_predictions(node_id):
+    assert from_text(as_text(node_id)) == node_id

@@ -1,0 +1,11 @@
+from gcnpipe.prediction.explain import Cause, Explanation
+from gcnpipe.reports.explanation import Worded, as_picture, as_text
+
+
+def test_a_trifle_looks_like_one_and_a_date_feature_keeps_its_name():
+    found = Explanation(0, 0, 0.9, 1, [Cause(1, 0.9001)], [Cause(0, 0.5)])
+    worded = Worded(found, "a", "yes", {1: ("b", "no")}, ["opened: time of week (sin)"])
+    neighbours, features = as_picture(worded, 10).axes
+    assert "-0.0" not in as_text(worded, 10) + neighbours.texts[0].get_text()
+    assert neighbours.lines[0].get_linewidth() < 1
+    assert features.get_yticklabels()[0].get_text() == worded.features[0]
