@@ -43,7 +43,7 @@ def follow(folder: Path, *command: str) -> dict[str, list[float]]:
     last = time.perf_counter()
     while process.poll() is None:
         time.sleep(0.05)
-        name, peak = _innermost(process.pid) or (" ".join(command[:2]), 0)
+        name, peak = _innermost(process.pid) or ("DVC itself", 0)
         seconds, most = usage.get(name, (0, 0))
         usage[name] = [seconds - last + (last := time.perf_counter()), max(most, peak)]
     if process.returncode:
@@ -59,10 +59,12 @@ def _innermost(pid: int) -> tuple[str, float] | None:
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     except (OSError, IndexError):  # it has just ended
         return None
-    if stage := [word.split(".")[-1] for word in words if word.startswith(("stages.", "gcnpipe."))]:
-        return stage[0], peak
+    if "gcnpipe.project.stage" in words:
+        return words[words.index("gcnpipe.project.stage") + 1], peak
+    if "init" in words:
+        return "init", peak
     inner = _innermost(int(children[0])) if children else None
-    return inner or ("init" if "init" in words else "DVC itself", peak)
+    return inner or ("DVC itself", peak)
 
 
 def main(names: list[str]) -> None:

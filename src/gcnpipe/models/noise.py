@@ -102,8 +102,5 @@ class _ReluDropout(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
         out = ctx.saved_tensors[0].detach()
-        return (
-            torch.addcmul(out.new_zeros(()), out.sign_(), grad, value=ctx.scale, out=out),
-            None,
-            None,
-        )
+        torch.addcmul(out.new_zeros(()), out.sign_(), grad, value=ctx.scale, out=out)
+        return out, None, None

@@ -1,0 +1,35 @@
+"""What earlier releases saved must still open, and answer as it did. Never rewrite these files.
+
+Each version's folder holds a classifier of 40 of the example's accounts, a model of every kind for
+the same graph, and their answers at the time.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gcnpipe import Graph, NodeClassifier
+from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.preprocessing.normalize import Inputs
+
+VERSIONS = sorted(Path(__file__).parent.glob("version-*"))
+pytestmark = pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+
+
+def test_a_saved_classifier_gives_its_old_answers(folder):
+    then = json.loads((folder / "answers.json").read_bytes())
+    classifier = NodeClassifier.load(folder / "classifier")
+    nodes, edges = pd.DataFrame(then["nodes"]), pd.DataFrame(then["edges"])
+    new = Graph.from_frames(nodes, edges, known=classifier.ids_)
+    np.testing.assert_allclose(classifier.predict_proba(new), then["new"], atol=1e-4)
+    assert classifier.metrics_["accuracy"] == then["accuracy"]
+
+
+def test_saved_models_of_every_kind_give_their_old_logits(folder):
+    inputs = Inputs.load(folder / "classifier/normalized")
+    for kind, then in json.loads((folder / "answers.json").read_bytes())["logits"].items():
+        now = Ensemble.load(folder / f"{kind}.safetensors").logits(inputs, np.arange(2))
+        np.testing.assert_allclose(now.ravel(), then, atol=1e-4)
