@@ -82,7 +82,8 @@ def _epoch(name: str, setup: tuple | None) -> Callable[[], object]:
 
 def _settings(name: str, setup: tuple | None):
     """PyG runs with the same allocator and denormal settings as gcnpipe."""
-    return tuned(make_plan(task_of(name)).threads if setup is None else setup[2])
+    plan = make_plan(task_of(name))
+    return tuned(plan.threads if setup is None else setup[2], plan.large)
 
 
 def turn(name: str, setup: tuple | None, keep: bool = True) -> list[float]:

@@ -10,7 +10,8 @@ from gcnpipe.models.sparse import Sparse
 Features = Tensor | Sparse  # [nodes, width]
 
 _ONEDNN = torch.backends.mkldnn.is_available()
-_SMALL, _LARGE = 2**19, 2**23  # multiplications, from which oneDNN repays each kernel's set-up
+_TINY, _SMALL, _LARGE = 2**15, 2**19, 2**23  # multiplications, from which each detour pays
+_LANES = 16  # floats in a vector register; a narrower row costs as much
 _SPARSE_COST = 8  # a multiplication in a sparse product costs about this many in a dense one
 
 
@@ -18,7 +19,10 @@ def times(h: Features, weight: Tensor) -> Tensor:
     """H W."""
     if isinstance(h, Sparse):
         return h @ weight
-    if h.shape[0] * weight.numel() < _SMALL or not (_ONEDNN and h.is_cpu):
+    work = h.shape[0] * weight.numel()
+    if work < _TINY or not (_ONEDNN and h.is_cpu):
+        return h.mm(weight)
+    if work < _SMALL:
         return h.mm(weight.T.contiguous().T)  # by columns: thrice as fast when there are few
     return _DenseProduct.apply(h, weight) if torch.is_grad_enabled() else _linear(h, weight.T)
 
@@ -32,7 +36,8 @@ def chain(a: Sparse, h: Features, weight: Tensor) -> Tensor:
             known[a] = a @ h
         return times(known[a], weight)
     (rows, columns), (wide, narrow) = a.shape, weight.shape
-    gathers = _SPARSE_COST * len(a.values)
+    wide, narrow = max(wide, _LANES), max(narrow, _LANES)
+    gathers = _SPARSE_COST * a.pattern.entries
     # A (H W) wins near a tie, as it leaves one array fewer waiting for the backward pass.
     if wide * (gathers + rows * narrow) < 0.9 * narrow * (gathers + columns * wide):
         return times(a @ h, weight)

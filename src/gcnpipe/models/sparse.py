@@ -18,7 +18,7 @@ class Pattern:
 
     def __init__(self, indptr: Array, indices: Array, width: int, device: torch.device) -> None:
         self.shape = (len(indptr) - 1, width)
-        self.device = device
+        self.device, self.entries = device, len(indices)
         self._host = indices, indptr
         self.indptr, self.columns = self._tensor(indptr), self._tensor(indices)
         self._tiles: dict[int, Pattern] = {}
@@ -31,7 +31,7 @@ class Pattern:
     @cached_property
     def transposed(self) -> tuple[Pattern, Tensor]:
         """The transpose's pattern, and where each of its entries lies in this one."""
-        places = np.arange(len(self.columns), dtype=np.int32)
+        places = np.arange(self.entries, dtype=np.int32)
         flipped = sp.csr_array((places, *self._host), self.shape).tocsc()
         pattern = Pattern(flipped.indptr, flipped.indices, self.shape[0], self.device)
         return pattern, self._tensor(flipped.data)

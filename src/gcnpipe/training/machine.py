@@ -51,12 +51,13 @@ def using(device: torch.device) -> Iterator[None]:
 
 
 @contextmanager
-def tuned(threads: int) -> Iterator[None]:
+def tuned(threads: int, large: bool) -> Iterator[None]:
     """Settings for a training loop."""
     if platform.libc_ver()[0] == "glibc":
         # Reuse freed memory. Fresh pages from the kernel cost as much as the arithmetic on them.
         mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 2**25)
+        # On a large graph the big arrays are fresh anyway, and keeping the rest only adds to them.
+        mallopt(_M_MMAP_THRESHOLD, 2**22 if large else 2**25)
         mallopt(_M_TRIM_THRESHOLD, 2**30)
     before = torch.get_num_threads()
     torch.set_num_threads(threads)

@@ -22,6 +22,7 @@ class Plan:
     sampled: bool
     workers: int  # processes, each training whole runs
     threads: int  # in each
+    large: bool  # a layer's output takes over 128 MB
 
 
 def make_plan(task: Task) -> Plan:
@@ -50,13 +51,14 @@ def make_plan(task: Task) -> Plan:
                 f"({params.memory_gb:g}). Raise that, or lower {settings}."
             )
 
+    large = not sampled and _FLOAT * graph.size * task.model.hidden > 2**27
     cores = torch.get_num_threads()
     if can_fork() and task.device.type == "cpu" and not sampled:
         workers = min(params.runs, cores, int(budget // full))
         if workers > 1:
-            return Plan(sampled, workers, 1)
+            return Plan(sampled, workers, 1, large)
     small = (graph.matrix.nnz * task.hops + task.inputs.features.size) * task.model.hidden
-    return Plan(sampled, 1, 1 if small < _ONE_THREAD_BELOW else cores)
+    return Plan(sampled, 1, 1 if small < _ONE_THREAD_BELOW else cores, large)
 
 
 def _weights(task: Task) -> int:
