@@ -26,7 +26,7 @@ def suited_settings(features: Matrix, train: Part, validation: Part) -> Settings
     skewed = goal["select"] in ("balanced_accuracy", "roc_auc")  # sharpening feeds the majority
     if skewed or len(train) > FEW_LABELS * len(np.unique(train.labels)):
         chosen["train"]["consistency"] = 0
-    if chosen["normalize"]["features"] == "none" or features.size < MANY_WORDS * nodes:
+    if not mostly_zeros(features) or features.size < MANY_WORDS * nodes:
         chosen["model"]["input_dropout"] = 0
     if nodes > SMALL_GRAPH:
         chosen["train"]["runs"] = 1
