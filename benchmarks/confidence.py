@@ -5,8 +5,10 @@ python -m benchmarks.confidence
 
 import argparse
 from collections import Counter
+from functools import partial
 
 import numpy as np
+import torch
 
 from benchmarks import datasets
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
@@ -15,10 +17,11 @@ from gcnpipe.evaluation.metrics import evaluate
 from gcnpipe.evaluation.record import Record
 from gcnpipe.evaluation.reliability import Reliability
 from gcnpipe.training.ensemble import fit
+from gcnpipe.training.machine import forked_map
 from gcnpipe.training.scores import Scores
 
 GRAPHS = {"cora": "classic", "citeseer": "classic", "photo": "per_class"}
-RUNS = 3
+RUNS = 2
 
 
 def confidence(name: str, seed: int) -> list[float]:
@@ -58,7 +61,9 @@ def main() -> None:
     print("| graph | accuracy | calibration error, raw | calibrated | coverage | set size |")
     print("|---|---|---|---|---|---|")
     for name in GRAPHS:
-        means = np.mean([confidence(name, seed) for seed in range(options.splits)], axis=0)
+        datasets.load(name)
+        results = forked_map(partial(confidence, name), options.splits, torch.get_num_threads())
+        means = np.mean(list(results), axis=0)
         print(f"| {name} | {' | '.join(f'{mean:.3f}' for mean in means)} |", flush=True)
 
     tallies: dict[tuple[str, int], Counter[str]] = {}

@@ -131,7 +131,7 @@ def side() -> ProcessPoolExecutor:
 
 
 def best_setup(name: str) -> tuple:
-    """Try PyG's choices one at a time, keeping each that helps."""
+    """Time PyG's choices briefly, and take the fastest."""
     from benchmarks.pyg import Setup
 
     sparse = not isinstance(task_of(name).inputs.features, np.ndarray)
@@ -140,7 +140,8 @@ def best_setup(name: str) -> tuple:
 
         def attempt(setup: Setup) -> Setup:
             try:
-                times[setup] = median(process.submit(turn, name, tuple(setup), False).result())
+                took = median(process.submit(turn, name, tuple(setup), False).result())
+                times[setup] = min(took, times.get(setup, took))
             except Exception as error:  # not every layer takes every input, or compiles
                 print(f"{name}: PyG fails with {setup}: {type(error).__name__}", file=sys.stderr)
             return min(times, key=times.get, default=setup)
@@ -148,9 +149,13 @@ def best_setup(name: str) -> tuple:
         best = attempt(Setup(sparse, True, cores))
         best = attempt(Setup(sparse, False, cores))
         best = attempt(best._replace(sparse_features=False)) if sparse else best
-        best = attempt(best._replace(threads=1))
-        best = attempt(best._replace(compiled=True))
-        return attempt(best._replace(compiled=True, sparse_adjacency=not best.sparse_adjacency))
+        attempt(best._replace(threads=1))
+        for csr, threads in product((True, False), (cores, 1)):
+            if threads > 1 or min(times.values()) < 0.05:  # one thread can win only short epochs
+                best = attempt(Setup(best.sparse_features, csr, threads, compiled=True))
+        for setup in sorted(times, key=times.get)[:3]:  # again, in case a slow spell hit one
+            best = attempt(setup)
+        return best
 
 
 def race(name: str, setup: tuple, machine: limits.Machine) -> None:

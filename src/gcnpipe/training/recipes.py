@@ -63,10 +63,10 @@ RECIPES = {
         _SUPERVISED | {"weight_decay": 0, "epochs": 900},
     ),
     "best-minesweeper": Recipe(
-        "the same, larger and trained for minutes",
+        "the same, wider, as `gcnpipe tune` found it for Minesweeper",
         "unit",
-        _DEEP | {"layers": 13, "hidden": 64, "dropout": 0.3},
-        _SUPERVISED | {"weight_decay": 0, "epochs": 2000, "patience": 0, "runs": 2},
+        _DEEP | {"layers": 11, "hidden": 64, "dropout": 0.2, "input_dropout": 0.1},
+        _SUPERVISED | {"weight_decay": 0, "lr": 0.0058, "epochs": 900, "runs": 4},
     ),
     "mlp": Recipe(
         "features only, as in the baselines stage",
