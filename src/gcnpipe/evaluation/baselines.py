@@ -1,12 +1,15 @@
 """Simple rivals that a model should beat. Each gives class probabilities [n, C] for some nodes."""
 
 import numpy as np
+import torch
 
 from gcnpipe.core.arrays import Array, chunks
 from gcnpipe.core.matrices import Matrix
 from gcnpipe.core.scoring import score, softmax
 from gcnpipe.graph.part import Part, PartName
+from gcnpipe.models.batch import CPU
 from gcnpipe.models.params import ModelParams
+from gcnpipe.models.sparse import Sparse
 from gcnpipe.preprocessing.normalize import Adjacency, Inputs, NormalizeParams, normalize
 from gcnpipe.training import ensemble
 from gcnpipe.training.losses import class_weights
@@ -82,6 +85,7 @@ def propagate_labels(adjacency: Adjacency, train: Part, weights: Array, nodes: A
     `weights` [C] scale each class's labels. A node that no label reaches gets their frequencies.
     """
     classes, size = len(weights), adjacency.size
+    links = Sparse.from_scipy(adjacency.matrix, CPU)
     scores = np.empty((len(nodes), classes), np.float32)
     for start in range(0, classes, CLASSES_AT_ONCE):
         width = min(CLASSES_AT_ONCE, classes - start)
@@ -90,7 +94,7 @@ def propagate_labels(adjacency: Adjacency, train: Part, weights: Array, nodes: A
         spread = np.zeros((size, width), np.float32)
         spread[seeds] = 1
         for _ in range(STEPS):
-            spread = adjacency.matrix @ spread
+            spread = (links @ torch.from_numpy(spread)).numpy()
             if adjacency.directions == 2:
                 spread = spread[:size] + spread[size:]
             spread *= SPREAD / adjacency.directions
