@@ -8,6 +8,10 @@ from gcnpipe.core.params import Section
 Kind = Literal["number", "boolean", "category", "date", "text", "list", "ignore"]
 Marker = str | int | float | bool
 
+# A name that ends in ID may hold the nodes' own. One that has it anywhere is no measurement.
+ENDS_IN_ID = re.compile(r"[\s_.:-](?i:id)$|[a-z]I[dD]$")
+MENTIONS_ID = re.compile(rf"(?i:(^|[\W_])(id|uuid|guid)([\W_]|$))|{ENDS_IN_ID.pattern}")
+
 
 class PrepareParams(Section, frozen=True):
     section: ClassVar[str] = "prepare"

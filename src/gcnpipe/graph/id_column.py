@@ -1,6 +1,5 @@
 """Which column of a node table holds the IDs: the one that the edges fit."""
 
-import re
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
@@ -10,13 +9,12 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.graph.arrow import as_text, has_text
-from gcnpipe.graph.columns import PrepareParams, fold
+from gcnpipe.graph.columns import ENDS_IN_ID, PrepareParams, fold
 from gcnpipe.graph.ends import Fit, fit_edges
 from gcnpipe.graph.ids import IdIndex, row_numbers
 from gcnpipe.graph.table import ROW_INDEX, Table
 
 _ID_NAMES = ["id", "node", "nodeid", "vertex", "vertexid"]
-_ID_ENDING = re.compile(r"[\s_.:-](?i:id)$|[a-z]I[dD]$")
 _FRACTION = r"^-?\d*[.,]\d*[1-9]\d*$"
 _SAMPLE = 1000
 
@@ -58,7 +56,7 @@ def id_candidates(nodes: Table, params: PrepareParams) -> list[Candidate]:
             continue
         elif name == ROW_INDEX:
             found.append(Candidate(Rank.NAMELESS, name))
-        elif _ID_ENDING.search(name):
+        elif ENDS_IN_ID.search(name):
             found.append(Candidate(Rank.ENDS_IN_ID, name))
         elif name == first:
             found.append(Candidate(Rank.FIRST, name))

@@ -1,6 +1,5 @@
 """Tell what kind of thing a column holds, and fit the encoder for that kind."""
 
-import re
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -8,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.graph.columns import MENTIONS_ID
 from gcnpipe.preprocessing.columns.column import Column, Columns, filled, matches
 from gcnpipe.preprocessing.columns.dates import DATE, Date, is_dated
 from gcnpipe.preprocessing.columns.lists import Tags, is_list, to_vectors, vector_width
@@ -26,7 +26,6 @@ AnyEncoder = Number | Category | Date | Text | Tags | Vector
 SAMPLE = 10_000  # cells enough to tell a kind
 NEARLY_ALL = 0.9
 CODE = r"^0\d+$|^\d+\.\d\d?\.\d|^(\d+\.){3}\d+$"  # 007, a version or an IP address
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)([\W_]|$))|[a-z](Id|ID)$")
 
 
 def _fit_boolean(column: Column) -> Number:
@@ -77,7 +76,7 @@ def infer(column: Column) -> str:
         return "date"
     rows = np.flatnonzero(filled(column.cells))
     sample = column.take(rows[:: 1 + len(rows) // SAMPLE])
-    if ID_NAME.search(column.name) and (distinct := len(sample.cells.unique())) > 2:
+    if MENTIONS_ID.search(column.name) and (distinct := len(sample.cells.unique())) > 2:
         return "ignore" if 2 * distinct > len(sample.cells) else "category"
     if is_numeric(kind):
         return "ignore" if _numbers_the_rows(column) else "number"
