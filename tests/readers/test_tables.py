@@ -11,7 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.graph import table
+from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.readers import parquet
 from gcnpipe.readers.read import resolve
 
@@ -135,6 +136,9 @@ def test_one_workbook_with_a_sheet_for_each(read, tmp_path):
         (NODES.replace("51,", ""), "line 3 has 3 cells, and the other rows have 4"),
         (NODES.replace(",yes", ',"yes'), "quote that opens on line 3"),
         (NODES.replace(",yes", ',"yes').replace(".5,no\n", '.5,"no"\n'), "line 3"),
+        (NODES.replace("51,", "").replace("\n", "\r"), "line 3 has 3 cells"),
+        (NODES + "ü,45\n", "line 6 has 2 cells"),
+        (NODES.replace(",yes", ',"yes').replace("\n", "\r"), "quote that opens on line 3"),
         (NODES.replace("age", "score"), "two columns named 'score'"),
         (NODES.replace("is_fraud", "isfrod"), "Did you mean 'isfrod'"),
         ('id,size,is_fraud\n007,"1,200",no\n7,3,yes\nNA,4,\nü,5,\n', "1,200"),
@@ -219,3 +223,16 @@ def test_a_mangled_table_is_read_or_refused(read, role, start, length, insert):
         assert ".csv" in str(error)
     else:
         assert 0 <= graph.edges.min() <= graph.edges.max() < len(graph) == len(graph.labels)
+
+
+def test_work_on_names_grows_only_as_the_columns_do(read, monkeypatch):
+    folded = []
+    monkeypatch.setattr(table, "fold", lambda name: folded.append(name) or fold(name))
+    names, ones = "".join(f",f{number}" for number in range(200)), ",1" * 200
+    read(nodes=f"id,label{names}\na,x{ones}\nb,y{ones}\n", edges="a,b\n")
+    assert len(folded) < 10 * 200
+
+
+def test_a_blank_first_weight_does_not_hide_the_others(read):
+    with pytest.raises(UserError, match="edge 1 has no usable weight"):
+        read(nodes=NODES, edges="007,NA,\n7,ü,2\nü,007,1\n", label="is_fraud")

@@ -9,6 +9,7 @@ from gcnpipe.graph.arrow import as_text, has_text
 from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.graph.edges import is_few
 from gcnpipe.graph.ids import ABSENT, IdIndex
+from gcnpipe.graph.numbers import NUMERAL
 from gcnpipe.graph.table import ROW_INDEX, Table
 
 _END_NAMES = [
@@ -82,8 +83,8 @@ def find_weight(edges: Table, params: PrepareParams, ends: list[str]) -> str | b
     rest = [name for name in edges.names if name not in ends]
     if edges.has_header:
         return next((name for name in rest if fold(name) in ("weight", "weights")), None)
-    first = edges.cells[rest[0]][0].as_py() if len(rest) == 1 else None
-    return rest[0] if re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", str(first)) else None
+    first = edges.cells[rest[0]].drop_null()[:1].to_pylist() if len(rest) == 1 else []
+    return rest[0] if first and NUMERAL.fullmatch(first[0]) else None
 
 
 def _likely_ends(edges: Table, names: list[str]) -> list[str]:

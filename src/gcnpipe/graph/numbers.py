@@ -1,5 +1,6 @@
 """Numbers that were saved as text, with decimal points or decimal commas."""
 
+import re
 from collections.abc import Callable, Mapping
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from gcnpipe.graph.arrow import Column, as_text, has_text
 
 # What people type where a number or a date is missing. Among categories these are ordinary values.
 NO_VALUE = r"(?i)^(#?n/?a|nan|nat|null|none|unknown|missing|<na>|#[a-z/0]+[!?]|[-–—?.]*)$"
+NUMERAL = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")  # with any marks, valid or not
 _SPACES = r" \x{a0}\x{202f}'’"  # what else people group thousands with
 _MONEY = r"( ?[$€£¥] ?)?"
 
@@ -69,7 +71,10 @@ def to_floats(column: Column, likely: str, where: str) -> Array:
             texts = _without_missing(texts)
             odd = texts.filter(pc.invert(pc.match_substring_regex(texts, _SPELLINGS[likely])))
             if len(odd):
-                raise UserError(f"{where} holds {odd[0].as_py()!r}, not a number.")
+                raise UserError(
+                    f"{where} holds {odd[0].as_py()!r}, not a number. "
+                    "Write every cell as a number, with one decimal mark throughout."
+                )
             column = texts
     return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 

@@ -30,12 +30,21 @@ class Table:
     def names(self) -> list[str]:
         return self.cells.column_names
 
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for name in self.names:
+            spellings.setdefault(fold(name), []).append(name)
+        return spellings
+
     def get(self, wanted: str | None) -> str | None:
         """The column that `wanted` means, whatever its case and spacing, if there is one."""
-        if wanted is None or wanted in self.names:
+        if wanted is None:
+            return None
+        numbered = not self.has_header and wanted.isdecimal()
+        matches = self._spellings.get(f"column{wanted}" if numbered else fold(wanted), [])
+        if wanted in matches:
             return wanted
-        spellings = {fold(wanted)} if self.has_header else {fold(wanted), f"column{wanted}"}
-        matches = [name for name in self.names if fold(name) in spellings]
         return matches[0] if len(matches) == 1 else None
 
     def find(self, wanted: str, key: str) -> str:

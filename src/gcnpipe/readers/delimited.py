@@ -114,13 +114,18 @@ def _columns(path: Path, content: bytes, start: int, separator: str, width: int)
         if not ragged:
             raise
         text = ragged[0].text
-        line = content.count(b"\n", 0, content.find(b"\n" + text.encode(), max(start - 1, 0)) + 1)
+        whole_row = re.compile(rb"(?<![^\r\n])%b(?![^\r\n])" % re.escape(text.encode()))
+        line = _lines_before(
+            content, row.start() if (row := whole_row.search(content, start)) else 0
+        )
         raise UserError(
             f"{path}: line {line + 1} has {ragged[0].actual_columns} cells, and the other rows "
             f"have {width}: {text[:80]!r}. Complete or remove it, and put a cell that holds "
             f"{separator!r} or a quote in quotes."
         ) from None
-    if quoted and any(pc.any(pc.match_substring(c, "\n")).as_py() for c in table.columns):
+    if quoted and any(
+        pc.any(pc.match_substring_regex(c, r"[\r\n]")).as_py() for c in table.columns
+    ):
         _check_quotes(path, content, start, separator)
     return table.columns
 
@@ -136,9 +141,13 @@ def _check_quotes(path: Path, content: bytes, start: int, separator: str) -> Non
         except csv.Error as error:
             # Arrow reads a stray quote within one line as people mean it.
             if reader.line_num > done + 1 or "end of data" in str(error):
-                line = content.count(b"\n", 0, start) + done + 1
+                line = _lines_before(content, start) + done + 1
                 raise UserError(
                     f"{path}: the quote that opens on line {line} is not closed. "
                     'Put that cell in quotes, and double the quotes inside it ("").'
                 ) from None
         done = reader.line_num
+
+
+def _lines_before(content: bytes, position: int) -> int:
+    return max(content.count(end, 0, position) for end in (b"\n", b"\r"))

@@ -1,6 +1,5 @@
 """Where a grid of text cells starts, and what its columns are called."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median_high, mode
@@ -9,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.graph.columns import fold
+from gcnpipe.graph.numbers import NUMERAL
 from gcnpipe.graph.table import Table
 
 Row = list[str]
 HEAD_ROWS = 200  # rows that show a table's shape
 _TITLE_ROWS = 30
-_NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def find_header(rows: list[Row], hints: Hints) -> int | None:
     ]
     for position in wide:
         row, first = rows[position], position == wide[0]
-        words = not any(_NUMBER.fullmatch(cell) for cell in row)
+        words = not any(NUMERAL.fullmatch(cell) for cell in row)
         if (first or words) and hints.is_header(row):
             return position
         if first and _is_numbering(row):

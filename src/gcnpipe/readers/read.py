@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.core.errors import UserError
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import UNLABELLED, Graph
 from gcnpipe.graph.labels import marker_notes
@@ -56,9 +56,6 @@ def resolve(files: DataFiles, params: PrepareParams) -> PrepareParams:
 
 
 def _check_keys(files: DataFiles, new: bool) -> None:
-    keys = ["nodes", "edges", "features", "graph"]
-    if odd := [key for key in files if key not in keys]:
-        raise UserError(f"data.files.{odd[0]} is not an option. {suggest(odd[0], keys)}")
     given = set(files) - {"features"}
     if new and given not in ({"nodes"}, {"nodes", "edges"}):
         raise UserError("Give new nodes as a table of nodes and, if they have any, one of edges.")
