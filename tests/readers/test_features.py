@@ -17,6 +17,7 @@ MATRIX = [[0, 1, 1], [1, 0, 0], [0, 0, 0]]
         ("f.json", '{"c": [0, 0, 0], "a": [1, 0, 0], "b": [0, 1, 1]}'),
         ("f.txt", "0 1 1\n1 0 0\n0 0 0\n"),
         ("f.csv", "c,0,0,0\na,1,0,0\nb,0,1,1\n"),
+        ("f.csv", "a,1,0,0\nb,0,1,1\n"),
     ],
 )
 def test_text_forms(read, tmp_path, name, text):
@@ -50,8 +51,9 @@ def test_a_table_joins_by_id_and_brings_no_label(read):
         ("f.json", "[" * 100_000, "cannot be read as JSON"),
         ("f.csv", "1,2\n3,4\n", "2 rows for 3 nodes"),
         ("f.csv", "id,age\na,1\nb,2\nc,3\n", "two columns named 'age'"),
+        ("f.csv", "id,size\na,1\nb,2\nc,3\nb,4\n", "lists the ID 'b' twice"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_faults(read, tmp_path, name, text, message):
     (tmp_path / name).write_text(text)

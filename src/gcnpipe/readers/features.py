@@ -41,11 +41,12 @@ def add_features(graph: Graph, path: Path, params: PrepareParams) -> Graph:
         matrix = _read_json(path, graph.ids)
     else:
         table = read_table(path, Hints("features", lambda row: has_any(row, [params.id, "id"])))
-        table = _in_node_order(table, graph.ids, params)
-        if table.has_header:
+        table, rows = _in_node_order(table, graph.ids, params)
+        if table.has_header or not table.names:
             return _with_columns(graph, table, params)
         mark = table.decimal or "."
         matrix = np.array([to_floats(table.cells[n], mark, table.where(n)) for n in table.names]).T
+        matrix[rows == ABSENT] = 0
     features = as_features(matrix, len(graph), str(path))
     indexed = suffix == ".json" and sp.issparse(features)
     return replace(graph, features=features, feature_names=None, indexed=indexed)
@@ -61,9 +62,8 @@ def _read_json(path: Path, ids: pa.Array) -> Matrix:
     rows = _rows_of(ids, pa.array(list(lists), pa.string()), str(path))
     matrix = _from_lists(list(lists.values()), path)
     blank = np.zeros((1, matrix.shape[1]), np.float32)  # the last row, which ABSENT picks
-    return (sp.vstack([matrix, blank], "csr") if sp.issparse(matrix) else np.r_[matrix, blank])[
-        rows
-    ]
+    padded = sp.vstack([matrix, blank], "csr") if sp.issparse(matrix) else np.r_[matrix, blank]
+    return padded[rows]
 
 
 def _from_lists(lists: list[list[float]], path: Path) -> Matrix:
@@ -88,8 +88,10 @@ def _from_lists(lists: list[list[float]], path: Path) -> Matrix:
 
 def _rows_of(ids: pa.Array, keys: pa.Array, where: str) -> Array:
     """Each node's position among `keys`. A few nodes may be ABSENT."""
-    if len(keys.unique()) < len(keys):
-        raise UserError(f"{where} lists an ID twice. Keep one row for each node.")
+    counts = keys.value_counts()
+    if len(twice := counts.field("values").filter(pc.greater(counts.field("counts"), 1))):
+        fault = f"the ID {twice[0].as_py()!r}" if twice[0].is_valid else "a blank ID"
+        raise UserError(f"{where} lists {fault} twice. Keep one row for each node.")
     rows = IdIndex(keys).find(ids, where)
     if not is_few(len(missing := np.flatnonzero(rows == ABSENT)), len(ids)):
         raise UserError(
@@ -99,8 +101,11 @@ def _rows_of(ids: pa.Array, keys: pa.Array, where: str) -> Array:
     return rows
 
 
-def _in_node_order(table: Table, ids: pa.Array, params: PrepareParams) -> Table:
-    """Join on the table's ID column, and drop it. With none, the rows must be in order already."""
+def _in_node_order(table: Table, ids: pa.Array, params: PrepareParams) -> tuple[Table, Array]:
+    """The table joined on its ID column, without it, and the row that each node took.
+
+    With no such column, the rows must be in order already.
+    """
     key = (table.get(params.id) if table.has_header else None) or _find_key(table, ids, params)
     if key is None:
         if len(table.cells) != len(ids):
@@ -108,9 +113,10 @@ def _in_node_order(table: Table, ids: pa.Array, params: PrepareParams) -> Table:
                 f"{table.name} has {len(table.cells):,} rows for {len(ids):,} nodes, and no "
                 "column of their IDs. Add one, or give one row for each node, in order."
             )
-        return table
+        return table, np.arange(len(ids))
     rows = _rows_of(ids, as_ids(table.cells[key], table.where(key)), table.where(key))
-    return replace(table, cells=table.cells.drop_columns(key).take(pa.array(rows, mask=rows < 0)))
+    cells = table.cells.drop_columns(key).take(pa.array(rows, mask=rows == ABSENT))
+    return replace(table, cells=cells), rows
 
 
 def _find_key(table: Table, ids: pa.Array, params: PrepareParams) -> str | None:
