@@ -48,6 +48,7 @@ def test_labels(labels, unlabelled, numbers, classes):
         ({}, {"weight": ["1", "high"]}, "'high', not a number"),
         ({}, {"target": ["B", "C"]}, "2 of the 2 edges .* such as 'B'"),
         ({"train_mask": [1, 1, 0], "test_mask": [0, 1, 1]}, {}, "node 1 is in two masks"),
+        ({"train_mask": ["1", "x", "0"]}, {}, "column 'train_mask' holds 'x'"),
     ],
 )
 def test_faults(nodes, edges, message):
@@ -75,6 +76,7 @@ def test_weights_can_be_left_unread():
     [
         {"set": ["Test", None, "train"]},
         {"train_mask": [False, False, True], "Test Mask": ["1", "0", "0"]},
+        {"train_mask": ["0.0", None, "1.0"], "test_mask": ["T", "F", "F"]},
     ],
 )
 def test_a_split_becomes_parts_and_no_feature(split):
@@ -199,3 +201,18 @@ def test_notes_say_what_was_chosen_and_what_went_unused():
         "Edge columns not used: amount; --weight can name one",
         "No label is 'unkown', so that --unlabelled marks nothing",
     ]
+
+
+def test_periods_and_intervals_are_read_as_they_print():
+    graph = build(
+        {"age": pd.cut([1, 7, 20], [0, 5, 9]), "month": pd.period_range("2024-01", None, 3, "M")}
+    )
+    assert graph.columns.to_pydict() == {
+        "age": ["(0, 5]", "(5, 9]", None],
+        "month": ["2024-01", "2024-02", "2024-03"],
+    }
+
+
+def test_a_features_frame_may_mix_booleans_and_numbers():
+    features = pd.get_dummies(pd.DataFrame({"size": pd.array([3, 1, 2]), "kind": list("uvu")}))
+    assert build(features=features).features.tolist() == [[3, 1, 0], [1, 0, 1], [2, 1, 0]]

@@ -80,3 +80,13 @@ def test_a_marker_that_matches_no_label_is_noted(read, tmp_path):
     np.savez(path := tmp_path / "graph.npz", edges=[[0, 1]], y=[0, 1, 2])
     assert "No label is 9" in read(graph=path, unlabelled=[9]).notes[0]
     assert not read(graph=path, unlabelled=[2]).notes
+
+
+def test_names_may_be_utf8_bytes(read_arrays):
+    graph = read_arrays(edges=[[0, 1]], y=[0, 1], node_names=["é".encode(), b"b"])
+    assert graph.ids.to_pylist() == ["é", "b"]
+
+
+def test_an_adjacency_of_words_is_refused(read_arrays):
+    with pytest.raises(UserError, match="the adjacency must be N x N numbers"):
+        read_arrays(adj_matrix=[["a", "b"], ["c", "d"]], y=[0, 1])

@@ -1,11 +1,13 @@
-"""The one shape that every input format becomes."""
+"""The one shape that every input format becomes.
+
+Its two constructors import their work when called: that code builds on this class, and needs
+pandas or Arrow, which most stages never load.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
-
-from gcnpipe.core.errors import UserError
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -82,17 +84,6 @@ class Graph:
         arrays that mark the train, validation and test nodes. With `known`, the result holds new
         nodes: the adjacency covers the known nodes and then them, and the features only them.
         """
-        from gcnpipe.graph.matrices import as_list, edges_from_adjacency, graph_from_arrays
+        from gcnpipe.graph.matrices import graph_from_matrices
 
-        where = "Graph.from_matrices"
-        if masks is not None and len(masks) != 3:
-            raise UserError(
-                f"{where}: give three masks, for train, validation and test, not {len(masks)}. "
-                "With no validation nodes, make the second all false."
-            )
-        edges = edges_from_adjacency(adjacency, where)
-        nodes = len(adjacency) if isinstance(adjacency, list) else adjacency.shape[0]
-        before = 0 if known is None else len(known)
-        return graph_from_arrays(
-            where, nodes, edges, features, labels, ids, masks, as_list(unlabelled), before
-        )
+        return graph_from_matrices(adjacency, features, labels, ids, masks, unlabelled, known)

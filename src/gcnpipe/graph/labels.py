@@ -19,6 +19,7 @@ PART_WORDS = (
     | dict.fromkeys(["test", "testing"], 2)
     | dict.fromkeys(["", "none", "unused", "unlabelled", "unlabeled"], NO_PART)
 )
+_TRUE, _FALSE = {"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0", ""}
 
 
 def encode_labels(
@@ -58,6 +59,15 @@ def parts_from_words(column: Column, where: str) -> Array:
     return np.array([PART_WORDS[word.casefold()] for word in words], np.int8)[codes][None]
 
 
+def mask_from_words(column: Column, where: str) -> Array:
+    """[N] booleans from a column that says true or false, 1 or 0, yes or no."""
+    codes, words = _distinct(column, where)
+    meanings = [_meaning(word).casefold() for word in words]
+    if odd := [meaning for meaning in meanings if meaning not in _TRUE | _FALSE]:
+        raise UserError(f"{where} holds {odd[0]!r}. A mask says true, false or nothing.")
+    return np.array([meaning in _TRUE for meaning in meanings])[codes]
+
+
 def parts_from_masks(masks: Sequence[Array], nodes: int, where: str) -> Array:
     """[S, N] part numbers from the train, validation and test masks, each [N], [S, N] or [N, S]."""
     rows = [np.atleast_2d(mask if mask.shape[-1:] == (nodes,) else mask.T) for mask in masks]
@@ -68,7 +78,9 @@ def parts_from_masks(masks: Sequence[Array], nodes: int, where: str) -> Array:
             raise UserError(f"{where}: a mask needs true or false for each of the {nodes} nodes.")
         chosen = np.broadcast_to(mask.astype(bool), parts.shape)
         if len(twice := np.argwhere(chosen & (parts != NO_PART))):
-            raise UserError(f"{where}: node {twice[0, 1]} is in two masks. Keep it in one.")
+            raise UserError(
+                f"{where}: node {twice[0, 1]} is in two masks, counting from 0. Keep it in one."
+            )
         parts[chosen] = number
     return parts
 

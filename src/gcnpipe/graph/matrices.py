@@ -1,6 +1,7 @@
 """A graph from arrays whose rows are already in node order."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,28 @@ from gcnpipe.graph.ids import as_ids, row_numbers
 from gcnpipe.graph.labels import encode_labels, parts_from_masks
 
 MAX_FEATURES = 2**22  # the first layer holds a row of weights for each
+
+
+def graph_from_matrices(
+    adjacency: Any,
+    features: Any,
+    labels: Any,
+    ids: Any,
+    masks: Sequence[Any] | None,
+    unlabelled: Sequence[Marker] | Marker,
+    known: Any,
+) -> Graph:
+    where = "Graph.from_matrices"
+    if masks is not None and len(masks) != 3:
+        raise UserError(
+            f"{where}: give three masks, for train, validation and test, not {len(masks)}. "
+            "With no validation nodes, make the second all false."
+        )
+    edges, nodes = edges_from_adjacency(adjacency, where), np.shape(adjacency)[0]
+    before = 0 if known is None else len(known)
+    return graph_from_arrays(
+        where, nodes, edges, features, labels, ids, masks, as_list(unlabelled), before
+    )
 
 
 def graph_from_arrays(
@@ -56,9 +79,12 @@ def graph_from_arrays(
 
 
 def edges_from_adjacency(adjacency: Any, where: str, weighted: bool = True) -> Edges:
-    shape = np.shape(adjacency)
-    if len(shape) != 2 or shape[0] != shape[1]:
-        raise UserError(f"{where}: the adjacency must be N x N, not of shape {shape}.")
+    adjacency = _as_matrix(adjacency)
+    shape = adjacency.shape
+    if len(shape) != 2 or shape[0] != shape[1] or adjacency.dtype.kind not in "biuf":
+        raise UserError(
+            f"{where}: the adjacency must be N x N numbers, not {adjacency.dtype} of shape {shape}."
+        )
     entries = sp.coo_array(adjacency)
     stored = entries.data != 0
     pairs = np.stack([entries.row[stored], entries.col[stored]], 1).astype(np.int32, copy=False)
@@ -81,7 +107,7 @@ def edges_from_pairs(pairs: Array, nodes: int, where: str) -> Edges:
 
 def as_features(matrix: Any, nodes: int, where: str) -> Matrix:
     """A checked float32 matrix, sparse if it came so."""
-    matrix = matrix if sp.issparse(matrix) else np.asarray(matrix)
+    matrix = _as_matrix(matrix)
     if matrix.ndim != 2 or matrix.shape[0] != nodes or matrix.dtype.kind not in "biuf":
         raise UserError(
             f"{where}: the features must be numbers, in one row for each of the {nodes:,} nodes, "
@@ -121,12 +147,26 @@ def to_arrow(values: Any) -> pa.Array:
         return values
     if isinstance(values, np.ndarray) and values.dtype.kind in "iu":
         return from_numpy(values)
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # mixed types, or integers above 2^64
-        import pandas as pd
+    with suppress(pa.ArrowException, OverflowError):  # mixed types, or integers above 2^64
+        array = pa.array(values, from_pandas=True)
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if not isinstance(kind, pa.ExtensionType):  # such as pandas's periods and intervals
+            return array
 
-        return pa.array(pd.Series(values, dtype=object).map(str, na_action="ignore"), pa.string())
+    import pandas as pd
+
+    return pa.array(pd.Series(values, dtype=object).map(str, na_action="ignore"), pa.string())
+
+
+def _as_matrix(values: Any) -> Any:
+    if sp.issparse(values):
+        return values
+    matrix = np.asarray(values)
+    # NumPy makes objects of a DataFrame that has booleans beside numbers, or nullable columns.
+    is_frame = matrix.ndim == 2 and hasattr(values, "iloc")
+    if matrix.dtype == object and is_frame and all(d.kind in "biuf" for d in values.dtypes):
+        return values.to_numpy(np.float64, na_value=np.nan)
+    return matrix
 
 
 def _per_node(values: Any, nodes: int, what: str) -> pa.Array:

@@ -8,19 +8,24 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError, some
-from gcnpipe.graph.arrow import as_text, to_positions
+from gcnpipe.graph.arrow import to_positions
 from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.graph.edges import Edges, number_edges
 from gcnpipe.graph.graph import UNLABELLED, Graph
 from gcnpipe.graph.id_column import better_id
 from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids, known_numbers, row_numbers
-from gcnpipe.graph.labels import encode_labels, marker_notes, parts_from_masks, parts_from_words
+from gcnpipe.graph.labels import (
+    encode_labels,
+    marker_notes,
+    mask_from_words,
+    parts_from_masks,
+    parts_from_words,
+)
 from gcnpipe.graph.numbers import parse_numbers
 from gcnpipe.graph.table import ROW_INDEX, Table
 
 _MASK_NAMES = ["train_mask", "val_mask", "test_mask"]
 _TOTALS = ["total", "totals", "grandtotal"]
-_TRUTH = {"true": 1, "1": 1, "yes": 1, "false": 0, "0": 0, "no": 0, "": 0}
 
 
 def graph_from_tables(
@@ -147,12 +152,6 @@ def _parts(nodes: Table, split: str | None) -> Array | None:
     names = [nodes.get(name) for name in _MASK_NAMES]
     if not any(names):
         return None
-    masks = [_mask(nodes.cells[n]) if n else np.zeros(len(nodes.cells), bool) for n in names]
+    nobody = np.zeros(len(nodes.cells), bool)
+    masks = [mask_from_words(nodes.cells[n], nodes.where(n)) if n else nobody for n in names]
     return parts_from_masks(masks, len(nodes.cells), nodes.name)
-
-
-def _mask(column: pa.ChunkedArray) -> Array:
-    """1 for true, 0 for false and -1 for anything else."""
-    words = as_text(column).fill_null("").dictionary_encode()
-    truth = [_TRUTH.get(word.casefold(), -1) for word in words.dictionary.to_pylist()]
-    return np.array(truth, np.int8)[words.indices.to_numpy()]

@@ -149,7 +149,10 @@ def _first(*choices: Any) -> Any:
 
 
 def _texts(names: Array | None) -> list[str]:
-    return [] if names is None else np.char.strip(names.ravel().astype(str)).tolist()
+    if names is None:
+        return []
+    texts = np.char.decode(names) if names.dtype.kind == "S" else names.astype(str)
+    return np.char.strip(texts.ravel()).tolist()
 
 
 def _named(labels: Array, classes: list[str], params: PrepareParams) -> Any:
