@@ -117,3 +117,13 @@ def test_cora_gives_the_same_bytes_as_a_matrix_as_columns_and_as_lists(cora, tmp
         prepared = prepare(replace(cora, features=None, columns=table), PARAMS)
         assert saved(prepared, tmp_path)["features.npz"] == expected
     assert sp.load_npz(tmp_path / "features.npz").nnz == 49216
+
+
+def test_half_floats_are_numbers_and_lists_are_not(graph):
+    halves, singles = (
+        prepare(graph({"x": np.array([1, 2.5, 3], kind)}, labels=[0, 1, 0]), PrepareParams())
+        for kind in (np.float16, np.float32)
+    )
+    assert np.array_equal(halves.features, singles.features)
+    with pytest.raises(UserError, match="Column 'x' holds list"):
+        prepare(graph({"x": [[1], [2]]}, labels=[0, 1]), PrepareParams(columns={"x": "number"}))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pyarrow as pa
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.preprocessing.columns.column import Columns
@@ -34,7 +35,8 @@ def restating_columns(
         if kind in ("ignore", "list"):
             continue
         column = columns.all[name].take(nodes[sample])
-        cells = column.cells if kind == "number" else respell(column.text)
+        as_they_are = kind == "number" and not pa.types.is_nested(column.cells.type)
+        cells = column.cells if as_they_are else respell(column.text)
         codes = cells.dictionary_encode(null_encoding="encode").indices.to_numpy()
         blank = cells.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
         slack = 0 if name in trusted else SLACK

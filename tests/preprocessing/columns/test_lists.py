@@ -33,8 +33,12 @@ def test_a_place_that_is_out_of_scale_is_ranked(encode):
     np.testing.assert_allclose(prepared.features, [[0.5, -0.97], [-1, 0.97], [2, 0]], atol=0.01)
 
 
-def test_a_missing_vector_is_zeros_with_one_flag(encode):
-    prepared = encode([[0.5, -1], None, [2, 0.25]])
+@pytest.mark.parametrize(
+    "cells",
+    [[[0.5, -1], None, [2, 0.25]], ["[0.5, -1]", "N/A", "[2, 0.25]"], ["[.5 -1]", "?", "[2 .25]"]],
+)
+def test_a_missing_vector_is_zeros_with_one_flag(encode, cells):
+    prepared = encode(cells)
     assert prepared.encoders.names == ["x 0", "x 1", "x is missing"]
     assert dense(prepared.features).tolist() == [[0.5, -1, 0], [0, 0, 1], [2, 0.25, 0]]
 

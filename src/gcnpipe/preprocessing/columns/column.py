@@ -68,13 +68,8 @@ class Columns:
     def __init__(self, graph: Graph) -> None:
         self.all: dict[str, Column] = {}
         if graph.columns is not None:
-            for name, chunked in zip(
-                graph.columns.column_names, graph.columns.columns, strict=True
-            ):
-                cells = chunked.chunk(0) if chunked.num_chunks == 1 else whole(chunked)
-                if pa.types.is_dictionary(cells.type):
-                    cells = cells.dictionary_decode()
-                self.all[name] = Column(name, cells, graph.ids)
+            for name in graph.columns.column_names:
+                self.all[name] = Column(name, _plain(graph.columns[name]), graph.ids)
         self._folded = {fold(name): column for name, column in self.all.items()}
 
     def get(self, name: str) -> Column | None:
@@ -98,3 +93,13 @@ def matches(text: pa.Array, pattern: str) -> Array:
 
 def filled(cells: pa.Array) -> Array:
     return cells.is_valid().to_numpy(zero_copy_only=False)
+
+
+def _plain(chunked: pa.ChunkedArray) -> pa.Array:
+    """One array, of a type that Arrow's functions take."""
+    cells = chunked.chunk(0) if chunked.num_chunks == 1 else whole(chunked)
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    if isinstance(cells, pa.ExtensionArray):
+        cells = cells.storage
+    return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells

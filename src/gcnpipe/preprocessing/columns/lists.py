@@ -1,5 +1,6 @@
 """Columns whose cells are lists: real ones, or text such as `[1, 2]`, `['a', 'b']` and `a|b`."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -52,7 +53,7 @@ def to_lists(column: Column) -> pa.Array:
 
 def vector_width(column: Column) -> int | None:
     """The length of the lists, if they hold numbers by position rather than tags."""
-    lists = to_lists(column)
+    lists = _number_lists(column)
     lengths, items = _lengths(lists), _items(column, lists[:1000])
     if not is_numeric(items.cells.type) and not matches(items.values.drop_null(), NUMBER).all():
         return None
@@ -65,7 +66,7 @@ def vector_width(column: Column) -> int | None:
 
 def to_vectors(column: Column, width: int) -> Array:
     """The lists as rows [N, width], NaN where a list is missing."""
-    lists = to_lists(column)
+    lists = _number_lists(column)
     lengths = _lengths(lists)
     column.refuse_cell((lengths > 0) & (lengths != width), f"where {width} numbers should be.")
     matrix = np.full((len(lists), width), np.nan, np.float32)
@@ -73,6 +74,11 @@ def to_vectors(column: Column, width: int) -> Array:
         part = Column(column.name, lists[rows], column.ids[rows])
         matrix[rows][lengths[rows] > 0] = to_numbers(_items(part, part.cells)).reshape(-1, width)
     return matrix
+
+
+def _number_lists(column: Column) -> pa.Array:
+    """Among vectors, a cell such as N/A is a missing one. Among tags it would be a tag."""
+    return to_lists(column if is_list(column.cells.type) else replace(column, cells=column.values))
 
 
 def _lengths(lists: pa.Array) -> Array:
