@@ -67,3 +67,16 @@ def test_the_confusion_table_holds_counts_and_names_that_stay_text():
         ['a,"b"\nc', "'=1+1", "3"],
         ['a,"b"\nc', 'a,"b"\nc', "4"],
     ]
+
+
+def test_both_axes_of_the_confusion_table_hold_the_same_classes():
+    counts = np.array([[0, 9, 1, 0], [0, 5, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]])
+    rows = confusion_csv(counts, ["missed", "found", "untested", "absent"]).splitlines()[1:]
+    actual, predicted, nodes = zip(*(row.replace('"', "").split(",") for row in rows), strict=True)
+    assert set(actual) == set(predicted) == {"missed", "found", "untested"}
+    assert sum(map(int, nodes)) == 15
+
+
+def test_a_class_name_cannot_end_the_script_of_dvcs_page():
+    table = confusion_csv(np.eye(3, dtype=int), ["</script>", "<!--<script>", "<=50K"])
+    assert "</" not in table and "<!" not in table and '"<=50K"' in table
