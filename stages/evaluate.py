@@ -5,7 +5,7 @@ from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_json, write_text
 from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.evaluation.metrics import confusion_csv, evaluate
-from gcnpipe.evaluation.record import RECORDS, Record, digest_files, save_records
+from gcnpipe.evaluation.record import Record, digest_files, save_records
 from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.reports import plots
 from gcnpipe.training.scores import Scores
@@ -21,7 +21,8 @@ def main() -> None:
     write_text(layout.PLOTS / "confusion.csv", confusion_csv(counts, classes))
 
     data = digest_files([layout.PREPARED / "edges.npz", layout.PREPARED / "features.npz"])
-    save_records(RECORDS, [Record.of(scores, split, name, data) for name in ("validation", "test")])
+    records = [Record.of(scores, split, name, data) for name in ("validation", "test")]
+    save_records(layout.RECORDS, records)
 
     best_epoch = read_json(layout.TRAIN_METRICS)["best_epoch"]
     curves = plots.curves(plots.read_curves(layout.CURVES), best_epoch)

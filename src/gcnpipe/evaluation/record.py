@@ -12,13 +12,12 @@ from typing import Any, Literal, NamedTuple, Self
 import msgspec
 import numpy as np
 
-from gcnpipe.core import layout, scoring
+from gcnpipe.core import scoring
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.files import require, write_json
 from gcnpipe.graph.part import Part, PartName
 from gcnpipe.training.scores import Scores
 
-RECORDS = layout.METRICS / "compare.json"
 GROUPS = 40  # beyond this the interval hardly narrows: t is 2.02, against 1.96
 SAMPLE = 50_000  # enough nodes to estimate a variance; the scores themselves use every node
 

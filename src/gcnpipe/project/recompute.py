@@ -11,11 +11,10 @@ from gcnpipe.core import layout
 from gcnpipe.core.files import read_json
 from gcnpipe.core.params import read_params
 from gcnpipe.evaluation.gate import Run
-from gcnpipe.evaluation.record import RECORDS
 from gcnpipe.project.template import CODE, PIPELINE, SOFTWARE
 from gcnpipe.project.tools import dvc
 
-JUDGED = (layout.TEST_METRICS, layout.TRAIN_METRICS, layout.DATA_SUMMARY, RECORDS)
+JUDGED = (layout.TEST_METRICS, layout.TRAIN_METRICS, layout.DATA_SUMMARY, layout.RECORDS)
 DVC_CONFIG = "[core]\nno_scm = true\nanalytics = false\ncheck_update = false\n"
 
 
@@ -47,7 +46,9 @@ def read_run(root: Path) -> Run:
     """The run that `root` records in its metrics files and its dvc.lock."""
     lock = root / "dvc.lock"
     stages: dict[str, Any] = read_params(lock).get("stages", {}) if lock.is_file() else {}
-    outputs = {out["path"]: out["md5"] for stage in stages.values() for out in stage["outs"]}
+    # A stage of the user's own may have no outputs, or remote ones with another kind of hash.
+    outs = [out for stage in stages.values() for out in stage.get("outs", [])]
+    outputs = {out["path"]: out.get("md5") for out in outs}
 
     # Only these outputs are the same on every machine, and they stand for inputs.
     inputs = {

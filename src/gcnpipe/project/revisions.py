@@ -10,7 +10,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import require, write_text
 from gcnpipe.core.params import read_params
 from gcnpipe.evaluation.gate import flatten
-from gcnpipe.evaluation.record import RECORDS, Record, Revision
+from gcnpipe.evaluation.record import Record, Revision
 from gcnpipe.project.status import require_current_metrics
 from gcnpipe.project.tools import git
 
@@ -30,7 +30,7 @@ def from_git(name: str) -> Revision:
             "or shallow clone, fetch the branch and name it as in origin/main."
         )
     with TemporaryDirectory() as folder:
-        for path in (layout.PARAMS, RECORDS):
+        for path in (layout.PARAMS, layout.RECORDS):
             blob = _git("cat-file", "blob", f"{commit}:./{path.as_posix()}")
             if not blob:
                 raise UserError(
@@ -44,11 +44,13 @@ def from_git(name: str) -> Revision:
 def _read(name: str, root: Path) -> Revision:
     params = flatten(read_params(root / layout.PARAMS))
     try:
-        records = msgspec.json.decode(require(root / RECORDS).read_bytes(), type=list[Record])
+        records = msgspec.json.decode(
+            require(root / layout.RECORDS).read_bytes(), type=list[Record]
+        )
     except msgspec.DecodeError as error:
         raise UserError(
-            f"{RECORDS} in {name!r} is damaged, or from another version of gcnpipe ({error}). "
-            "Run `dvc repro --force evaluate` there."
+            f"{layout.RECORDS} in {name!r} is damaged, or from another version of gcnpipe "
+            f"({error}). Run `dvc repro --force evaluate` there."
         ) from None
     return Revision(name, params, {record.part: record for record in records})
 
