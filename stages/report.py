@@ -23,7 +23,7 @@ SECTIONS = ("data", "prepare", "normalize", "split", "model", "train", "calibrat
 def main() -> None:
     params = read_params()
     results = Results(
-        params={name: params.get(name, {}) for name in SECTIONS},
+        params={name: params.get(name) or {} for name in SECTIONS},
         training=TrainParams.load(),
         ids=load_ids(layout.PREPARED),
         classes=read_json(layout.PREPARED / "classes.json"),

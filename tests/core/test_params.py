@@ -68,3 +68,11 @@ def test_a_users_own_params_pass(tmp_path):
 def test_the_entry_at_fault_is_named():
     with pytest.raises(UserError, match=r"columns\.sum cannot be 'numbr'. Did you mean 'number'"):
         PrepareParams.parse({"columns": {"age": "number", "sum": "numbr"}})
+
+
+@pytest.mark.parametrize("schema", SECTIONS)
+def test_deleted_keys_take_the_repositorys_values(tmp_path, schema):
+    (tmp_path / "params.yaml").write_text(f"{schema.section}:\n")
+    assert schema.load(tmp_path / "params.yaml") == schema.load(
+        Path(__file__).parents[2] / "params.yaml"
+    )

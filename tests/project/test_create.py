@@ -5,7 +5,7 @@ import pytest
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import read_params
 from gcnpipe.project import create
-from gcnpipe.project.create import check_folder, create_project
+from gcnpipe.project.create import check_folder, create_project, upgrade_project
 from gcnpipe.project.tools import git
 from gcnpipe.sources.params import DataParams
 
@@ -86,3 +86,10 @@ def test_an_error_leaves_nothing_behind(tmp_path, monkeypatch, folder):
     with pytest.raises(UserError):
         create_project(tmp_path / folder, {"graph": graph}, {})
     assert snapshot(tmp_path.rglob("*")) == before
+
+
+def test_an_upgrade_fills_a_section_that_has_no_key_left(tmp_path):
+    create_project(tmp_path, {}, {})
+    (tmp_path / "params.yaml").write_text("calibrate:\n")
+    upgrade_project(tmp_path)
+    assert read_params(tmp_path / "params.yaml")["calibrate"] == {"coverage": 0.9}

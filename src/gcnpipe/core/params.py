@@ -30,8 +30,8 @@ class Section(msgspec.Struct, frozen=True):
     @classmethod
     def load(cls, path: Path = layout.PARAMS) -> Self:
         document = read_params(path)
-        values = document.get(cls.section)
-        if not isinstance(values, dict):
+        values = document.get(cls.section) or {}  # with its last key deleted, a section is null
+        if cls.section not in document or not isinstance(values, dict):
             raise UserError(f"{path} has no '{cls.section}:' section. Check its spelling.")
         refuse_strays(document, cls.section, cls.__struct_fields__)
         try:
@@ -96,7 +96,8 @@ def update_params(changes: Mapping[str, Mapping[str, Any]], path: Path = layout.
     )
     document = _read(path, yaml)
     for section, values in changes.items():
-        document.setdefault(section, {}).update(values)
+        document[section] = document.get(section) or {}
+        document[section].update(values)
     text = io.StringIO()
     yaml.dump(document, text)
     write_text(path, text.getvalue())

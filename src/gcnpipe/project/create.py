@@ -71,7 +71,7 @@ def upgrade_project(folder: Path) -> Path:
     write_text(backup, old)
     write_text(folder / PIPELINE, project_files()[PIPELINE])
     missing = {
-        section: {key: value for key, value in keys.items() if key not in settings.get(section, {})}
+        section: {key: keys[key] for key in keys if key not in (settings.get(section) or {})}
         for section, keys in read_params(TEMPLATE / layout.PARAMS).items()
     }
     update_params(missing, folder / layout.PARAMS)
