@@ -72,6 +72,16 @@ def test_a_file_that_is_no_journal_is_left_alone(problem):
     assert Path("nodes.csv").read_text() == "id,label\n"
 
 
+@pytest.mark.parametrize(
+    ("storage", "message"),
+    [("torn.log", "torn.log is damaged. Delete it"), ("sqlite://a:b/c", "cannot be opened")],
+)
+def test_a_bad_storage_gives_one_clear_error(problem, storage, message):
+    Path("torn.log").write_text('{"op_code":0,"wor\n{"op_code":0}\n')
+    with pytest.raises(UserError, match=message):
+        open_study(problem, 0, storage)
+
+
 def test_a_redraw_deals_the_same_labelled_nodes_anew(problem):
     dealt = problem.redrawn(0)
     assert sorted([*dealt.train.nodes, *dealt.validation.nodes]) == list(range(120))

@@ -51,17 +51,23 @@ def next_trial(study: optuna.Study, seed: int) -> optuna.Trial:
 
 def _storage(location: str) -> optuna.storages.BaseStorage:
     if "://" not in location:
-        Path(location).parent.mkdir(parents=True, exist_ok=True)
-        if Path(location).exists() and Path(location).read_bytes()[:11] not in (
-            b"",
-            b'{"op_code":',
-        ):
-            raise UserError(f"{location} is not an Optuna journal. Name a new file.")
-        return JournalStorage(JournalFileBackend(location))
+        return _journal(Path(location))
     from sqlalchemy.exc import SQLAlchemyError
 
     try:
         return RDBStorage(location)
-    except (SQLAlchemyError, ImportError) as error:
+    except (SQLAlchemyError, ImportError, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise UserError(f"the database of --storage cannot be opened: {reason}") from None
+
+
+def _journal(path: Path) -> JournalStorage:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists():
+        with path.open("rb") as file:
+            if file.read(11) not in (b"", b'{"op_code":'):
+                raise UserError(f"{path} is not an Optuna journal. Name a new file.")
+    try:
+        return JournalStorage(JournalFileBackend(str(path)))
+    except ValueError:
+        raise UserError(f"{path} is damaged. Delete it to start the search afresh.") from None
