@@ -9,3 +9,9 @@ def test_a_trifle_looks_like_one_and_a_date_feature_keeps_its_name():
     assert "-0.0" not in as_text(worded, 10) + neighbours.texts[0].get_text()
     assert neighbours.lines[0].get_linewidth() < 1
     assert features.get_yticklabels()[0].get_text() == worded.features[0]
+
+
+def test_long_names_leave_the_probability_in_the_picture():
+    found = Explanation(0, 0, 0.9, 0, [], [])
+    figure = as_picture(Worded(found, "0a1b" * 30, "a long\nclass name " * 9, {}, []), 10)
+    assert figure.bbox.contains(*figure.texts[0].get_window_extent().max)

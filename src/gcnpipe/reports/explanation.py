@@ -24,7 +24,8 @@ class Worded:
 
     @property
     def headline(self) -> str:
-        return f"{shorten(self.node, 60)} is {self.predicted}, at {self.found.probability:.1%}"
+        node, predicted = shorten(self.node, 40), shorten(self.predicted, 32)
+        return f"{node} is {predicted}, at {self.found.probability:.1%}"
 
     def effect(self, cause: Cause) -> float:
         """The points of probability that the prediction owes to it."""
