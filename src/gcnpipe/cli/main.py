@@ -1,11 +1,14 @@
-"""The `gcnpipe` command. Every other module of this folder holds one command of its own name."""
-
-import pkgutil
-from importlib import import_module
+"""The `gcnpipe` command. Each subcommand imports the library only when it runs."""
 
 import typer
 
-from gcnpipe import cli
+from gcnpipe.cli.compare import compare
+from gcnpipe.cli.explain import explain
+from gcnpipe.cli.gate import gate
+from gcnpipe.cli.init import init
+from gcnpipe.cli.predict import predict
+from gcnpipe.cli.recipe import recipe
+from gcnpipe.cli.tune import tune
 from gcnpipe.core.errors import exit_on_error
 
 app = typer.Typer(
@@ -15,10 +18,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name in (module.name for module in pkgutil.iter_modules(cli.__path__)):
-    if name != "main":
-        settings = {"ignore_unknown_options": name == "explain"}  # an ID may be -5
-        app.command(context_settings=settings)(getattr(import_module(f"gcnpipe.cli.{name}"), name))
+for command in (init, recipe, tune, compare, gate, predict):
+    app.command()(command)
+app.command(context_settings={"ignore_unknown_options": True})(explain)  # an ID may be -5
 
 
 def main() -> None:
