@@ -17,47 +17,59 @@ from gcnpipe.training.ensemble import train
 from gcnpipe.training.params import TrainParams
 from gcnpipe.training.recipes import RECIPES
 
-NEW = 100
+NEW, ROUNDS, CALLS = 100, 7, 5
 MODELS = {"`init`'s 2 x 64": RECIPES["general"].model, "3 x 256": {"layers": 3, "hidden": 256}}
+PARAMS = NormalizeParams(features="none")
 
 
-def compare(model: dict) -> tuple[float, float, float]:
-    """The last nodes, whose numbers say nothing of their degrees, arrive after training."""
-    data, params = datasets.load("169k"), NormalizeParams(features="none")
-    graph, known = data.graph, len(data.graph) - NEW
-    old = graph.edges.max(1) < known
-    inputs = normalize(graph.edges[old], None, data.features[:known], params)
+def arriving(graph: Graph, known: int, start: int) -> Graph:
+    """The nodes from `start`, numbered straight after the `known` ones, with their edges."""
+    rows = slice(start, start + NEW)
+    new = (start <= graph.edges) & (graph.edges < rows.stop)
+    edges = np.where(new, graph.edges - (start - known), graph.edges)
+    edges = edges[new.any(1) & (new | (graph.edges < known)).all(1)]
+    return Graph(graph.ids[rows], edges, graph.labels[rows], [], features=graph.features[rows])
+
+
+def compare(model: dict) -> list[float]:
+    """Seconds for the first call, for later calls, for normalising and for a full pass.
+
+    The last nodes, whose numbers say nothing of their degrees, arrive after training, each once.
+    """
+    data = datasets.load("169k")
+    graph, known = data.graph, len(data.graph) - NEW * ROUNDS * CALLS
+    edges, features = graph.edges[graph.edges.max(1) < known], data.features[:known]
+    inputs = normalize(edges, None, features, PARAMS)
     parts = [Part(nodes, graph.labels[nodes]) for nodes in np.split(np.arange(2000), 2)]
     settings = ModelParams.parse(model), TrainParams(epochs=2, consistency=0)
     trained = train(inputs, *parts, graph.classes, *settings)
     calibration = Calibration.fit(trained.scores, parts[1], CalibrateParams())
     predictor = Predictor(trained.ensemble, calibration, inputs, data.encoders, graph.ids[:known])
-    new = Graph(
-        graph.ids[known:],
-        graph.edges[~old],
-        graph.labels[known:],
-        [],
-        features=graph.features[known:],
-    )
+    groups = [arriving(graph, known, start) for start in range(known, len(graph), NEW)]
 
-    rounds = []
-    for _ in range(7):
+    calls, passes = [], []
+    for number, new in enumerate(groups, 1):
         start = time.perf_counter()
         ours = predictor.classify(new)
-        classified = time.perf_counter()
-        whole = normalize(graph.edges, None, data.features, params)
-        normalized = time.perf_counter()
-        logits = trained.ensemble.logits(whole, np.arange(len(graph)))
-        rounds.append(np.diff([start, classified, normalized, time.perf_counter()]))
-    np.testing.assert_allclose(ours, calibration.apply(softmax(logits[0, known:])), atol=1e-4)
-    return tuple(map(median, zip(*rounds, strict=True)))
+        calls.append(time.perf_counter() - start)
+        if number % CALLS == 0:
+            enlarged = np.r_[edges, new.edges], None, np.r_[features, new.features]
+            start = time.perf_counter()
+            whole = normalize(*enlarged, PARAMS)
+            normalizing = time.perf_counter() - start
+            for _ in range(2):  # the second finds its memory ready, as the later calls do
+                start = time.perf_counter()
+                [logits] = trained.ensemble.logits(whole, np.arange(known + NEW))
+            passes.append((normalizing, time.perf_counter() - start))
+            np.testing.assert_allclose(ours, calibration.apply(softmax(logits[known:])), atol=1e-5)
+    return [calls[0], median(calls[1:]), *np.median(passes, 0)]
 
 
 def main() -> None:
-    print("\n| model | new nodes, ms | normalising, ms | full pass, ms | ratio | pass alone |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("\n| model | first, ms | later, ms | normalising, ms | full pass, ms | to both | alone |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for name, model in MODELS.items():
-        ours, scale, full = times = compare(model)
+        _, ours, scale, full = times = compare(model)
         cells = " | ".join(f"{1e3 * t:.1f}" for t in times)
         print(f"| {name} | {cells} | **{(scale + full) / ours:.1f}x** | {full / ours:.1f}x |")
 

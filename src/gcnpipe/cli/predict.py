@@ -35,7 +35,7 @@ def predict(
     new = read_graph({role: path for role, path in given.items() if path}, params, predictor.ids)
 
     model = predictor.ensemble.classes, predictor.calibration
-    table = prediction_table(new.ids, predictor.classify(new), *model)
+    table = prediction_table(new.ids, predictor.classify(new, once=True), *model)
     write_predictions(out, [table])
     for what, count in new.dropped.items():
         if count:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,8 +12,11 @@ import torch
 from torch import Tensor
 
 from gcnpipe.core.arrays import Array
+from gcnpipe.models.products import Features, chain
 from gcnpipe.models.sparse import Sparse, picker
 from gcnpipe.preprocessing.normalize import Adjacency
+
+Shortcut = Callable[[Features, Tensor], Tensor]  # Â H W, given H and W
 
 
 @dataclass(eq=False)
@@ -26,6 +30,7 @@ class Block:
     device: torch.device
     direction: int = 0
     reverse: Block | None = None  # in a directed graph, the same hop over outgoing edges
+    shortcut: Shortcut | None = None
 
     @classmethod
     def around(
@@ -47,10 +52,30 @@ class Block:
         reverse = cls(graph, targets, sources, rows[1], device, 1) if len(rows) > 1 else None
         return cls(graph, targets, sources, rows[0], device, 0, reverse)
 
+    @classmethod
+    def foreknown(
+        cls,
+        graph: Adjacency,
+        targets: Array,
+        sources: Array,
+        device: torch.device,
+        shortcuts: list[Shortcut],
+    ) -> Block:
+        """A GCN's first hop with no rows of Â, as each direction has a quicker way to Â X W."""
+        hop = graph, targets, sources, sp.csr_array((0, 1)), device
+        reverse = cls(*hop, 1, None, shortcuts[1]) if len(shortcuts) > 1 else None
+        return cls(*hop, 0, reverse, shortcuts[0])
+
+    def convolve(self, h: Features, weight: Tensor) -> Tensor:
+        """Â H W."""
+        return self.shortcut(h, weight) if self.shortcut else chain(self.adjacency, h, weight)
+
     @cached_property
     def adjacency(self) -> Sparse:
         """Â."""
-        return Sparse.from_scipy(self.rows, self.device)
+        matrix, graph = Sparse.from_scipy(self.rows, self.device), self.graph
+        whole = self.rows is graph.matrix  # never so in a directed graph, which stacks two
+        return matrix.symmetric() if whole and graph.form == "symmetric" else matrix
 
     @cached_property
     def looped(self) -> Sparse:

@@ -49,7 +49,7 @@ class GCN(Layer):
     """H' = Â H W + b  (Kipf and Welling, 2017)"""
 
     def forward(self, h: Features, hop: Hop) -> Tensor:
-        return chain(hop.block.adjacency, h, self.weight).add_(self.bias)
+        return hop.block.convolve(h, self.weight).add_(self.bias)
 
 
 class SAGE(Layer):

@@ -74,6 +74,11 @@ class Sparse:
     def with_values(self, values: Tensor) -> Sparse:
         return Sparse(self.pattern, values)
 
+    def symmetric(self) -> Sparse:
+        """Promise that the matrix is its own transpose, which then takes no time or memory."""
+        self._transpose = Sparse(self.pattern, self.values)
+        return self
+
     def transpose(self) -> Sparse:
         if self._transpose is None:
             pattern, places = self.pattern.transposed
@@ -82,7 +87,7 @@ class Sparse:
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         if torch.is_grad_enabled() and (dense.requires_grad or self.values.requires_grad):
-            return _Product.apply(dense, self.values, self)
+            return _record(dense, self.values, self)
         return self.multiply(dense)
 
     def multiply(self, dense: Tensor) -> Tensor:
@@ -90,10 +95,8 @@ class Sparse:
 
         That kernel is two to five times faster on a CPU than torch's own sparse product.
         """
-        if dense.requires_grad:
-            dense = dense.detach()  # or the kernel prepares a backward pass of its own
         columns, indptr = self.pattern.columns, self.pattern.indptr
-        return torch.embedding_bag(
+        return torch._embedding_bag_forward_only(
             dense.contiguous(), columns, indptr, False, 0, False, self.values, True
         )[0]
 
@@ -126,3 +129,7 @@ class _Product(torch.autograd.Function):
                 grad.contiguous(), dense, at.columns, at.indptr, at.rows, 0
             )
         return for_dense, for_values, None
+
+
+# `_Product.apply`, less its preparations for `torch.func`, which outlast a small product.
+_record = super(torch.autograd.Function, _Product).apply  # type: ignore[misc]

@@ -49,6 +49,10 @@ class Stack(nn.Module):
         self._output = [self._add(self.frame, Linear if framed else kind, width, classes)]
         self._output += self._propagation(classes) if params.kind in ("appnp", "sgc") else []
 
+    @property
+    def opens_with_gcn(self) -> bool:
+        return self.params.kind == "gcn" and not self._entry
+
     def forward(self, batch: Runnable, noise: Noise | None = None) -> Tensor:
         """Logits [targets, classes]."""
         return _through(self._output, batch, self._encode(batch, noise), noise)

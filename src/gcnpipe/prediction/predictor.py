@@ -1,12 +1,11 @@
 """A trained model together with the graph it was trained on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import pyarrow as pa
-import scipy.sparse as sp
 
 from gcnpipe.core import layout
 from gcnpipe.core.arrays import Array
@@ -15,8 +14,9 @@ from gcnpipe.core.scoring import softmax
 from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.graph.graph import Graph
 from gcnpipe.graph.idmap import load_ids, save_ids
-from gcnpipe.models.batch import CPU, Batch, blocks_around, features_on
+from gcnpipe.models.batch import Batch
 from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.prediction.arrivals import Arrivals
 from gcnpipe.prediction.revised import Revised
 from gcnpipe.preprocessing.encoders import Encoders
 from gcnpipe.preprocessing.normalize import Inputs, scale_rows
@@ -53,23 +53,21 @@ class Predictor:
         """Calibrated, [targets, classes]."""
         return self.calibration.apply(softmax(self.ensemble.run(batch)).mean(0))
 
-    def classify(self, new: Graph) -> Array:
-        """Probabilities for new nodes: a full pass over the enlarged graph, less what they miss."""
+    def classify(self, new: Graph, once: bool = False) -> Array:
+        """Probabilities for new nodes: a full pass over the enlarged graph, less what they miss.
+
+        Unless it is to be called just `once`, the first call does some work for the later ones.
+        """
         known = self.inputs
-        size = known.adjacency.size
         if known.weighted and new.weights is None and len(new.edges):
             raise UserError(
                 "The model learnt from weighted edges. Give the new edges' weights too."
             )
         weights = new.weights if known.weighted else None
         graph = Revised.enlarged(known.adjacency, len(new), new.edges, weights)
-        nodes = np.arange(size, graph.size)
-        blocks = blocks_around(graph, nodes, self.ensemble.hops, CPU)
-        sources = blocks[0].sources if blocks else nodes
         theirs = scale_rows(self.encoders.transform(new), known.scaling)
-        if isinstance(theirs, np.ndarray):
-            features = known.features.take(sources, 0, mode="clip")
-            features[-len(new) :] = theirs
-        else:
-            features = sp.vstack([known.features[sources[: -len(new)]], theirs])
-        return self.probabilities(Batch(sources, features_on(features, CPU), blocks))
+        return self.probabilities(self._arrivals.batch(graph, theirs, remember=not once))
+
+    @cached_property
+    def _arrivals(self) -> Arrivals:
+        return Arrivals(self.inputs, self.ensemble)

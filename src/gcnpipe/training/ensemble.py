@@ -87,7 +87,7 @@ def fit(
         return [weight.cpu().numpy() for weight in run.best], run.history, run.best_epoch + 1
 
     with tuned(plan.threads, plan.large), using(task.device):
-        feed: Feed = SampledFeed(task) if plan.sampled else FullFeed(task)
+        feed: Feed = SampledFeed(task, plan.exact_first_hop) if plan.sampled else FullFeed(task)
         many = plan.workers > 1
         jobs = forked_map(one, params.runs, plan.workers) if many else map(one, range(params.runs))
         bar = shown and params.runs > 1

@@ -1,6 +1,6 @@
 """What an epoch trains and validates on: the whole graph, or samples of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,9 +10,10 @@ from torch import Tensor
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.graph.part import Part
-from gcnpipe.models.batch import Batch, blocks_around, rows_of
-from gcnpipe.models.block import Block
-from gcnpipe.models.products import constant
+from gcnpipe.models.batch import CPU, Batch, blocks_around, rows_of
+from gcnpipe.models.block import Block, Shortcut
+from gcnpipe.models.products import constant, times
+from gcnpipe.models.sparse import Sparse
 from gcnpipe.training.losses import CrossEntropy, class_weights
 from gcnpipe.training.sampling import SampledAdjacency
 from gcnpipe.training.task import Task
@@ -36,11 +37,16 @@ class Feed:
     def steps(self, seed: int, epoch: int) -> Iterable[Step]:
         raise NotImplementedError
 
-    def _step(self, batch: Batch, outputs: Array, part: Part, whole: Part) -> Step:
+    def _weights(self, part: Part) -> Array:
         task = self.task
-        rows = torch.from_numpy(outputs.searchsorted(part.nodes)).to(task.device)
-        weights = class_weights(whole, len(task.classes), task.params.class_weights == "balanced")
-        loss = CrossEntropy(part.labels, weights, task.device)
+        return class_weights(part, len(task.classes), task.params.class_weights == "balanced")
+
+    def _step(self, batch: Batch, outputs: Array, part: Part, weights: Array | None = None) -> Step:
+        device = self.task.device
+        rows = torch.from_numpy(outputs.searchsorted(part.nodes)).to(device)
+        loss = CrossEntropy(
+            part.labels, self._weights(part) if weights is None else weights, device
+        )
         return Step(batch, rows if len(outputs) > len(part) else None, loss)
 
 
@@ -57,10 +63,10 @@ class FullFeed(Feed):
         parts = task.train, task.validation
         if task.params.consistency:  # every node is in the loss
             batch = self._batch(self._everyone)
-            training, self.validation = (self._step(batch, self._everyone, p, p) for p in parts)
+            training, self.validation = (self._step(batch, self._everyone, p) for p in parts)
         else:
             training, self.validation = (
-                self._step(self._batch(p.nodes), p.nodes, p, p) for p in parts
+                self._step(self._batch(p.nodes), p.nodes, p) for p in parts
             )
         self._steps = [training]
 
@@ -85,11 +91,19 @@ class FullFeed(Feed):
 class SampledFeed(Feed):
     """`train.steps` random mini-batches an epoch, each with a few of its nodes' neighbours."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, exact_first_hop: bool) -> None:
         super().__init__(task)
+        self._hops, self._fanout = task.hops, task.params.fanout
+        self._sums: Sequence[Tensor] = []  # Â X in each direction
+        if exact_first_hop:
+            graph, features = task.inputs.adjacency, torch.from_numpy(task.inputs.features)
+            self._sums = (Sparse.from_scipy(graph.matrix, CPU) @ features).split(graph.size)
+            self._hops -= 1  # the rest take over its share, and a batch reaches as many nodes
+            self._fanout = int((self._fanout + 1) ** (task.hops / max(self._hops, 1))) - 1
+        self._by_class = self._weights(task.train)
         rng = np.random.default_rng(0)  # the same sample every epoch, so that scores compare
         part = task.validation.sample(SAMPLED_VALIDATION, rng)
-        self.validation = self._step(self._batch(part.nodes, rng), part.nodes, part, part)
+        self.validation = self._step(self._batch(part.nodes, rng), part.nodes, part)
 
     def steps(self, seed: int, epoch: int) -> Iterable[Step]:
         task = self.task
@@ -99,9 +113,19 @@ class SampledFeed(Feed):
             part = task.train.sample(share, rng)
             others = share if task.params.consistency else 0
             outputs = np.union1d(part.nodes, rng.integers(task.inputs.adjacency.size, size=others))
-            yield self._step(self._batch(outputs, rng), outputs, part, task.train)
+            yield self._step(self._batch(outputs, rng), outputs, part, self._by_class)
 
     def _batch(self, nodes: Array, rng: np.random.Generator) -> Batch:
         task, graph = self.task, self.task.inputs.adjacency
-        sampled = SampledAdjacency(graph.matrix, graph.degrees, graph.form, task.params.fanout, rng)
-        return Batch.around(replace(task.inputs, adjacency=sampled), nodes, task.hops, task.device)
+        sampled = SampledAdjacency(graph.matrix, graph.degrees, graph.form, self._fanout, rng)
+        batch = Batch.around(
+            replace(task.inputs, adjacency=sampled), nodes, self._hops, task.device
+        )
+        if self._sums:
+            ways = [self._summed(sums, batch.sources) for sums in self._sums]
+            batch.blocks.insert(0, Block.foreknown(graph, *[batch.sources] * 2, task.device, ways))
+        return batch
+
+    def _summed(self, sums: Tensor, nodes: Array) -> Shortcut:
+        rows = sums.index_select(0, torch.from_numpy(nodes)).to(self.task.device)
+        return lambda _, weight: times(rows, weight)

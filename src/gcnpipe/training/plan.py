@@ -23,6 +23,7 @@ class Plan:
     workers: int  # processes, each training whole runs
     threads: int  # in each
     large: bool  # a layer's output takes over 128 MB
+    exact_first_hop: bool = False  # samples read Â X, worked out beforehand
 
 
 def make_plan(task: Task) -> Plan:
@@ -58,7 +59,8 @@ def make_plan(task: Task) -> Plan:
         if workers > 1:
             return Plan(sampled, workers, 1, large)
     small = (graph.matrix.nnz * task.hops + task.inputs.features.size) * task.model.hidden
-    return Plan(sampled, 1, 1 if small < _ONE_THREAD_BELOW else cores, large)
+    exact = sampled and _sums_bytes(task) <= budget - _sampled_bytes(task)
+    return Plan(sampled, 1, 1 if small < _ONE_THREAD_BELOW else cores, large, exact)
 
 
 def _weights(task: Task) -> int:
@@ -73,6 +75,15 @@ def _pass_bytes(task: Task, nodes: float, entries: float, layers: int) -> float:
     per_node += (2 * layers + 2) * model.hidden * task.inputs.adjacency.directions
     per_entry = (7 if task.hops else 0) + (8 * model.heads * layers if model.kind == "gat" else 0)
     return _FLOAT * (nodes * per_node + entries * per_entry)
+
+
+def _sums_bytes(task: Task) -> float:
+    """Â X, if that is dense, is what the model starts from, and stays the same throughout."""
+    model, features = task.model, task.inputs.features
+    fixed = isinstance(features, np.ndarray) and not (model.input_dropout or model.node_dropout)
+    if not (fixed and task.outline.opens_with_gcn):
+        return np.inf
+    return _FLOAT * features.size * task.inputs.adjacency.directions
 
 
 def _sampled_bytes(task: Task) -> float:

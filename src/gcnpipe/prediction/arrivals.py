@@ -1,0 +1,79 @@
+"""The batch for nodes that arrive after training.
+
+A few hops from them reach much of a graph, so the outermost hop is most of the work. For a GCN it
+is Â X W, of which new links change little: it is remembered for the known graph, and amended.
+"""
+
+import threading
+from functools import partial
+
+import numpy as np
+import scipy.sparse as sp
+from torch import Tensor
+
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.matrices import Matrix
+from gcnpipe.models.batch import CPU, Batch, blocks_around, features_on
+from gcnpipe.models.block import Block
+from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.models.products import Features, chain, times
+from gcnpipe.models.sparse import Sparse
+from gcnpipe.prediction.revised import Revised
+from gcnpipe.preprocessing.normalize import Inputs
+
+MOST_REMEMBERED = 2**26  # floats; on a larger graph, new nodes reach too little of it to repay them
+
+_SPARE = 4096  # rows; a call that needs more makes room
+_spare_rows = threading.Lock()
+
+
+class Arrivals:
+    def __init__(self, inputs: Inputs, ensemble: Ensemble) -> None:
+        self.inputs, self.model = inputs, ensemble.runs[0]
+        width = self.model.params.hidden if self.model.layers else self.model.classes
+        floats = inputs.adjacency.matrix.shape[0] * width * len(ensemble.runs)
+        self._amendable = self.model.opens_with_gcn and floats <= MOST_REMEMBERED
+        self._tables: dict[Tensor, Tensor] = {}  # for each W, the known Â X W and some spare rows
+
+    def batch(self, graph: Revised, theirs: Matrix, remember: bool) -> Batch:
+        """For the nodes that `graph` adds to the known ones, whose features are `theirs`."""
+        nodes, amended = np.arange(graph.known.size, graph.size), remember and self._amendable
+        blocks = blocks_around(graph, nodes, self.model.hops - amended, CPU)
+        sources = blocks[0].sources if blocks else nodes
+        if amended:
+            blocks.insert(0, self._outermost(graph, sources))
+            sources = blocks[0].sources
+        if isinstance(theirs, np.ndarray):
+            features = self.inputs.features.take(sources, 0, mode="clip")
+            features[-len(nodes) :] = theirs
+        else:
+            features = sp.vstack([self.inputs.features[sources[: -len(nodes)]], theirs])
+        return Batch(sources, features_on(features, CPU), blocks)
+
+    def _outermost(self, graph: Revised, targets: Array) -> Block:
+        sources = graph.touched
+        if self.model.params.skip:  # only that reads a node whose links are as they were
+            sources = np.append(targets, np.setdiff1d(sources, targets, assume_unique=True))
+            sources.sort(kind="stable")
+        shortcuts = [
+            partial(
+                self._amend, Sparse.from_scipy(graph.amendment(targets, sources, way), CPU), way
+            )
+            for way in range(graph.directions)
+        ]
+        return Block.foreknown(graph, targets, sources, CPU, shortcuts)
+
+    def _amend(self, amendment: Sparse, direction: int, h: Features, weight: Tensor) -> Tensor:
+        """Â H W. With H W written below the known product, one sparse product does it all."""
+        known, end = self.inputs.adjacency, amendment.shape[1]
+        with _spare_rows:
+            if weight not in self._tables:
+                rows = sp.csr_array(known.rows(np.arange(known.size), direction))
+                rows.resize(known.size + _SPARE, known.size)
+                matrices = Sparse.from_scipy(rows, CPU), features_on(self.inputs.features, CPU)
+                self._tables[weight] = chain(*matrices, weight)
+            table = self._tables[weight]
+            if len(table) < end:
+                table.resize_(end + h.shape[0], table.shape[1])
+            table[known.size : end] = times(h, weight)
+            return amendment @ table[:end]
