@@ -1,9 +1,12 @@
 """Test scores of frozen settings: `python -m benchmarks.accuracy [TABLE ...]`."""
 
+import os
+import socket
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +19,7 @@ from gcnpipe.preprocessing.split import SplitParams
 from gcnpipe.reports import plots
 from gcnpipe.training.ensemble import fit
 from gcnpipe.training.machine import forked_map
+from gcnpipe.training.ranks import joined
 from gcnpipe.training.recipes import RECIPES
 from gcnpipe.tuning.problem import Problem
 from gcnpipe.tuning.search import TuneParams, search
@@ -43,7 +47,8 @@ def measure(
     sections["train"] |= {"seed": seed * settings.train.runs} | train
     task, test = datasets.task_for(graph, split=split, **sections)
     start = time.perf_counter()
-    probabilities = fit(task).scores.probabilities(test.nodes)
+    with joined(task.device) as ranks:
+        probabilities = fit(replace(task, ranks=ranks)).scores.probabilities(test.nodes)
     metric = "roc_auc" if settings.train.select == "roc_auc" else "accuracy"
     return 100 * score(test.labels, probabilities)[metric], time.perf_counter() - start
 
@@ -141,13 +146,26 @@ def tuned(graph: str) -> None:
 
 def sampled() -> None:
     split = PROTOCOLS["facebook"]
-    settings = suited("facebook", split)
+    settings, seeds = suited("facebook", split), 6
+    protocol = f"fractions, {seeds} seeds"
     for sampling, what in (("auto", "whole graph"), ("always", "sampled")):
 
         def one(seed: int, sampling: str = sampling) -> tuple[float, float]:
             return measure("facebook", split, settings, seed, runs=1, sampling=sampling)
 
-        row("facebook", "fractions, 2 seeds", f"one run, {what}", repeat("facebook", 2, one))
+        row("facebook", protocol, f"one run, {what}", repeat("facebook", seeds, one))
+
+    def on_two_ranks(seed: int) -> tuple[float, float]:
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            job = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free.getsockname()[1])}
+
+        def rank(index: int) -> tuple[float, float]:
+            os.environ |= job | {"WORLD_SIZE": "2", "RANK": str(index), "GLOO_SOCKET_IFNAME": "lo"}
+            return measure("facebook", split, settings, seed, runs=1)
+
+        return list(forked_map(rank, 2, 2))[0]
+
+    row("facebook", protocol, "on two ranks", repeat("facebook", seeds, on_two_ranks, False))
 
 
 @plots.style()

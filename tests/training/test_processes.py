@@ -1,7 +1,8 @@
-"""The train stage as two local processes."""
+"""The train stage in real processes: two ranks of one job, and jobs that are killed."""
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from gcnpipe.training.ensemble import fit
 from gcnpipe.training.summary import summarize
 
 ENVIRONMENT = {"PYTHONPATH": str(Path(__file__).parents[2]), "GLOO_SOCKET_IFNAME": "lo"}
+STAGE = [sys.executable, "-m", "stages.train"]
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
 
 
@@ -26,6 +28,13 @@ def lay_out(task, root):
     (root / layout.PREPARED / "classes.json").write_text(json.dumps(task.classes))
     sections = {"model": task.model.as_dict(), "train": task.params.as_dict()}
     (root / layout.PARAMS).write_text(json.dumps(sections))
+
+
+def await_checkpoint(root):
+    deadline = time.monotonic() + 90
+    while not any((root / layout.CHECKPOINTS).glob("[0-9a-f]*.safetensors")):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 @pytest.fixture
@@ -51,15 +60,12 @@ def test_a_rank_that_dies_ends_the_job_with_one_error(make_task, tmp_path, port)
     lay_out(make_task(epochs=10**6, patience=0, steps=1, checkpoint_seconds=0), tmp_path)
     job = os.environ | ENVIRONMENT | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
     options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
-    command = [sys.executable, "-m", "stages.train"]
     leader, other = (
-        subprocess.Popen(command, env=job | {"WORLD_SIZE": "2", "RANK": rank}, **options)
+        subprocess.Popen(STAGE, env=job | {"WORLD_SIZE": "2", "RANK": rank}, **options)
         for rank in "01"
     )
     try:
-        deadline = time.monotonic() + 90
-        while not (tmp_path / layout.CHECKPOINTS).exists() and time.monotonic() < deadline:
-            time.sleep(0.05)
+        await_checkpoint(tmp_path)
         other.kill()
         message = leader.communicate(timeout=60)[1]
     finally:
@@ -69,3 +75,22 @@ def test_a_rank_that_dies_ends_the_job_with_one_error(make_task, tmp_path, port)
     assert "error: rank 0 lost another rank" in message
     assert "Traceback" not in message
     assert not (tmp_path / layout.MODEL).exists()
+
+
+@pytest.mark.parametrize("runs", [1, 2])
+def test_a_killed_stage_goes_on_to_the_same_bytes(make_task, tmp_path, runs):
+    task = make_task(epochs=1500, patience=0, runs=runs, checkpoint_seconds=0.05)
+    lay_out(task, tmp_path)
+    options = {"cwd": tmp_path, "env": os.environ | ENVIRONMENT}
+    with subprocess.Popen(STAGE, **options) as stage:
+        try:
+            await_checkpoint(tmp_path)
+        finally:
+            stage.kill()
+    assert not (tmp_path / layout.MODEL).exists()
+    progress = subprocess.run(STAGE, check=True, capture_output=True, text=True, **options).stderr
+    if runs == 1:  # the bar then counts epochs, from where the checkpoint left off
+        assert int(re.search(r"(\d+)/1500", progress)[1]) > 0
+    fit(task).ensemble.save(tmp_path / "unbroken")
+    assert (tmp_path / layout.MODEL).read_bytes() == (tmp_path / "unbroken").read_bytes()
+    assert not (tmp_path / layout.CHECKPOINTS).exists()
