@@ -163,7 +163,8 @@ def sampled() -> None:
             os.environ |= job | {"WORLD_SIZE": "2", "RANK": str(index), "GLOO_SOCKET_IFNAME": "lo"}
             return measure("facebook", split, settings, seed, runs=1)
 
-        return list(forked_map(rank, 2, 2))[0]
+        leader, _ = forked_map(rank, 2, 2)
+        return leader
 
     row("facebook", protocol, "on two ranks", repeat("facebook", seeds, on_two_ranks, False))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,7 +25,9 @@ class Block:
 
     graph: Adjacency
     targets: Array  # ascending node numbers
-    sources: Array  # the targets and their neighbours, ascending
+    sources: (
+        Array  # the targets and their neighbours; ascending, unless `around` sorts them by a key
+    )
     rows: sp.csr_array
     device: torch.device
     direction: int = 0
@@ -34,7 +36,12 @@ class Block:
 
     @classmethod
     def around(
-        cls, graph: Adjacency, targets: Array, device: torch.device, most: float = 1.0
+        cls,
+        graph: Adjacency,
+        targets: Array,
+        device: torch.device,
+        most: float = 1.0,
+        key: Array | None = None,
     ) -> Block:
         """The hop that ends at `targets`. Past the share `most`, every node counts as a source."""
         rows = [graph.rows(targets, direction) for direction in range(graph.directions)]
@@ -42,9 +49,11 @@ class Block:
         for matrix in rows:
             reached[matrix.indices] = True
         sources = np.flatnonzero(reached)
-        if len(sources) >= most * graph.size:
+        if key is not None and len(sources) > len(targets):
+            sources = sources[key[sources].argsort(kind="stable")]
+        elif len(sources) >= most * graph.size:
             sources = np.arange(graph.size)
-        else:
+        if key is not None or len(sources) < graph.size:
             place = np.empty(graph.size, np.int32)
             place[sources] = np.arange(len(sources))
             shape = (len(targets), len(sources))
@@ -59,7 +68,7 @@ class Block:
         targets: Array,
         sources: Array,
         device: torch.device,
-        shortcuts: list[Shortcut],
+        shortcuts: Sequence[Shortcut],
     ) -> Block:
         """A GCN's first hop with no rows of Â, as each direction has a quicker way to Â X W."""
         hop = graph, targets, sources, sp.csr_array((0, 1)), device
@@ -100,7 +109,9 @@ class Block:
 
     @cached_property
     def _selection(self) -> Sparse:
-        return picker(self.sources.searchsorted(self.targets), len(self.sources), self.device)
+        order = self.sources.argsort(kind="stable")
+        places = order[self.sources[order].searchsorted(self.targets)]
+        return picker(places, len(self.sources), self.device)
 
     @property
     def _links(self) -> Tensor:

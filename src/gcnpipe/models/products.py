@@ -23,14 +23,15 @@ def times(h: Features, weight: Tensor) -> Tensor:
     if work < _TINY or not (_ONEDNN and h.is_cpu):
         return h.mm(weight)
     if work < _SMALL:
-        return h.mm(weight.T.contiguous().T)  # by columns: thrice as fast when there are few
+        narrow = weight.shape[1] < _LANES  # the transposed product is then up to thrice as fast
+        return weight.t().mm(h.t()).t() if narrow else h.mm(weight)
     return _DenseProduct.apply(h, weight) if torch.is_grad_enabled() else _linear(h, weight.T)
 
 
 def chain(a: Sparse, h: Features, weight: Tensor) -> Tensor:
     """A H W, as (A H) W or A (H W)."""
     if isinstance(h, Sparse):
-        return a @ times(h, weight)
+        return h.times(weight, then=a)
     if (known := getattr(h, "products", None)) is not None:
         if a not in known:
             known[a] = a @ h

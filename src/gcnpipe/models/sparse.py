@@ -12,6 +12,8 @@ from torch import Tensor
 
 from gcnpipe.core.arrays import Array
 
+_CACHED = 2**17  # entries; up to here, 64-bit indices gather quicker than 32-bit ones
+
 
 class Pattern:
     """Where a CSR matrix has entries. What follows from that alone is worked out once."""
@@ -34,7 +36,8 @@ class Pattern:
         places = np.arange(self.entries, dtype=np.int32)
         flipped = sp.csr_array((places, *self._host), self.shape).tocsc()
         pattern = Pattern(flipped.indptr, flipped.indices, self.shape[0], self.device)
-        return pattern, self._tensor(flipped.data)
+        order = self._tensor(flipped.data)
+        return pattern, order.long() if self.entries < _CACHED else order
 
     @cached_property
     def by_row(self) -> Sparse:
@@ -85,10 +88,13 @@ class Sparse:
             self._transpose = Sparse(pattern, self.values.index_select(0, places))
         return self._transpose
 
-    def __matmul__(self, dense: Tensor) -> Tensor:
+    def times(self, dense: Tensor, then: Sparse | None = None) -> Tensor:
+        """A H; or B A H for a constant B, `then`, which saves autograd a step."""
         if torch.is_grad_enabled() and (dense.requires_grad or self.values.requires_grad):
-            return _record(dense, self.values, self)
-        return self.multiply(dense)
+            return _record(dense, self.values, (self, then))
+        return then.multiply(self.multiply(dense)) if then else self.multiply(dense)
+
+    __matmul__ = times
 
     def multiply(self, dense: Tensor) -> Tensor:
         """Each row of the product is a weighted sum of rows of `dense`: an embedding bag.
@@ -111,20 +117,24 @@ class _Product(torch.autograd.Function):
     """For Y = A H: dH = Aᵀ dY, and dA[i, j] = dY[i] · H[j] at A's entries."""
 
     @staticmethod
-    def forward(ctx: Any, dense: Tensor, values: Tensor, matrix: Sparse) -> Tensor:
-        ctx.matrix = matrix
+    def forward(
+        ctx: Any, dense: Tensor, values: Tensor, matrices: tuple[Sparse, Sparse | None]
+    ) -> Tensor:
+        matrix, _ = ctx.matrices = matrices
         if values.requires_grad:
-            ctx.matrix = matrix.with_values(values.detach())
+            ctx.matrices = matrix.with_values(values.detach()), matrices[1]
             ctx.save_for_backward(dense)
-        return ctx.matrix.multiply(dense)
+        return matrix.times(dense, matrices[1])
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, Tensor | None, None]:
-        for_dense = for_values = None
+        (matrix, then), for_dense, for_values = ctx.matrices, None, None
+        if then:
+            grad = then.transpose().multiply(grad)
         if ctx.needs_input_grad[0]:
-            for_dense = ctx.matrix.transpose().multiply(grad)
+            for_dense = matrix.transpose().multiply(grad)
         if ctx.needs_input_grad[1]:
-            at, dense = ctx.matrix.pattern, ctx.saved_tensors[0].contiguous()
+            at, dense = matrix.pattern, ctx.saved_tensors[0].contiguous()
             for_values = torch.ops.aten._embedding_bag_per_sample_weights_backward(
                 grad.contiguous(), dense, at.columns, at.indptr, at.rows, 0
             )
@@ -132,4 +142,4 @@ class _Product(torch.autograd.Function):
 
 
 # `_Product.apply`, less its preparations for `torch.func`, which outlast a small product.
-_record = super(torch.autograd.Function, _Product).apply  # type: ignore[misc]
+_record = super(torch.autograd.Function, _Product).apply

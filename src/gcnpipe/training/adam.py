@@ -20,6 +20,7 @@ class Adam:
         self.means = [torch.zeros_like(weight) for weight in self.weights]
         self.squares = [torch.zeros_like(weight) for weight in self.weights]
         self.steps = torch.zeros((), device=outer[0].device)
+        self._one = torch.ones_like(self.steps)
         self._groups = [(slice(len(outer)), params.weight_decay)]
         if inner:
             self._groups.append((slice(len(outer), None), params.layer_decay or 0.0))
@@ -28,7 +29,7 @@ class Adam:
         return [self.steps, *self.means, *self.squares]
 
     def step(self, gradients: list[Tensor]) -> None:
-        self.steps.add_(1)
+        self.steps.add_(self._one)
         for group, decay in self._groups:
             weights = self.weights[group]
             torch._fused_adam_(

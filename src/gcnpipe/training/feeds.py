@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.graph.part import Part
-from gcnpipe.models.batch import CPU, Batch, blocks_around, rows_of
+from gcnpipe.models.batch import CPU, Batch, blocks_around, features_on, rows_of
 from gcnpipe.models.block import Block, Shortcut
 from gcnpipe.models.products import constant, times
 from gcnpipe.models.sparse import Sparse
@@ -19,6 +19,7 @@ from gcnpipe.training.sampling import SampledAdjacency
 from gcnpipe.training.task import Task
 
 _MOST = 0.85  # leaving out fewer nodes than this saves less than sharing one block does
+_SMALL = 2**17  # stored features; a larger product waits for memory, and not for its loops
 SAMPLED_VALIDATION = 8192  # nodes: enough to place an accuracy within half a point
 
 
@@ -79,10 +80,17 @@ class FullFeed(Feed):
         if blocks and len(blocks[0].targets) == size:
             whole = self._whole = self._whole or blocks[0]
             blocks = [whole if len(block.targets) == size else block for block in blocks]
+        x = task.inputs.features
+        few = x.size < _SMALL and blocks and len(blocks[0].targets) < size
+        if few and not isinstance(x, np.ndarray):
+            # Rows of one length in a run: the CPU then foresees where each ends.
+            lengths, targets = np.diff(x.indptr), blocks[0].targets
+            blocks[0] = Block.around(task.inputs.adjacency, targets, task.device, key=lengths)
+            return Batch(blocks[0].sources, features_on(x[blocks[0].sources], task.device), blocks)
         sources = blocks[0].sources if blocks else nodes
         if len(sources) == size:
             return Batch(sources, self._all_features, blocks)
-        features = rows_of(task.inputs.features, sources, task.device)
+        features = rows_of(x, sources, task.device)
         return Batch(
             sources, constant(features) if isinstance(features, Tensor) else features, blocks
         )
@@ -122,8 +130,9 @@ class SampledFeed(Feed):
             replace(task.inputs, adjacency=sampled), nodes, self._hops, task.device
         )
         if self._sums:
-            ways = [self._summed(sums, batch.sources) for sums in self._sums]
-            batch.blocks.insert(0, Block.foreknown(graph, *[batch.sources] * 2, task.device, ways))
+            rows = batch.sources
+            ways = [self._summed(sums, rows) for sums in self._sums]
+            batch.blocks.insert(0, Block.foreknown(graph, rows, rows, task.device, ways))
         return batch
 
     def _summed(self, sums: Tensor, nodes: Array) -> Shortcut:

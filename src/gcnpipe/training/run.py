@@ -46,11 +46,13 @@ class Run:
 
     def epoch(self) -> None:
         """Train, validate, and keep the weights if they are the best so far."""
-        self.noise.start(len(self.history))
-        results = [self._learn(step) for step in self.feed.steps(self.seed, len(self.history))]
-        loss, accuracy = (sum(column) / len(results) for column in zip(*results, strict=True))
+        done, figures = len(self.history), []
+        self.noise.start(done)
+        for step in self.feed.steps(self.seed, done):
+            figures.append(self._learn(step))
+        loss, accuracy = figures[0] if len(figures) == 1 else np.mean(figures, 0).tolist()
         self.record(self._validate(loss, accuracy))
-        if self.best_epoch == len(self.history) - 1:
+        if self.best_epoch == done:
             torch._foreach_copy_(self.best, self.weights)
 
     def record(self, epoch: Epoch) -> None:
@@ -66,19 +68,29 @@ class Run:
             self.best_epoch = len(self.history) - 1
 
     def _learn(self, step: Step) -> tuple[float, float]:
-        params = self.params
-        teacher = self._teacher(step.batch) if params.consistency else None
+        teacher = self._teacher(step.batch) if self.params.consistency else None
         logits = self.model.forward(step.batch, self.noise)  # [nodes, classes]
-        log_p = logits.detach().T.log_softmax(0)  # [classes, nodes]
+        gradient, figures = self._gradient(logits.detach(), step, teacher)
+        logits.data = gradient  # lets go of their values, which the backward pass does not read
+        self.adam.step(self.ranks.average(_backward(logits, gradient, self.adam.weights)))
+        return figures
+
+    def _gradient(
+        self, logits: Tensor, step: Step, teacher: Tensor | None
+    ) -> tuple[Tensor, tuple[float, float]]:
+        """The loss's gradient, then the loss and accuracy."""
+        params, rows = self.params, step.labelled
+        log_p = logits.t().log_softmax(0)  # [classes, nodes]
         labelled = _labelled(log_p, step)
         gradient = step.loss.gradient(labelled)
         if teacher is not None:
             weight = params.consistency * min(1, len(self.history) / params.warmup)
             pull = consistency_gradient(log_p, teacher, params).mul_(weight)
-            rows = step.labelled
             gradient = pull.add_(gradient) if rows is None else pull.index_add_(1, rows, gradient)
-        self.adam.step(self.ranks.average(_backward(logits, gradient.T, self.adam.weights)))
-        return step.loss(labelled), scoring.accuracy(step.loss.labels, labelled.cpu().numpy().T)
+        if self.seed != params.seed:  # only the first run's curves are kept
+            return gradient.t(), (0.0, 0.0)
+        accuracy = scoring.accuracy(step.loss.labels, labelled.cpu().numpy().T)
+        return gradient.t(), (step.loss(labelled), accuracy)
 
     def _teacher(self, batch: Batch) -> Tensor:
         """The noise-free prediction. On the whole graph, validation has just made it."""
@@ -88,7 +100,7 @@ class Run:
 
     def _predict(self, batch: Batch) -> Tensor:
         with torch.no_grad():
-            return self.model.forward(batch).T.log_softmax(0)
+            return self.model.forward(batch).t().log_softmax(0)
 
     def _validate(self, train_loss: float, train_accuracy: float) -> Epoch:
         step = self.feed.validation
