@@ -57,6 +57,10 @@ SAVED_AS = {
     "title": lambda text: "Export of 3 May, by id\n\n" + text,
     "padded title": lambda text: "Export" + "," * text.split("\n")[0].count(",") + "\n" + text,
     "comments": lambda text: "# Directed graph\n#\n" + text,
+    "header in a comment": lambda text: "# Directed graph\n# " + text,
+    "group titles": lambda text: with_header(
+        text, lambda h: f"Who,,What{',' * (h.count(',') - 2)}\n{h}"
+    ),
     "empty rows": lambda text: text.replace("\n", "\n\n,,\n  \n"),
     "trailing separator": lambda text: each_line(text, lambda line: line + ","),
     "header style": lambda text: with_header(text, lambda h: h.upper().replace("_", " ")),
@@ -236,3 +240,10 @@ def test_work_on_names_grows_only_as_the_columns_do(read, monkeypatch):
 def test_a_blank_first_weight_does_not_hide_the_others(read):
     with pytest.raises(UserError, match="edge 1 has no usable weight"):
         read(nodes=NODES, edges="007,NA,\n7,ü,2\nü,007,1\n", label="is_fraud")
+
+
+def test_a_header_in_a_comment_says_that_the_third_column_is_no_weight(read):
+    edges = "# " + EDGES.replace("weight", "time")
+    assert read(nodes=NODES, edges=edges, label="is_fraud").weights is None
+    by_position = {"edge_from": "column1", "edge_to": "column2", "weight": "column3"}
+    assert_clean(read(nodes=NODES, edges=edges, label="is_fraud", **by_position))

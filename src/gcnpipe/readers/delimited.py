@@ -36,10 +36,11 @@ def read_delimited(path: Path, hints: Hints) -> Table:
             return Table(str(path), pa.table({}))
         limits.check_columns(path, width := usual_width(rows))
         header = find_header(rows, hints)
-        if header is not None:
-            start += sum(map(len, lines[: ends[header]]))
+        if header is None:
+            names = _commented_header(content[:start], separator, width, hints)
+        else:
+            names, start = rows[header], start + sum(map(len, lines[: ends[header]]))
         columns = _columns(path, content, start, separator, width)
-    names = None if header is None else rows[header]
     return text_table(str(path), columns, names, "," if separator == ";" else ".")
 
 
@@ -48,6 +49,12 @@ def _head(content: bytes) -> tuple[int, list[bytes]]:
     start = preamble.end() if (preamble := _PREAMBLE.match(content)) else 0
     block = content[start : start + limits.MAX_ROW_BYTES]
     return start, block[: block.find(b"\n", limits.MIB) + 1 or None].splitlines(True)[:HEAD_ROWS]
+
+
+def _commented_header(preamble: bytes, separator: str, width: int, hints: Hints) -> Row | None:
+    last = preamble.rstrip().splitlines()[-1:] if hints.in_comment else []
+    rows, _ = _parse([line.lstrip(b"#% ") for line in last], separator)
+    return next((row for row in rows if len(row) == width and hints.is_header(row)), None)
 
 
 def _parse(lines: list[bytes], separator: str) -> tuple[list[Row], list[int]]:

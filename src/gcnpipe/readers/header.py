@@ -23,6 +23,7 @@ class Hints:
     role: str  # nodes, edges or features
     is_header: Callable[[Row], bool] = lambda row: False
     is_data: Callable[[Row], bool] = lambda row: False
+    in_comment: bool = False  # may the header be the last leading comment, as NumPy writes it?
 
 
 def has_any(row: Row, names: Sequence[str | None]) -> bool:
@@ -44,6 +45,8 @@ def find_header(rows: list[Row], hints: Hints) -> int | None:
         for position, row in enumerate(rows[:_TITLE_ROWS])
         if len(row) == width and (sum(map(bool, row)) > least or _is_numbering(row))
     ]
+    if len(wide) > 1 and _titles_groups(rows[wide[0]], rows[wide[1]], hints):
+        return wide[1]
     for position in wide:
         row, first = rows[position], position == wide[0]
         words = not any(NUMERAL.fullmatch(cell) for cell in row)
@@ -92,6 +95,12 @@ def _without_rows(table: pa.Table, row: list[str | None]) -> pa.Table:
         if not pc.any(matches).as_py():
             return table
     return table if matches is None else table.filter(pc.invert(matches))
+
+
+def _titles_groups(row: Row, below: Row, hints: Hints) -> bool:
+    """Whether a row of merged cells, which leave gaps, stands over the real header."""
+    words = not any(NUMERAL.fullmatch(cell) for cell in below)
+    return not all(row) and words and hints.is_header(below) and not hints.is_header(row)
 
 
 def _recurs(row: Row, rows: list[Row]) -> bool:

@@ -40,8 +40,10 @@ def read_tables(
 ) -> tuple[Table, Table | None]:
     names = [params.id, params.label or "label"] if known is None else [params.id, *params.columns]
     # A label such as column3 that no header holds says that there is no header.
-    by_position = known is None and bool(re.fullmatch(r"column\d+", fold(params.label or "")))
-    hints = Hints("nodes", lambda row: has_any(row, names), lambda row: by_position)
+    by_position = known is None and _is_position(params.label)
+    hints = Hints(
+        "nodes", lambda row: has_any(row, names), lambda row: by_position, not by_position
+    )
     nodes = read_table(Path(files["nodes"]), hints)
     if "edges" not in files or not len(nodes.cells):
         return nodes, None
@@ -58,7 +60,8 @@ def read_tables(
         cells = pa.array(row[:2])
         return any((index.find(cells) != ABSENT).any() for index in indexes)
 
-    edges = read_table(Path(files["edges"]), Hints("edges", names_the_ends, holds_a_node))
+    hints = Hints("edges", names_the_ends, holds_a_node, not _is_position(params.edge_from))
+    edges = read_table(Path(files["edges"]), hints)
     if edges.name == nodes.name:
         raise UserError(
             f"{nodes.name} would be both the nodes and the edges. Give two files, or a workbook "
@@ -67,3 +70,7 @@ def read_tables(
     if known is None and not len(edges.cells):
         raise UserError(f"{edges.name} has no edges. Give one pair of node IDs in each row.")
     return nodes, edges
+
+
+def _is_position(name: str | None) -> bool:
+    return bool(re.fullmatch(r"column\d+", fold(name or "")))
