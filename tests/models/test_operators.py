@@ -28,8 +28,9 @@ def test_the_sparse_product_has_gradients_for_both_sides():
     assert_same(Sparse.from_scipy(matrix, CPU).with_values(values) @ h, dense @ h, [values, h])
 
 
-def test_a_large_dense_product_matches_torchs_own():
-    h, weight = randn(3000, 48), randn(48, 20)
+@pytest.mark.parametrize(("rows", "width"), [(3000, 20), (300, 20), (300, 7)])
+def test_a_dense_product_matches_torchs_own(rows, width):
+    h, weight = randn(rows, 48), randn(48, width)
     assert_same(times(h, weight), h @ weight, [h, weight])
 
 
@@ -65,3 +66,14 @@ def test_fused_relu_and_dropout_match_the_two_steps():
     assert_same(activate(h * 1, 0.4, Noise([1], CPU)), plain, [h])
     plain = h * Noise([1], CPU).drop(torch.ones(h.shape), 0.4)
     assert_same(Noise([1], CPU).drop(h, 0.4), plain, [h])
+
+
+def test_a_chain_over_sparse_features_has_gradients_for_their_values():
+    a, x = (
+        sp.random_array(shape, density=0.3, format="csr", dtype=np.float32, rng=0)
+        for shape in [(30, 20), (20, 9)]
+    )
+    values, weight = randn(x.nnz), randn(9, 4)
+    dense = torch.zeros(20, 9).index_put(tuple(map(torch.tensor, x.nonzero())), values)
+    ours = chain(Sparse.from_scipy(a, CPU), Sparse.from_scipy(x, CPU).with_values(values), weight)
+    assert_same(ours, torch.tensor(a.toarray()) @ dense @ weight, [values, weight])

@@ -41,3 +41,14 @@ def test_a_cut_link_equals_one_never_made(edges, params):
     kept = (np.sort(edges) != [1, 4]).any(1)
     revised = Revised.without_link(build(edges, weights, 6, params), 4, 1)
     assert_same(revised, build(edges[kept], weights[kept], 6, params))
+
+
+@given(pairs(6), pairs(9), FORMS, st.sets(st.integers(0, 8), min_size=1))
+def test_an_amendment_turns_the_known_product_into_the_new_one(old, new, params, wanted):
+    known = build(old, np.linspace(0.3, 3, len(old), dtype=np.float32), 6, params)
+    revised = Revised.enlarged(known, 3, new, np.linspace(2, 0.5, len(new), dtype=np.float32))
+    x, nodes = np.random.default_rng(0).standard_normal((9, 2)), np.array(sorted(wanted))
+    for direction in range(known.directions):
+        table = np.r_[known.rows(np.arange(6), direction) @ x[:6], x[revised.touched]]
+        amended = revised.amendment(nodes, revised.touched, direction) @ table
+        assert amended == pytest.approx(revised.rows(nodes, direction) @ x, abs=1e-5)

@@ -10,6 +10,7 @@ from torch.nn.functional import cross_entropy
 from gcnpipe.core.errors import UserError
 from gcnpipe.models.batch import Batch
 from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.models.layers import LAYERS
 from gcnpipe.training.ensemble import fit
 from gcnpipe.training.feeds import FullFeed
 from gcnpipe.training.run import Run
@@ -100,3 +101,17 @@ def test_a_damaged_or_newer_model_file_is_refused(make_task, tmp_path):
     (tmp_path / "cut").write_bytes(path.read_bytes()[:-50])
     with pytest.raises(UserError, match="damaged"):
         Ensemble.load(tmp_path / "cut")
+
+
+@pytest.mark.parametrize("kind", LAYERS)
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_feeds_batches_give_a_plain_batchs_outputs_and_gradients(make_task, kind, directed):
+    model = {"kind": kind, "skip": 0.5, "hops": 2}
+    task = make_task(size=3000, model=model, directed=directed, consistency=0)
+    [step], stack = FullFeed(task).steps(0, 0), task.new_model(0)
+    plain = Batch.around(task.inputs, task.train.nodes, task.hops)
+    assert not task.hops or step.batch.sources.tolist() != plain.sources.tolist()  # sorted by size
+    outputs = stack(step.batch), stack(plain)
+    torch.testing.assert_close(*outputs)
+    gradients = (torch.autograd.grad(y.square().sum(), list(stack.parameters())) for y in outputs)
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-4)

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+import torch
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.models.batch import Batch
 from gcnpipe.training.ensemble import fit
+from gcnpipe.training.feeds import SampledFeed
 from gcnpipe.training.plan import make_plan
 from gcnpipe.training.sampling import SampledAdjacency
 
@@ -40,3 +43,31 @@ def test_predictions_after_sampled_training_are_exact(make_task):
     trained = fit(task)
     exact = trained.ensemble.logits(task.inputs, np.arange(240))
     np.testing.assert_allclose(trained.scores.logits, exact, atol=1e-5)
+
+
+FIXED = {"input_dropout": 0, "node_dropout": 0}
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize(("layers", "fanout"), [(1, 1), (2, 6)])  # 6 becomes 48, above any degree
+def test_a_first_hop_worked_out_beforehand_is_exact(make_task, directed, layers, fanout):
+    model = FIXED | {"layers": layers, "skip": 0.5}
+    task = make_task(sparse=False, model=model, directed=directed, sampling="always", fanout=fanout)
+    assert make_plan(task).exact_first_hop
+    stack, whole = task.new_model(0), Batch.around(task.inputs, task.validation.nodes, layers)
+    torch.testing.assert_close(stack(SampledFeed(task, True).validation.batch), stack(whole))
+    assert not torch.allclose(stack(SampledFeed(task, False).validation.batch), stack(whole))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"sparse": True},
+        {"model": FIXED | {"input_dropout": 0.1}},
+        {"model": FIXED | {"kind": "sage"}},
+        {"model": FIXED | {"residual": True}},
+    ],
+)
+def test_the_first_hop_is_sampled_where_it_is_no_fixed_dense_product(make_task, options):
+    task = make_task(sampling="always", **{"sparse": False, "model": FIXED} | options)
+    assert not make_plan(task).exact_first_hop

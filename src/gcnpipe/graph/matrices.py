@@ -161,7 +161,10 @@ def to_arrow(values: Any) -> pa.Array:
 def _as_matrix(values: Any) -> Any:
     if sp.issparse(values):
         return values
-    matrix = np.asarray(values)
+    try:
+        matrix = np.asarray(values)
+    except ValueError:
+        raise UserError("A matrix has rows of several lengths. Give each row as many.") from None
     # NumPy makes objects of a DataFrame that has booleans beside numbers, or nullable columns.
     is_frame = matrix.ndim == 2 and hasattr(values, "iloc")
     if matrix.dtype == object and is_frame and all(d.kind in "biuf" for d in values.dtypes):

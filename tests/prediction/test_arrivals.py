@@ -1,0 +1,52 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.prediction import arrivals
+from gcnpipe.prediction.arrivals import Arrivals
+from gcnpipe.prediction.revised import Revised
+
+
+def prepare(task):
+    """The arrivals, and a function that gives logits for `count` random new nodes."""
+    ensemble = Ensemble([task.new_model(seed) for seed in range(2)], task.classes, {})
+    waiting = Arrivals(task.inputs, ensemble)
+
+    def logits(count, remember=True):
+        edges = np.random.default_rng(count).integers(240 + count, size=(count + 30, 2))
+        edges[:count, 0] = 240 + np.arange(count)
+        graph = Revised.enlarged(task.inputs.adjacency, count, edges, None)
+        return ensemble.run(waiting.batch(graph, task.inputs.features[:count], remember))
+
+    return waiting, logits
+
+
+@pytest.mark.parametrize("model", [{"layers": 1}, {"skip": 0.5}, {"layers": 3, "norm": "layer"}])
+@pytest.mark.parametrize("sparse", [True, False])
+@pytest.mark.parametrize("directed", [True, False])
+def test_remembering_changes_no_answer(make_task, monkeypatch, model, sparse, directed):
+    monkeypatch.setattr(arrivals, "_SPARE", 2)
+    waiting, logits = prepare(make_task(model=model, sparse=sparse, directed=directed))
+    first = logits(3)
+    assert len(waiting._tables) == 2 * (1 + directed)
+    np.testing.assert_allclose(first, logits(3, remember=False), atol=1e-5)
+    np.testing.assert_allclose(logits(200), logits(200, remember=False), atol=1e-5)
+    np.testing.assert_array_equal(logits(3), first)
+
+
+def test_threads_can_share_one_model(make_task):
+    _, logits = prepare(make_task())
+    counts = list(range(1, 200, 3))
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(logits, counts))
+    for count, found in zip(counts, together, strict=True):
+        np.testing.assert_allclose(found, logits(count, remember=False), atol=1e-5)
+
+
+def test_nothing_is_remembered_of_a_large_graph(make_task, monkeypatch):
+    monkeypatch.setattr(arrivals, "MOST_REMEMBERED", 1000)
+    waiting, logits = prepare(make_task())
+    logits(3)
+    assert not waiting._tables
