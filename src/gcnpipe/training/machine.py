@@ -53,12 +53,12 @@ def using(device: torch.device) -> Iterator[None]:
 @contextmanager
 def tuned(threads: int, large: bool) -> Iterator[None]:
     """Settings for a training loop."""
-    if platform.libc_ver()[0] == "glibc":
+    glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+    if glibc:
         # Reuse freed memory. Fresh pages from the kernel cost as much as the arithmetic on them.
-        mallopt = ctypes.CDLL(None).mallopt
         # On a large graph the big arrays are fresh anyway, and keeping the rest only adds to them.
-        mallopt(_M_MMAP_THRESHOLD, 2**22 if large else 2**25)
-        mallopt(_M_TRIM_THRESHOLD, 2**30)
+        glibc.mallopt(_M_MMAP_THRESHOLD, 2**22 if large else 2**25)
+        glibc.mallopt(_M_TRIM_THRESHOLD, 2**30)
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # decayed weights shrink into numbers that are slow to multiply
@@ -67,6 +67,8 @@ def tuned(threads: int, large: bool) -> Iterator[None]:
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(before)
+        if glibc:
+            glibc.malloc_trim(0)
 
 
 def can_fork() -> bool:
