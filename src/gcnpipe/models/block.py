@@ -24,10 +24,8 @@ class Block:
     """Carries features from `sources` to `targets`. Every matrix here is [targets, sources]."""
 
     graph: Adjacency
-    targets: Array  # ascending node numbers
-    sources: (
-        Array  # the targets and their neighbours; ascending, unless `around` sorts them by a key
-    )
+    targets: Array  # node numbers
+    sources: Array  # the targets and their neighbours
     rows: sp.csr_array
     device: torch.device
     direction: int = 0
@@ -43,14 +41,18 @@ class Block:
         most: float = 1.0,
         key: Array | None = None,
     ) -> Block:
-        """The hop that ends at `targets`. Past the share `most`, every node counts as a source."""
+        """The hop that ends at `targets`. Past the share `most`, every node counts as a source.
+
+        The sources are ascending, or else sorted by their values in `key` [N].
+        """
         rows = [graph.rows(targets, direction) for direction in range(graph.directions)]
         reached = np.zeros(graph.size, bool)
         for matrix in rows:
             reached[matrix.indices] = True
         sources = np.flatnonzero(reached)
-        if key is not None and len(sources) > len(targets):
-            sources = sources[key[sources].argsort(kind="stable")]
+        if key is not None:
+            closed = len(sources) == len(targets)  # `own` then takes the two to be in one order
+            sources = targets if closed else sources[key[sources].argsort(kind="stable")]
         elif len(sources) >= most * graph.size:
             sources = np.arange(graph.size)
         if key is not None or len(sources) < graph.size:

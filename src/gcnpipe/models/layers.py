@@ -1,6 +1,7 @@
 """The layers. Each maps H [sources, inputs] to H' [targets, outputs], before the activation."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -24,6 +25,10 @@ def own_times(h: Features, weight: Tensor, hop: Hop) -> Tensor:
 
 class Layer(nn.Module):
     hops = 1  # how many edges away it reads
+
+    # A module finds its parameters only after Python's own search has failed, which is slow.
+    weight: Any = property(lambda self: self.__getattr__("weight"))
+    bias: Any = property(lambda self: self.__getattr__("bias"))
 
     def __init__(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
         """`depth` counts the hidden layers from one, and is zero for the others."""

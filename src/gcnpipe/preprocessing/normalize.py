@@ -43,7 +43,7 @@ class Adjacency:
         return self.degrees.shape[0]
 
     def rows(self, nodes: Array, direction: int) -> sp.csr_array:
-        """The rows of Â for `nodes`, which are ascending."""
+        """The rows of Â for `nodes`, which are distinct, and ascending if they are all."""
         if len(nodes) == self.matrix.shape[0]:
             return self.matrix
         return self.matrix[nodes + direction * self.size]

@@ -61,6 +61,7 @@ class FullFeed(Feed):
         self._all_features = rows_of(task.inputs.features, self._everyone, task.device)
         if isinstance(self._all_features, Tensor):
             constant(self._all_features)
+        self._small = isinstance(self._all_features, Sparse) and task.inputs.features.size < _SMALL
         parts = task.train, task.validation
         if task.params.consistency:  # every node is in the loss
             batch = self._batch(self._everyone)
@@ -80,20 +81,26 @@ class FullFeed(Feed):
         if blocks and len(blocks[0].targets) == size:
             whole = self._whole = self._whole or blocks[0]
             blocks = [whole if len(block.targets) == size else block for block in blocks]
-        x = task.inputs.features
-        few = x.size < _SMALL and blocks and len(blocks[0].targets) < size
-        if few and not isinstance(x, np.ndarray):
-            # Rows of one length in a run: the CPU then foresees where each ends.
-            lengths, targets = np.diff(x.indptr), blocks[0].targets
-            blocks[0] = Block.around(task.inputs.adjacency, targets, task.device, key=lengths)
-            return Batch(blocks[0].sources, features_on(x[blocks[0].sources], task.device), blocks)
+        if self._small and blocks and len(blocks[0].targets) < size:
+            return _by_length(task, nodes)
         sources = blocks[0].sources if blocks else nodes
         if len(sources) == size:
             return Batch(sources, self._all_features, blocks)
-        features = rows_of(x, sources, task.device)
+        features = rows_of(task.inputs.features, sources, task.device)
         return Batch(
             sources, constant(features) if isinstance(features, Tensor) else features, blocks
         )
+
+
+def _by_length(task: Task, nodes: Array) -> Batch:
+    """A batch whose sparse rows are sorted by length, so that the CPU foresees where each ends."""
+    graph, features = task.inputs.adjacency, task.inputs.features
+    assert not isinstance(features, np.ndarray)
+    blocks: list[Block] = []
+    for matrix in [graph.matrix] * (task.hops - 1) + [features]:  # each reads the next one's rows
+        blocks.insert(0, Block.around(graph, nodes, task.device, key=np.diff(matrix.indptr)))
+        nodes = blocks[0].sources
+    return Batch(nodes, features_on(features[nodes], task.device), blocks)
 
 
 class SampledFeed(Feed):
