@@ -11,6 +11,7 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -99,19 +100,19 @@ def turn(name: str, setup: tuple | None, keep: bool = True) -> list[float]:
     return times
 
 
-def many_seeds(setup: tuple | None) -> float:
-    task, start = task_of("cora"), time.perf_counter()
+def many_seeds(name: str, setup: tuple | None) -> list[float]:
+    task, start = task_of(name), time.perf_counter()
     if setup is None:
         fit(replace(task, params=task.params.replace(runs=SEEDS)))
     else:
         from benchmarks import pyg
 
         new_run = pyg.trainer(task, pyg.Setup(*setup))
-        with _settings("cora", setup):
+        with _settings(name, setup):
             for epoch in (new_run() for _ in range(SEEDS)):
                 for _ in range(EPOCHS):
                     epoch()
-    return time.perf_counter() - start
+    return [time.perf_counter() - start]
 
 
 def peak_gb() -> float:
@@ -130,8 +131,8 @@ def side() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
-def best_setup(name: str) -> tuple:
-    """Time PyG's choices briefly, and take the fastest."""
+def finalists(name: str) -> list[tuple]:
+    """Time PyG's choices briefly. The fastest at each thread count goes on, unless far behind."""
     from benchmarks.pyg import Setup
 
     sparse = not isinstance(task_of(name).inputs.features, np.ndarray)
@@ -154,38 +155,33 @@ def best_setup(name: str) -> tuple:
             if threads > 1 or min(times.values()) < 0.05:  # one thread can win only short epochs
                 best = attempt(Setup(best.sparse_features, csr, threads, compiled=True))
         for setup in sorted(times, key=times.get)[:3]:  # again, in case a slow spell hit one
-            best = attempt(setup)
-        return best
+            attempt(setup)
+    leaders = {setup.threads: setup for setup in sorted(times, key=times.get, reverse=True)}
+    return [setup for setup in leaders.values() if times[setup] < 2 * min(times.values())]
 
 
-def race(name: str, setup: tuple, machine: limits.Machine) -> None:
-    with side() as ours, side() as theirs:
-        mine, other = [], []
-        for _ in range(ROUNDS):
-            mine += ours.submit(turn, name, None).result()
-            other += theirs.submit(turn, name, tuple(setup)).result()
-        memory = " / ".join(f"{p.submit(peak_gb).result():.2f}" for p in (ours, theirs))
-        limit = ours.submit(limit_of, name, machine).result()
-        target = CASES[name].target if setup.tuned else 70
-        row(
-            name + " (usual example)" * (not setup.tuned), mine, other, target, limit, memory, setup
-        )
-        if name == "cora" and setup.tuned:
-            turns = [
-                (
-                    ours.submit(many_seeds, None).result(),
-                    theirs.submit(many_seeds, tuple(setup)).result(),
-                )
-                for _ in range(3)
-            ]
-            row(
-                f"cora, {SEEDS} seeds",
-                *zip(*turns, strict=True),
-                20,
-                SEEDS * EPOCHS * limit,
-                "",
-                setup,
-            )
+def race(name: str, setups: list[tuple], machine: limits.Machine) -> None:
+    """Our process and one for each of PyG's set-ups take turns. Its fastest is reported."""
+    with ExitStack() as stack:
+        sides = {setup: stack.enter_context(side()) for setup in [None, *setups]}
+
+        def take_turns(job: Callable, rounds: int) -> tuple[list[float], list[float], tuple]:
+            times = {setup: [] for setup in sides}
+            for _, (setup, process) in product(range(rounds), sides.items()):
+                times[setup] += process.submit(job, name, setup and tuple(setup)).result()
+            best = min(setups, key=lambda setup: median(times[setup]))
+            return times[None], times[best], best
+
+        mine, other, best = take_turns(turn, ROUNDS)
+        memory = " / ".join(f"{sides[s].submit(peak_gb).result():.2f}" for s in (None, best))
+        limit = sides[None].submit(limit_of, name, machine).result()
+        if not best.tuned:
+            row(f"{name}, usual example", mine, other, 70, limit, memory, best)
+            return
+        row(name, mine, other, CASES[name].target, limit, memory, best)
+        if name == "cora":
+            mine, other, best = take_turns(many_seeds, 3)
+            row(f"cora, {SEEDS} seeds", mine, other, 20, SEEDS * EPOCHS * limit, "", best)
 
 
 def row(name: str, mine, other, target: float, limit: float, memory: str, setup: tuple) -> None:
@@ -209,9 +205,9 @@ def main(names: list[str]) -> None:
         if not datasets.available(CASES[name].graph):
             print(f"{name}: skipped, as GCNPIPE_GRAPHS does not hold it", file=sys.stderr)
             continue
-        race(name, best_setup(name), machine)
+        race(name, finalists(name), machine)
         if name == "cora":
-            race(name, Setup(False, False, torch.get_num_threads(), tuned=False), machine)
+            race(name, [Setup(False, False, torch.get_num_threads(), tuned=False)], machine)
 
 
 if __name__ == "__main__":
