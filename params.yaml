@@ -66,7 +66,7 @@ train:
   device: cpu                 # cpu, cuda or auto
   memory_gb: 4.0              # a graph that needs more than this is sampled
   sampling: auto              # auto or always
-  fanout: 10                  # sampling: neighbours of each node
+  fanout: 10                  # sampling: neighbours of each node; more if the first hop is exact
   batch_size: 1024            # sampling: labelled nodes in a step
   steps: 10                   # sampling: steps in an epoch
   checkpoint_seconds: 60.0    # how often to save what a killed run resumes from

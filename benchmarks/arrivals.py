@@ -1,7 +1,9 @@
 """100 new nodes on the 169k graph, with the model loaded, against a full pass."""
 
 import time
+from functools import partial
 from statistics import median
+from timeit import timeit
 
 import numpy as np
 
@@ -32,7 +34,7 @@ def arriving(graph: Graph, known: int, start: int) -> Graph:
 
 
 def compare(model: dict) -> list[float]:
-    """Seconds for the first call, for later calls, for normalising and for a full pass.
+    """Seconds for a lone call, the first of many, a later one, normalising, and a full pass.
 
     The last nodes, whose numbers say nothing of their degrees, arrive after training, each once.
     """
@@ -62,16 +64,17 @@ def compare(model: dict) -> list[float]:
                 [logits] = trained.ensemble.logits(whole, np.arange(known + NEW))
             passes.append((normalizing, time.perf_counter() - start))
             np.testing.assert_allclose(ours, calibration.apply(softmax(logits[known:])), atol=1e-5)
-    return [calls[0], median(calls[1:]), *np.median(passes, 0)]
+    lone = [timeit(partial(predictor.classify, new, once=True), number=1) for new in groups]
+    return [median(lone), calls[0], median(calls[1:]), *np.median(passes, 0)]
 
 
 def main() -> None:
-    print("\n| model | first, ms | later, ms | normalising, ms | full pass, ms | to both | alone |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("\n| model | lone | first | later | normalising | full pass | ratio | with normalising |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for name, model in MODELS.items():
-        _, ours, scale, full = times = compare(model)
+        *_, ours, scale, full = times = compare(model)
         cells = " | ".join(f"{1e3 * t:.1f}" for t in times)
-        print(f"| {name} | {cells} | **{(scale + full) / ours:.1f}x** | {full / ours:.1f}x |")
+        print(f"| {name} | {cells} | **{full / ours:.1f}x** | {(scale + full) / ours:.1f}x |")
 
 
 if __name__ == "__main__":

@@ -71,14 +71,10 @@ def task_of(name: str) -> Task:
 def _epoch(name: str, setup: tuple | None) -> Callable[[], object]:
     task = task_of(name)
     if setup is None:
-        epoch = Run(FullFeed(task), 0).epoch
-    else:
-        from benchmarks import pyg
+        return Run(FullFeed(task), 0).epoch
+    from benchmarks import pyg
 
-        epoch = pyg.trainer(task, pyg.Setup(*setup))()
-    with _settings(name, setup):
-        epoch()  # caches and compilation are not counted
-    return epoch
+    return pyg.trainer(task, pyg.Setup(*setup))()
 
 
 def _settings(name: str, setup: tuple | None):
@@ -91,6 +87,7 @@ def turn(name: str, setup: tuple | None, keep: bool = True) -> list[float]:
     warnings.simplefilter("ignore")
     epoch, times = _epoch(name, setup), []
     with _settings(name, setup):
+        epoch()  # untimed: it fills caches, compiles, and takes back the memory of the last turn
         while sum(times) < TURN_SECONDS:
             start = time.perf_counter()
             epoch()

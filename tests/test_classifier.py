@@ -71,6 +71,7 @@ def test_new_nodes_get_what_a_full_pass_over_the_enlarged_graph_gives(
     whole = normalize(np.r_[graph.edges, new.edges], weights, features, params)
     full = softmax(saved.ensemble.logits(whole, np.arange(320))).mean(0)[300:]
     np.testing.assert_allclose(fitted.predict_proba(new), saved.calibration.apply(full), atol=1e-4)
+    np.testing.assert_allclose(saved.classify(new, once=True), fitted.predict_proba(new), atol=1e-5)
 
 
 def test_a_model_trained_without_weights_reads_none_from_new_edges(graph, tables):

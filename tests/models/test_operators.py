@@ -6,9 +6,11 @@ import scipy.sparse as sp
 import torch
 
 from gcnpipe.models.batch import CPU
+from gcnpipe.models.block import Block
 from gcnpipe.models.noise import Noise, activate
 from gcnpipe.models.products import chain, constant, times
 from gcnpipe.models.sparse import Sparse
+from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
 
 
 def randn(*shape):
@@ -77,3 +79,20 @@ def test_a_chain_over_sparse_features_has_gradients_for_their_values():
     dense = torch.zeros(20, 9).index_put(tuple(map(torch.tensor, x.nonzero())), values)
     ours = chain(Sparse.from_scipy(a, CPU), Sparse.from_scipy(x, CPU).with_values(values), weight)
     assert_same(ours, torch.tensor(a.toarray()) @ dense @ weight, [values, weight])
+
+
+@pytest.mark.parametrize("form", ["symmetric", "random_walk"])
+def test_the_whole_graphs_gradient_is_right_in_either_form(form):
+    edges = np.random.default_rng(0).integers(20, size=(40, 2))
+    graph = normalize(edges, None, np.ones((20, 1)), NormalizeParams(adjacency=form)).adjacency
+    a, h = Block.around(graph, np.arange(20), CPU).adjacency, randn(20, 5)
+    assert_same(a @ h, torch.tensor(graph.matrix.toarray()) @ h, [h])
+
+
+@pytest.mark.parametrize("targets", [[2, 0], [2, 0, 1]], ids=["open", "closed"])
+def test_a_sorted_block_finds_its_targets_among_its_sources(targets):
+    graph = normalize(
+        np.array([[0, 1], [1, 2]]), None, np.ones((5, 1)), NormalizeParams()
+    ).adjacency
+    block = Block.around(graph, np.array(targets), CPU, key=-np.arange(5))
+    assert block.own(torch.tensor(block.sources)[:, None].float()).flatten().tolist() == targets

@@ -1,7 +1,9 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import torch
 
 from gcnpipe.models.ensemble import Ensemble
 from gcnpipe.prediction import arrivals
@@ -50,3 +52,17 @@ def test_nothing_is_remembered_of_a_large_graph(make_task, monkeypatch):
     waiting, logits = prepare(make_task())
     logits(3)
     assert not waiting._tables
+
+
+def test_another_process_gets_no_tables_to_share(make_task):
+    waiting, logits = prepare(make_task())
+    logits(3)
+    assert waiting._tables
+    assert not pickle.loads(pickle.dumps(waiting))._tables
+
+
+def test_a_first_call_in_inference_mode_spoils_no_later_one(make_task):
+    _, logits = prepare(make_task())
+    with torch.inference_mode():
+        first = logits(3)
+    np.testing.assert_array_equal(logits(3), first)

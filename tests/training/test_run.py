@@ -83,8 +83,10 @@ def test_without_a_gpu_auto_takes_the_cpu_and_cuda_is_an_error(make_task):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("kind", ["gcn", "gat", "sage"])
-def test_a_gpu_run_repeats_exactly_and_loads_on_a_cpu(make_task, kind, tmp_path):
-    task = make_task(device="cuda", model={"kind": kind})
+@pytest.mark.parametrize(("sparse", "sampling"), [(True, "auto"), (False, "always")])
+def test_a_gpu_run_repeats_exactly_and_loads_on_a_cpu(make_task, kind, sparse, sampling, tmp_path):
+    model = {"kind": kind} | ({} if sparse else {"input_dropout": 0, "node_dropout": 0})
+    task = make_task(device="cuda", model=model, sparse=sparse, sampling=sampling)
     trained = fit(task)
     np.testing.assert_array_equal(trained.scores.logits, fit(task).scores.logits)
     trained.ensemble.save(tmp_path / "model")

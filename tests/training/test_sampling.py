@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -49,14 +51,15 @@ FIXED = {"input_dropout": 0, "node_dropout": 0}
 
 
 @pytest.mark.parametrize("directed", [False, True])
-@pytest.mark.parametrize(("layers", "fanout"), [(1, 1), (2, 6)])  # 6 becomes 48, above any degree
+@pytest.mark.parametrize(("layers", "fanout"), [(1, 1), (2, 6), (2, 10**9)])  # 6 becomes 48
 def test_a_first_hop_worked_out_beforehand_is_exact(make_task, directed, layers, fanout):
     model = FIXED | {"layers": layers, "skip": 0.5}
     task = make_task(sparse=False, model=model, directed=directed, sampling="always", fanout=fanout)
     assert make_plan(task).exact_first_hop
     stack, whole = task.new_model(0), Batch.around(task.inputs, task.validation.nodes, layers)
     torch.testing.assert_close(stack(SampledFeed(task, True).validation.batch), stack(whole))
-    assert not torch.allclose(stack(SampledFeed(task, False).validation.batch), stack(whole))
+    sampled = stack(SampledFeed(task, False).validation.batch)
+    assert torch.allclose(sampled, stack(whole), atol=1e-5) == (fanout > 6)
 
 
 @pytest.mark.parametrize(
@@ -71,3 +74,13 @@ def test_a_first_hop_worked_out_beforehand_is_exact(make_task, directed, layers,
 def test_the_first_hop_is_sampled_where_it_is_no_fixed_dense_product(make_task, options):
     task = make_task(sampling="always", **{"sparse": False, "model": FIXED} | options)
     assert not make_plan(task).exact_first_hop
+
+
+def test_the_first_hop_is_sampled_where_its_product_would_not_fit(make_task):
+    options = {"size": 30_000, "sparse": False, "model": FIXED | {"hidden": 1}, "fanout": 1}
+    task = make_task(sampling="always", batch_size=16, **options)
+    task = replace(task, validation=task.train)
+    plans = (
+        make_plan(replace(task, params=task.params.replace(memory_gb=gb))) for gb in (4e-3, 2e-3)
+    )
+    assert [plan.exact_first_hop for plan in plans] == [True, False]

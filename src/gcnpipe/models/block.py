@@ -43,7 +43,7 @@ class Block:
     ) -> Block:
         """The hop that ends at `targets`. Past the share `most`, every node counts as a source.
 
-        The sources are ascending, or else sorted by their values in `key` [N].
+        Sources are ascending. With a `key` [N], they are sorted by it, and `most` does not apply.
         """
         rows = [graph.rows(targets, direction) for direction in range(graph.directions)]
         reached = np.zeros(graph.size, bool)
@@ -72,7 +72,10 @@ class Block:
         device: torch.device,
         shortcuts: Sequence[Shortcut],
     ) -> Block:
-        """A GCN's first hop with no rows of Â, as each direction has a quicker way to Â X W."""
+        """A GCN's first hop with no rows of Â, as each direction has a quicker way to Â X W.
+
+        It serves `convolve`, and `own` if the sources include the targets, but has no matrices.
+        """
         hop = graph, targets, sources, sp.csr_array((0, 1)), device
         reverse = cls(*hop, 1, None, shortcuts[1]) if len(shortcuts) > 1 else None
         return cls(*hop, 0, reverse, shortcuts[0])

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
+import torch
 from torch import Tensor
 
 from gcnpipe.core.arrays import Array
@@ -34,6 +35,10 @@ class Arrivals:
         floats = inputs.adjacency.matrix.shape[0] * width * len(ensemble.runs)
         self._amendable = self.model.opens_with_gcn and floats <= MOST_REMEMBERED
         self._tables: dict[Tensor, Tensor] = {}  # for each W, the known Â X W and some spare rows
+
+    def __getstate__(self) -> dict[str, object]:
+        """Processes would share the tables' memory, and overwrite each other's spare rows."""
+        return vars(self) | {"_tables": {}}
 
     def batch(self, graph: Revised, theirs: Matrix, remember: bool) -> Batch:
         """For the nodes that `graph` adds to the known ones, whose features are `theirs`."""
@@ -66,7 +71,7 @@ class Arrivals:
     def _amend(self, amendment: Sparse, direction: int, h: Features, weight: Tensor) -> Tensor:
         """Â H W. With H W written below the known product, one sparse product does it all."""
         known, end = self.inputs.adjacency, amendment.shape[1]
-        with _spare_rows:
+        with _spare_rows, torch.inference_mode(False), torch.no_grad():  # the table outlives both
             if weight not in self._tables:
                 rows = sp.csr_array(known.rows(np.arange(known.size), direction))
                 rows.resize(known.size + _SPARE, known.size)

@@ -75,7 +75,7 @@ def fit(
     shown = progress and task.ranks.leads
 
     def one(index: int) -> tuple[list[Array], list[Epoch], int]:
-        run = Run(feed, params.seed + index)
+        run = Run(feed, params.seed + index, charted=index == 0)
         if store:
             store.resume(run)
         for _ in _epochs(run, shown and params.runs == 1):

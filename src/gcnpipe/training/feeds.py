@@ -114,7 +114,8 @@ class SampledFeed(Feed):
             graph, features = task.inputs.adjacency, torch.from_numpy(task.inputs.features)
             self._sums = (Sparse.from_scipy(graph.matrix, CPU) @ features).split(graph.size)
             self._hops -= 1  # the rest take over its share, and a batch reaches as many nodes
-            self._fanout = int((self._fanout + 1) ** (task.hops / max(self._hops, 1))) - 1
+            reach = (self._fanout + 1) ** (task.hops / max(self._hops, 1))
+            self._fanout = int(min(reach - 1, graph.size))
         self._by_class = self._weights(task.train)
         rng = np.random.default_rng(0)  # the same sample every epoch, so that scores compare
         part = task.validation.sample(SAMPLED_VALIDATION, rng)

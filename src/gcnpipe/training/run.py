@@ -25,10 +25,11 @@ class Epoch(NamedTuple):
 
 
 class Run:
-    def __init__(self, feed: Feed, seed: int) -> None:
+    def __init__(self, feed: Feed, seed: int, charted: bool = True) -> None:
+        """Unless it is `charted`, a run saves time by leaving its training figures at zero."""
         task = feed.task
         self.feed, self.seed, self.params, self.ranks = feed, seed, task.params, task.ranks
-        self.model = task.new_model(seed)
+        self.model, self.charted = task.new_model(seed), charted
         self.noise = Noise([seed, task.ranks.rank], task.device)
         self.adam = Adam(self.model, task.params)
         self.weights = list(self.model.state_dict().values())
@@ -87,7 +88,7 @@ class Run:
             weight = params.consistency * min(1, len(self.history) / params.warmup)
             pull = consistency_gradient(log_p, teacher, params).mul_(weight)
             gradient = pull.add_(gradient) if rows is None else pull.index_add_(1, rows, gradient)
-        if self.seed != params.seed:  # only the first run's curves are kept
+        if not self.charted:
             return gradient.t(), (0.0, 0.0)
         accuracy = scoring.accuracy(step.loss.labels, labelled.cpu().numpy().T)
         return gradient.t(), (step.loss(labelled), accuracy)

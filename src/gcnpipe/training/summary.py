@@ -13,6 +13,8 @@ def summarize(trained: Trained) -> dict[str, Any]:
     summary: dict[str, Any] = {"validation": score(part.labels, scores.probabilities(part.nodes))}
     if len(scores.logits) > 1:
         summary["runs"] = scores.of_runs(part)
+    if trained.plan.sampled:
+        summary["exact_first_hop"] = trained.plan.exact_first_hop
     return summary | {
         "best_epoch": trained.best_epoch,
         "epochs": len(trained.curves),
