@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from typer.testing import CliRunner
 
@@ -25,3 +27,9 @@ def test_refusals(tmp_path, monkeypatch, command, message):
 @pytest.mark.parametrize("node_id", ["=1+1", "-5", "'tis", "a"])
 def test_an_id_can_be_copied_from_the_predictions(node_id):
     assert from_text(as_text(node_id)) == node_id
+
+
+def test_the_version_is_the_changelogs_latest():
+    [_, version] = CliRunner().invoke(app, "--version").output.split()
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
+    assert changelog.startswith(f"# Changelog\n\n## {version}\n")

@@ -64,7 +64,7 @@ def test_the_walkthrough_which_begins_with_the_readmes_commands(clone):
     (clone / "examples/fraud/accounts.csv").write_text("".join([header, *reversed(lines)]))
     assert "accounts.csv changed" in project.run("gcnpipe", "compare", "HEAD", fails=True)
     project.repro("prepare")
-    assert "since the model was trained" in project.run("gcnpipe", "explain", "0003", fails=True)
+    assert "stopped halfway" in project.run("gcnpipe", "explain", "0003", fails=True)
 
 
 def test_the_readmes_make_targets_exist(elsewhere):

@@ -91,5 +91,5 @@ def test_an_error_leaves_nothing_behind(tmp_path, monkeypatch, folder):
 def test_an_upgrade_fills_a_section_that_has_no_key_left(tmp_path):
     create_project(tmp_path, {}, {})
     (tmp_path / "params.yaml").write_text("calibrate:\n")
-    upgrade_project(tmp_path)
+    assert upgrade_project(tmp_path) is None  # dvc.yaml needed no change
     assert read_params(tmp_path / "params.yaml")["calibrate"] == {"coverage": 0.9}

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -89,8 +88,7 @@ def test_a_killed_stage_goes_on_to_the_same_bytes(make_task, tmp_path, runs):
             stage.kill()
     assert not (tmp_path / layout.MODEL).exists()
     progress = subprocess.run(STAGE, check=True, capture_output=True, text=True, **options).stderr
-    if runs == 1:  # the bar then counts epochs, from where the checkpoint left off
-        assert int(re.search(r"(\d+)/1500", progress)[1]) > 0
+    assert "resumes after epoch" in progress
     fit(task).ensemble.save(tmp_path / "unbroken")
     assert (tmp_path / layout.MODEL).read_bytes() == (tmp_path / "unbroken").read_bytes()
     assert not (tmp_path / layout.CHECKPOINTS).exists()

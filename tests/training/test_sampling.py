@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -84,3 +85,11 @@ def test_the_first_hop_is_sampled_where_its_product_would_not_fit(make_task):
         make_plan(replace(task, params=task.params.replace(memory_gb=gb))) for gb in (4e-3, 2e-3)
     )
     assert [plan.exact_first_hop for plan in plans] == [True, False]
+
+
+def test_a_refusal_names_only_what_helps(make_task):
+    task = make_task(size=30_000, memory_gb=0.02, batch_size=16)
+    with pytest.raises(UserError, match=r"lower train.fanout, model.hidden or model.layers") as no:
+        make_plan(task)
+    enough = 1.05 * float(re.search(r"about (\S+) GB", str(no.value))[1])
+    assert not make_plan(replace(task, params=task.params.replace(memory_gb=enough))).sampled

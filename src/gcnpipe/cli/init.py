@@ -55,7 +55,8 @@ def init(
     if upgrade:
         if files:
             raise UserError("--upgrade takes no files. To change them, edit params.yaml.")
-        print(f"Renewed dvc.yaml; the old one is now {upgrade_project(folder)}.")
+        old = upgrade_project(folder)
+        print(f"Renewed dvc.yaml; the old one is now {old}." if old else "dvc.yaml is up to date.")
     else:
         check_folder(folder, files)
         create_project(folder, files, _examine(files, options) if files else {})

@@ -1,5 +1,8 @@
 """The `gcnpipe` command. Each subcommand imports the library only when it runs."""
 
+from importlib import metadata
+from typing import Annotated
+
 import typer
 
 from gcnpipe.cli.compare import compare
@@ -21,6 +24,21 @@ app = typer.Typer(
 for command in (init, recipe, tune, compare, gate, predict):
     app.command()(command)
 app.command(context_settings={"ignore_unknown_options": True})(explain)  # an ID may be -5
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"gcnpipe {metadata.version('gcnpipe')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from gcnpipe.graph.ends import end_candidates, find_weight
 from gcnpipe.graph.id_column import id_by_fit, id_by_name
 from gcnpipe.graph.ids import as_ids
 from gcnpipe.graph.labels import PART_WORDS
-from gcnpipe.graph.table import Table
+from gcnpipe.graph.table import ROW_INDEX, Table
 
 _LABEL_NAMES = ["label", "labels", "class", "target", "y"]
 
@@ -45,8 +45,9 @@ def _find_label(nodes: Table, params: PrepareParams) -> str:
     found = [name for usual in _LABEL_NAMES if (name := nodes.get(usual))]
     if len(found) != 1:
         raise UserError(
-            f"Name the column of {nodes.name} to predict, with --label or prepare.label. "
-            + suggest("", nodes.names)
+            f"Name the column of {nodes.name} to predict, with --label, prepare.label or label=. "
+            "In Python, new nodes take known=classifier.ids_ instead. "
+            + suggest("", [name for name in nodes.names if name != ROW_INDEX])
         )
     return found[0]
 

@@ -107,7 +107,8 @@ def _matrix(graph: Graph, learnt: Vector) -> Matrix:
         return matrix
     raise UserError(
         f"The model learnt from a matrix of {width} features, but the new nodes bring "
-        f"{'none' if matrix is None else matrix.shape[1]}. Give their features in the same form."
+        f"{'none' if matrix is None else matrix.shape[1]}. Give theirs in the same form, "
+        "with --features or features=."
     )
 
 

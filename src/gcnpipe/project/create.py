@@ -61,15 +61,17 @@ def create_project(
             _exclude(folder, files[".gitignore"])
 
 
-def upgrade_project(folder: Path) -> Path:
-    """Renew dvc.yaml and add new options to params.yaml. Returns the copy of the old dvc.yaml."""
+def upgrade_project(folder: Path) -> Path | None:
+    """Renew dvc.yaml and add new options to params.yaml. Returns any copy of the old dvc.yaml."""
     settings = read_params(folder / layout.PARAMS)
     old = (folder / PIPELINE).read_text("utf-8")
     if "gcnpipe.project.software" not in old:
         raise UserError(f"{folder / PIPELINE} was not written by gcnpipe init, so it stays.")
-    backup = folder / f"{PIPELINE}.{hashlib.sha256(old.encode()).hexdigest()[:8]}.old"
-    write_text(backup, old)
-    write_text(folder / PIPELINE, project_files()[PIPELINE])
+    backup = None
+    if old != (new := project_files()[PIPELINE]):
+        backup = folder / f"{PIPELINE}.{hashlib.sha256(old.encode()).hexdigest()[:8]}.old"
+        write_text(backup, old)
+        write_text(folder / PIPELINE, new)
     missing = {
         section: {key: keys[key] for key in keys if key not in (settings.get(section) or {})}
         for section, keys in read_params(TEMPLATE / layout.PARAMS).items()

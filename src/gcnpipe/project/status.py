@@ -22,7 +22,9 @@ def require_one_run() -> None:
     read_params()
     for name in _changes_up_to("calibrate"):
         if any(Path(name).is_relative_to(part) for part in _MODEL_PARTS):
-            raise UserError(f"{name} has changed since the model was trained. Run `dvc repro`.")
+            raise UserError(
+                f"the last run stopped halfway: {name} is out of step. Run `dvc repro`."
+            )
 
 
 def _changes_up_to(target: str) -> list[str]:

@@ -53,7 +53,10 @@ def as_text(worded: Worded, top: int) -> str:
 def as_picture(worded: Worded, top: int) -> Figure:
     figure = Figure((11, 5.4))
     figure.text(0.025, 0.93, worded.headline, size=14, weight="bold")
-    note = "Points of probability lost without each. Blue supports the class; orange opposes it."
+    note = (
+        "Points of probability lost without each. Blue supports the class, orange opposes it, and "
+    )
+    note += "grey does neither."
     figure.text(0.025, 0.885, note, color=MUTED)
     _neighbourhood(add_axes(figure, 0.28, 0.2, 5.5, 4.1), worded, top)
     _features(add_axes(figure, 8.4, 0.5, 2.3, 3.8), worded, top)

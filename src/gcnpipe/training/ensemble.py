@@ -1,5 +1,6 @@
 """Train `train.runs` seeds of a model, then score every node."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -73,12 +74,15 @@ def fit(
     plan, params = make_plan(task), task.params
     store = Checkpoints(checkpoints, task) if checkpoints else None
     shown = progress and task.ranks.leads
+    title = "training on samples" if plan.sampled else "training"
 
     def one(index: int) -> tuple[list[Array], list[Epoch], int]:
         run = Run(feed, params.seed + index, charted=index == 0)
         if store:
             store.resume(run)
-        for _ in _epochs(run, shown and params.runs == 1):
+        if shown and run.history:
+            tqdm.write(f"Seed {run.seed} resumes after epoch {len(run.history)}.", sys.stderr)
+        for _ in _epochs(run, title if shown and params.runs == 1 else None):
             run.epoch()
             if store:
                 store.keep(run)
@@ -91,7 +95,7 @@ def fit(
         many = plan.workers > 1
         jobs = forked_map(one, params.runs, plan.workers) if many else map(one, range(params.runs))
         bar = shown and params.runs > 1
-        results = list(tqdm(jobs, "training", params.runs, unit="run") if bar else jobs)
+        results = list(tqdm(jobs, title, params.runs, unit="run") if bar else jobs)
 
     runs = [task.new_model(0).cpu() for _ in results]
     for model, (weights, _, _) in zip(runs, results, strict=True):
@@ -100,16 +104,14 @@ def fit(
     return Trained(task, plan, Ensemble(runs, task.classes, params.as_dict()), *results[0][1:])
 
 
-def _epochs(run: Run, shown: bool) -> Iterator[None]:
-    """Yield until the run is finished, under a progress bar if it is to be shown."""
-    if not shown:
+def _epochs(run: Run, title: str | None) -> Iterator[None]:
+    """Yield until the run is finished, under a progress bar if that has a title."""
+    if not title:
         while not run.finished:
             yield
         return
-    with tqdm(
-        desc="training", total=run.params.epochs, initial=len(run.history), unit="epoch"
-    ) as bar:
-        for _ in _epochs(run, shown=False):
+    with tqdm(desc=title, total=run.params.epochs, initial=len(run.history), unit="epoch") as bar:
+        for _ in _epochs(run, None):
             yield
             best = run.history[run.best_epoch].validation_accuracy
             bar.set_postfix_str(f"validation accuracy {best:.3f}", refresh=False)

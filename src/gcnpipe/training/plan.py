@@ -31,16 +31,15 @@ def make_plan(task: Task) -> Plan:
     budget = params.memory_gb * 1e9
     weights = 5 * _FLOAT * _weights(task)  # with gradients, Adam's two moments and the best so far
     full = weights + _pass_bytes(task, graph.size, graph.matrix.nnz, task.model.layers)
-    sampled = params.sampling == "always" or task.ranks.count > 1 or full > budget
+    forced = params.sampling == "always" or task.ranks.count > 1
+    sampled = forced or full > budget
 
     needs: dict[str, tuple[float, str]] = {
         "the model's weights": (weights, "model.hidden or model.layers")
     }
     if sampled:
-        needs["a sampled batch"] = (
-            _sampled_bytes(task),
-            "train.fanout, train.batch_size, model.layers or model.hops",
-        )
+        batch = _sampled_bytes(task)  # on a small graph, samples overlap and take more
+        needs["training"] = (batch if forced else min(batch, full), _batch_settings(task))
     scores = 3 * task.model.hidden + (params.runs + 1) * len(task.classes)
     if task.device.type == "cuda":  # the features go along
         scores += task.inputs.features.size // graph.size
@@ -89,10 +88,22 @@ def _sums_bytes(task: Task) -> float:
 def _sampled_bytes(task: Task) -> float:
     params, graph = task.params, task.inputs.adjacency
     spread = graph.directions * min(params.fanout + 1, graph.matrix.nnz / graph.matrix.shape[0])
-    nodes = max(2 * params.batch_size, min(len(task.validation), SAMPLED_VALIDATION) / 3)
+    nodes = max(2 * params.batch_size, _validation_share(task))
     total = _pass_bytes(task, min(nodes, graph.size), 0, task.model.layers)
     for _ in range(task.hops):
         entries = min(nodes, graph.size) * spread
         nodes = min(entries, graph.size)
         total += _pass_bytes(task, nodes, entries, 1)
     return total
+
+
+def _validation_share(task: Task) -> float:
+    """The batch that would take as much memory as validation, which keeps no gradients."""
+    return min(len(task.validation), SAMPLED_VALIDATION) / 3
+
+
+def _batch_settings(task: Task) -> str:
+    """Those that would make sampling take less memory."""
+    depth = "model.hops" if task.model.kind in ("appnp", "grand", "sgc") else "model.layers"
+    size = ", train.batch_size" * (2 * task.params.batch_size > _validation_share(task))
+    return f"train.fanout{size}, model.hidden or {depth}"
