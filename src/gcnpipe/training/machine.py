@@ -16,6 +16,7 @@ from gcnpipe.core.errors import UserError
 
 T = TypeVar("T")
 
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 # Huge pages for large tensors, which halves an epoch on a large graph. Torch reads this at its
@@ -53,12 +54,11 @@ def using(device: torch.device) -> Iterator[None]:
 @contextmanager
 def tuned(threads: int, large: bool) -> Iterator[None]:
     """Settings for a training loop."""
-    glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-    if glibc:
+    if _GLIBC:
         # Reuse freed memory. Fresh pages from the kernel cost as much as the arithmetic on them.
         # On a large graph the big arrays are fresh anyway, and keeping the rest only adds to them.
-        glibc.mallopt(_M_MMAP_THRESHOLD, 2**22 if large else 2**25)
-        glibc.mallopt(_M_TRIM_THRESHOLD, 2**30)
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, 2**22 if large else 2**25)
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 2**30)
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # decayed weights shrink into numbers that are slow to multiply
@@ -67,8 +67,13 @@ def tuned(threads: int, large: bool) -> Iterator[None]:
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(before)
-        if glibc:
-            glibc.malloc_trim(0)
+        release_memory()
+
+
+def release_memory() -> None:
+    """Hand back to the system what `tuned` has kept for reuse."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
 
 
 def can_fork() -> bool:

@@ -14,7 +14,7 @@ from gcnpipe.training.machine import can_fork
 from gcnpipe.training.task import Task
 
 _FLOAT = 4
-_ONE_THREAD_BELOW = 2**22  # multiplications in a pass; threads cost more than they save
+_ONE_THREAD_BELOW = 2**24  # multiplications in a pass; threads save little, and at times cost more
 
 
 @dataclass(frozen=True)
