@@ -39,12 +39,13 @@ def load_arrays(path: Path) -> dict[str, Array]:
     """Map what `save_arrays` wrote. Writing to an array never changes the file."""
     arrays = {}
     with require(path).open("rb") as file, zipfile.ZipFile(file) as archive:
-        whole = np.memmap(path, mode="c")
+        # A bare buffer: SciPy would copy an array that it sees to be a small view of a larger one.
+        whole = np.memmap(path, mode="c").data
         for member in archive.infolist():
             file.seek(member.header_offset + _ZIP_HEADER - 4)
             file.seek(sum(struct.unpack("<HH", file.read(4))), 1)  # past the name and the padding
             np.lib.format.read_magic(file)
             shape, _, dtype = np.lib.format.read_array_header_1_0(file)
-            content = np.asarray(whole[file.tell() :][: dtype.itemsize * int(np.prod(shape))])
-            arrays[member.filename.removesuffix(".npy")] = content.view(dtype).reshape(shape)
+            content = np.frombuffer(whole, dtype, int(np.prod(shape)), file.tell())
+            arrays[member.filename.removesuffix(".npy")] = content.reshape(shape)
     return arrays

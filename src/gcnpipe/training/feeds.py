@@ -15,7 +15,6 @@ from gcnpipe.models.block import Block, Shortcut
 from gcnpipe.models.products import constant, times
 from gcnpipe.models.sparse import Sparse
 from gcnpipe.training.losses import CrossEntropy, class_weights
-from gcnpipe.training.machine import release_memory
 from gcnpipe.training.sampling import SampledAdjacency
 from gcnpipe.training.task import Task
 
@@ -124,8 +123,6 @@ class SampledFeed(Feed):
 
     def steps(self, seed: int, epoch: int) -> Iterable[Step]:
         task = self.task
-        if epoch % 10 == 0:  # batches differ in size, and leave gaps that would grow to gigabytes
-            release_memory()
         rng = np.random.default_rng([seed, epoch, task.ranks.rank])
         share = max(1, task.params.batch_size // task.ranks.count)
         for _ in range(task.params.steps):

@@ -23,6 +23,11 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 # first allocation, so it has to be set on import.
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
+# oneDNN and torch's wrapper of it each keep kernels for 1,024 shapes. Sampled batches all differ in
+# shape, and would fill them with a gigabyte.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
+
 
 def pick_device(name: str) -> torch.device:
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
@@ -67,13 +72,8 @@ def tuned(threads: int, large: bool) -> Iterator[None]:
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(before)
-        release_memory()
-
-
-def release_memory() -> None:
-    """Hand back to the system what `tuned` has kept for reuse."""
-    if _GLIBC:
-        _GLIBC.malloc_trim(0)
+        if _GLIBC:
+            _GLIBC.malloc_trim(0)  # hand back what was kept for reuse
 
 
 def can_fork() -> bool:
