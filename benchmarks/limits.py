@@ -41,7 +41,10 @@ def seconds(epoch: Callable[[], object], machine: Machine) -> float:
             elif name == "convolution_backward":
                 work = args[0].numel() * args[1].shape[1]
             elif "embedding_bag" in name:
-                work = len(args[2 if "backward" in name else 1]) * args[0].shape[1]
+                work = len(args[1]) * args[0].shape[1]
+            elif name == "sparse_sampled_addmm":
+                args, result = (args[0].col_indices(), *args[1:]), result.values()
+                work = len(result) * args[1].shape[1]
             else:
                 return result
             outputs = result if isinstance(result, tuple) else (result,)

@@ -9,7 +9,7 @@ from torch.nn.functional import leaky_relu
 
 from gcnpipe.models.batch import Hop
 from gcnpipe.models.params import ModelParams
-from gcnpipe.models.products import Features, chain, times
+from gcnpipe.models.products import Features, chain, flat, times
 from gcnpipe.models.sparse import Sparse
 
 
@@ -115,7 +115,7 @@ class GAT(Layer):
     def forward(self, h: Features, hop: Hop) -> Tensor:
         links, at = hop.block.looped, hop.block.looped.pattern
         z = times(h, self.weight).unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous()
-        mine, theirs = (z @ self.attention).permute(2, 1, 0).contiguous()  # [sources, heads] each
+        mine, theirs = (self.attention.mT @ z.mT).permute(1, 2, 0).contiguous()  # [sources, heads]
         mine = hop.own(mine)
         scores = leaky_relu((at.by_row @ mine).add_(at.by_column @ theirs), 0.2, inplace=True)
         # Softmax ignores a shift. Less the self loop's score, a row's total is never zero; and the
@@ -126,7 +126,7 @@ class GAT(Layer):
         powers = shift.add_(scores).clamp_(max=50).exp_()  # [edges, heads]
         totals = at.by_row.transpose() @ powers  # [targets, heads]
         kept = hop.noise.drop(powers, self.dropout) if hop.noise else powers
-        mixed = Sparse(at.tiled(self.heads), kept.T.flatten()) @ z.flatten(0, 1)
+        mixed = Sparse(at.tiled(self.heads), flat(kept.T)) @ z.flatten(0, 1)
         mixed = mixed.unflatten(0, (self.heads, -1)).transpose(0, 1) / totals[:, :, None]
         return mixed.flatten(1) + self.bias
 

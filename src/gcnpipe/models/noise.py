@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gcnpipe.models.products import Features
+from gcnpipe.models.products import Features, flat
 from gcnpipe.models.sparse import Sparse
 
 _WINDOW = 2**18  # floats: a megabyte, which stays in the cache
@@ -69,7 +69,7 @@ def activate(h: Tensor, rate: float, noise: Noise | None) -> Tensor:
 
 
 def _multiply(x: Tensor, masks: list[Tensor], out: Tensor) -> Tensor:
-    pieces = (tensor.view(-1).split(_WINDOW) for tensor in (x.contiguous(), out))
+    pieces = flat(x).split(_WINDOW), out.view(-1).split(_WINDOW)
     for mask, piece, target in zip(masks, *pieces, strict=True):
         torch.mul(piece, mask, out=target)
     return out

@@ -45,6 +45,11 @@ def chain(a: Sparse, h: Features, weight: Tensor) -> Tensor:
     return a @ times(h, weight)
 
 
+def flat(x: Tensor) -> Tensor:
+    """`x.flatten()`. Without the extra axis, torch copies a transposed matrix on one thread."""
+    return x[None].flatten()
+
+
 def constant(features: Tensor) -> Tensor:
     """Mark features that never change, so that `chain` works out each A H only once."""
     features.products = {}  # type: ignore[attr-defined]

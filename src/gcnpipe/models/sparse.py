@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from functools import cached_property
 from typing import Any
 
@@ -134,11 +135,16 @@ class _Product(torch.autograd.Function):
         if ctx.needs_input_grad[0]:
             for_dense = matrix.transpose().multiply(grad)
         if ctx.needs_input_grad[1]:
-            at, dense = matrix.pattern, ctx.saved_tensors[0].contiguous()
-            for_values = torch.ops.aten._embedding_bag_per_sample_weights_backward(
-                grad.contiguous(), dense, at.columns, at.indptr, at.rows, 0
-            )
+            for_values = _dots(matrix.pattern, grad, ctx.saved_tensors[0])
         return for_dense, for_values, None
+
+
+def _dots(at: Pattern, left: Tensor, right: Tensor) -> Tensor:
+    """left[i] · right[j], for each entry (i, j)."""
+    parts = at.indptr, at.columns, left.new_zeros(at.entries)
+    with warnings.catch_warnings(action="ignore"):  # torch says that its CSR tensors are in beta
+        out = torch.sparse_csr_tensor(*parts, at.shape, check_invariants=False)
+    return torch.sparse.sampled_addmm(out, left.contiguous(), right.T, out=out).values()
 
 
 # `_Product.apply`, less its preparations for `torch.func`, which outlast a small product.
