@@ -16,6 +16,7 @@ from benchmarks import datasets
 from gcnpipe.preprocessing.normalize import NormalizeParams
 from gcnpipe.preprocessing.split import SplitParams
 from gcnpipe.project.tools import SCRIPTS
+from gcnpipe.training.machine import ENVIRONMENT
 
 ROOT = Path(__file__).parents[1]
 ROUNDS = 5
@@ -63,7 +64,8 @@ def save_tensors(path: Path) -> None:
 
 
 def main() -> None:
-    os.environ.pop("THP_MEM_ALLOC_ENABLE", None)  # each side runs as its users would run it
+    for setting in ENVIRONMENT:  # each side runs as its users would run it
+        os.environ.pop(setting, None)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         save_tensors(scratch / "cora.pt")

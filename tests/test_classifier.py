@@ -54,6 +54,16 @@ def test_it_fits_predicts_and_comes_back_whole(graph, tables, tmp_path):
     pd.testing.assert_frame_equal(loaded.predict_table(new), fitted.predict_table(new))
 
 
+def test_a_loaded_model_no_longer_reads_its_files(graph, tables, tmp_path):
+    fitted = NodeClassifier(**QUICK).fit(graph)
+    fitted.save(tmp_path)
+    loaded = NodeClassifier.load(tmp_path)
+    for path in tmp_path.rglob("*.*"):
+        path.write_bytes(bytes(path.stat().st_size))
+    for new in None, Graph.from_frames(*tables[2:], known=loaded.ids_):
+        pd.testing.assert_frame_equal(loaded.predict_table(new), fitted.predict_table(new))
+
+
 @pytest.mark.parametrize("kind", LAYERS)
 @pytest.mark.parametrize(("linked", "directed"), [(True, False), (True, True), (False, False)])
 def test_new_nodes_get_what_a_full_pass_over_the_enlarged_graph_gives(

@@ -1,5 +1,6 @@
 """The Python API. It calls the same functions as the pipeline's stages."""
 
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self
 
@@ -148,7 +149,7 @@ class NodeClassifier:
         loaded._predictor = Predictor.load(folder)
         loaded._scores = Scores.load(folder / layout.SCORES.name)
         loaded._parts = {name: Part.load(folder / layout.SPLIT.name, name) for name in PART_NAMES}
-        return loaded
+        return deepcopy(loaded)  # the arrays map their files, which may later be written over
 
     @property
     def _fitted(self) -> Predictor:

@@ -23,9 +23,13 @@ def assert_same(ours, plain, inputs):
     torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-4)
 
 
-def test_the_sparse_product_has_gradients_for_both_sides():
-    matrix = sp.random_array((30, 20), density=0.1, format="csr", dtype=np.float32, rng=0)
+@pytest.mark.parametrize("density", [0, 0.1, 1])
+@pytest.mark.parametrize("untidy", [False, True])
+def test_the_sparse_product_has_gradients_for_both_sides(density, untidy):
+    matrix = sp.random_array((30, 20), density=density, format="csr", dtype=np.float32, rng=0)
     values, h = randn(matrix.nnz), randn(20, 5)
+    if untidy:  # columns that descend, and an operand that is not contiguous
+        matrix.indices, h = 19 - matrix.indices, randn(5, 20).T
     dense = torch.zeros(30, 20).index_put(tuple(map(torch.tensor, matrix.nonzero())), values)
     assert_same(Sparse.from_scipy(matrix, CPU).with_values(values) @ h, dense @ h, [values, h])
 

@@ -115,7 +115,8 @@ class GAT(Layer):
     def forward(self, h: Features, hop: Hop) -> Tensor:
         links, at = hop.block.looped, hop.block.looped.pattern
         z = times(h, self.weight).unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous()
-        mine, theirs = (self.attention.mT @ z.mT).permute(1, 2, 0).contiguous()  # [sources, heads]
+        both = self.attention.mT @ z.mT  # (Z [a, a'])ᵀ, as long rows multiply faster
+        mine, theirs = both.permute(1, 2, 0).contiguous()  # [sources, heads] each
         mine = hop.own(mine)
         scores = leaky_relu((at.by_row @ mine).add_(at.by_column @ theirs), 0.2, inplace=True)
         # Softmax ignores a shift. Less the self loop's score, a row's total is never zero; and the

@@ -46,7 +46,7 @@ def chain(a: Sparse, h: Features, weight: Tensor) -> Tensor:
 
 
 def flat(x: Tensor) -> Tensor:
-    """`x.flatten()`. Without the extra axis, torch copies a transposed matrix on one thread."""
+    """A view if `x` is contiguous, or else a copy. The extra axis lets all threads make that."""
     return x[None].flatten()
 
 

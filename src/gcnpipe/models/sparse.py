@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -140,11 +140,19 @@ class _Product(torch.autograd.Function):
 
 
 def _dots(at: Pattern, left: Tensor, right: Tensor) -> Tensor:
-    """left[i] · right[j], for each entry (i, j)."""
+    """left[i] · right[j], for each entry (i, j). None may be stored twice."""
+    assert at.entries <= len(left) * len(right)  # or torch writes past the end of `out`
+    _silence_beta_warning()
     parts = at.indptr, at.columns, left.new_zeros(at.entries)
-    with warnings.catch_warnings(action="ignore"):  # torch says that its CSR tensors are in beta
-        out = torch.sparse_csr_tensor(*parts, at.shape, check_invariants=False)
+    out = torch.sparse_csr_tensor(*parts, at.shape, check_invariants=False)
     return torch.sparse.sampled_addmm(out, left.contiguous(), right.T, out=out).values()
+
+
+@cache
+def _silence_beta_warning() -> None:
+    """Torch warns of the first CSR tensor in a process, so make that one here."""
+    with warnings.catch_warnings(action="ignore"):
+        torch.zeros(1, 1).to_sparse_csr()
 
 
 # `_Product.apply`, less its preparations for `torch.func`, which outlast a small product.

@@ -19,14 +19,15 @@ T = TypeVar("T")
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
-# Huge pages for large tensors, which halves an epoch on a large graph. Torch reads this at its
-# first allocation, so it has to be set on import.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-
-# oneDNN and torch's wrapper of it each keep kernels for 1,024 shapes. Sampled batches all differ in
-# shape, and would fill them with a gigabyte.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
+# Torch reads each of these once, at its first use, so they have to be set on import.
+ENVIRONMENT = {
+    "THP_MEM_ALLOC_ENABLE": "1",  # huge pages, which halve an epoch on a large graph
+    # oneDNN and torch's wrapper of it would each keep kernels for 1,024 shapes. Sampled batches
+    # all differ in shape, and would fill them with a gigabyte.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",
+    "LRU_CACHE_CAPACITY": "128",
+}
+os.environ.update({name: os.environ.get(name, value) for name, value in ENVIRONMENT.items()})
 
 
 def pick_device(name: str) -> torch.device:
