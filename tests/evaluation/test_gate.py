@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from gcnpipe.evaluation.gate import GateParams, Run, disagreement, shortfalls
+from gcnpipe.evaluation.gate import GateParams, Run, disagreement, remedy, shortfalls
 
 METRICS = {"accuracy": 0.83, "macro_f1": 0.81, "per_class": {"a": {"recall": 0.5}}}
 FRESH = Run({"test.json": METRICS}, {"train": {"lr": 0.01}}, edited=False, scores="here")
@@ -61,3 +61,9 @@ def test_true_metrics_stand(recorded):
 )
 def test_stale_or_forged_metrics_do_not(recorded, reason):
     assert reason in disagreement(recorded, FRESH, 0.02)
+
+
+def test_the_remedy_does_not_throw_away_a_model_from_several_ranks():
+    assert "dvc repro --force" in remedy(FRESH)
+    advice = remedy(replace(FRESH, metrics={"metrics/train.json": {"ranks": 2}}))
+    assert "2 ranks" in advice and "--force" not in advice

@@ -15,3 +15,14 @@ def test_long_names_leave_the_probability_in_the_picture():
     found = Explanation(0, 0, 0.9, 0, [], [])
     figure = as_picture(Worded(found, "0a1b" * 30, "a long\nclass name " * 9, {}, []), 10)
     assert figure.bbox.contains(*figure.texts[0].get_window_extent().max)
+
+
+def test_it_says_when_no_single_cause_matters():
+    def worded(without):
+        found = Explanation(0, 0, 0.9, 1, [Cause(1, 0.9)], [Cause(0, without)])
+        return Worded(found, "a", "yes", {1: ("b", "no")}, ["word"])
+
+    assert "by itself" in as_text(worded(0.8999), 10)
+    assert "by itself" not in as_text(worded(0.5), 10)
+    assert "b (predicted no)" in as_text(worded(0.5), 10)
+    assert as_picture(worded(0.8999), 10).axes[1].get_xlim()[1] >= 5

@@ -50,7 +50,7 @@ def test_two_ranks_under_torchrun_match_one(make_task, tmp_path, port):
     command = [*torchrun, "-m", "stages.train"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | ENVIRONMENT, check=True, timeout=120)
     two, one = json.loads((tmp_path / layout.TRAIN_METRICS).read_text()), summarize(fit(task))
-    assert two["sampled"]
+    assert (two["sampled"], two["ranks"]) == (True, 2)
     assert two["validation"]["accuracy"] > 0.7
     assert two["validation"]["accuracy"] == pytest.approx(one["validation"]["accuracy"], abs=0.06)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 def gate() -> None:
     """Recompute the metrics. Fail if they miss a floor, or if the recorded ones differ."""
     from gcnpipe.core import layout
-    from gcnpipe.evaluation.gate import GateParams, disagreement, flatten, shortfalls
+    from gcnpipe.evaluation.gate import GateParams, disagreement, flatten, remedy, shortfalls
     from gcnpipe.project.recompute import read_run, recompute
 
     params = GateParams.load()
@@ -18,7 +18,7 @@ def gate() -> None:
     test = fresh.metrics[layout.TEST_METRICS.as_posix()]
     failures = shortfalls(test, params)
     if untrue := disagreement(recorded, fresh, params.tolerance):
-        failures.append(f"{untrue} Run `dvc repro --force`, then commit metrics/ and dvc.lock.")
+        failures.append(f"{untrue} {remedy(recorded)}")
     if failures:
         sys.exit("\n".join(f"gate failed: {failure}" for failure in failures))
 

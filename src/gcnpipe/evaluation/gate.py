@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar
 
 import msgspec
 
+from gcnpipe.core import layout
 from gcnpipe.core.errors import some, suggest
 from gcnpipe.core.params import Section, Share
 from gcnpipe.core.scoring import ANY_CLASSES, TWO_CLASSES
@@ -68,6 +69,17 @@ def disagreement(recorded: Run, fresh: Run, tolerance: float) -> str | None:
     if far := _differences(recorded, fresh, tolerance, headlines_only=True):
         return f"the metrics are off by more than gate.tolerance ({tolerance}). {_few(far)}."
     return None
+
+
+def remedy(recorded: Run) -> str:
+    """What to do about a disagreement."""
+    training = flatten(recorded.metrics.get(layout.TRAIN_METRICS.as_posix()))
+    if ranks := training.get("ranks"):
+        return (
+            f"The model was trained on {ranks} ranks, and the gate trains on one. If it is up to "
+            "date, raise gate.tolerance; if not, train it again."
+        )
+    return "Run `dvc repro --force`, then commit metrics/ and dvc.lock."
 
 
 def flatten(value: Any, prefix: str = "") -> dict[str, Any]:

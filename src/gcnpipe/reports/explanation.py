@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from gcnpipe.prediction.explain import Cause, Explanation
 from gcnpipe.reports.plots import BLUE, INK, MUTED, ORANGE, add_axes, shorten, style
 
-FULL_EFFECT = 5  # points; the least that gets the widest edge, so that a trifle looks like one
+FULL_EFFECT = 5  # points; the least that fills an edge or a bar, so that a trifle looks like one
 LONGEST_NAME = 34  # letters that fit beside the bars
 
 
@@ -35,17 +35,23 @@ class Worded:
 def as_text(worded: Worded, top: int) -> str:
     found, lines = worded.found, [worded.headline]
     neighbours = [
-        (cause, "{} ({})".format(*(shorten(x, 32) for x in worded.neighbours[cause.number])))
+        (
+            cause,
+            "{} (predicted {})".format(*(shorten(x, 32) for x in worded.neighbours[cause.number])),
+        )
         for cause in found.neighbours[:top]
     ]
     features = [(c, shorten(worded.features[c.number], 66)) for c in found.features[:top]]
     width = max([len(name) for _, name in neighbours + features] + [24])
-    for title, causes in (f"Neighbours ({found.degree})", neighbours), ("Features", features):
+    titled = {f"Neighbours ({found.degree})": neighbours, "Features, here and nearby": features}
+    for title, causes in titled.items():
         lines += ["", f"{title:{width + 2}}  without it  points owed"]
         lines += [
             f"  {name:{width}}  {cause.without:10.1%}  {worded.effect(cause):+z11.1f}"
             for cause, name in causes
         ] or ["  none plays a part"]
+    if not any(round(worded.effect(cause), 1) for cause in [*found.neighbours, *found.features]):
+        lines += ["", "None of these matters by itself."]
     return "\n".join(lines)
 
 
@@ -78,7 +84,7 @@ def _neighbourhood(axes: Axes, worded: Worded, top: int) -> None:
         label = f"{name}  {effect:+z.1f}\n{predicted}"
         axes.text(1.12 * x, 1.22 * y, label, ha=side, va="center", size=8)
     axes.scatter(0, 0, 420, INK, edgecolors="white", zorder=3)
-    title = f"Neighbours: {len(causes)} of {worded.found.degree}"
+    title = f"Neighbours, with predicted classes: {len(causes)} of {worded.found.degree}"
     axes.set(title=title, xlim=(-2.1, 2.1), ylim=(-1.5, 1.5))
     axes.axis("off")
 
@@ -91,6 +97,9 @@ def _features(axes: Axes, worded: Worded, top: int) -> None:
     )
     names = [shorten(worded.features[cause.number], LONGEST_NAME) for cause in causes]
     axes.set_yticks(range(len(causes)), names, color=INK)
-    axes.set(title="Features", xlabel="points", ylim=(max(len(causes), 8) - 0.5, -0.5))
+    axes.set(
+        title="Features, here and nearby", xlabel="points", ylim=(max(len(causes), 8) - 0.5, -0.5)
+    )
+    axes.set_xlim(right=max(axes.get_xlim()[1], FULL_EFFECT))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.grid(axis="x")

@@ -38,7 +38,7 @@ class Checkpoints:
             run.record(Epoch(*row))
 
     def keep(self, run: Run) -> None:
-        """Save when it is time to. Once a job is long, every finished run is saved."""
+        """Save when it is time to. Once a job is long, each run is also saved as it finishes."""
         since = self._started if run.finished else self._saved
         if self.task.ranks.leads and time.monotonic() - since >= run.params.checkpoint_seconds:
             tensors = {str(index): tensor.cpu() for index, tensor in enumerate(_state(run))}

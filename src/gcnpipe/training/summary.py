@@ -15,6 +15,8 @@ def summarize(trained: Trained) -> dict[str, Any]:
         summary["runs"] = scores.of_runs(part)
     if trained.plan.sampled:
         summary["exact_first_hop"] = trained.plan.exact_first_hop
+    if trained.task.ranks.count > 1:
+        summary["ranks"] = trained.task.ranks.count
     return summary | {
         "best_epoch": trained.best_epoch,
         "epochs": len(trained.curves),
