@@ -94,6 +94,7 @@ def turn(name: str, setup: tuple | None, keep: bool = True) -> list[float]:
             times.append(time.perf_counter() - start)
     if not keep:
         _epoch.cache_clear()
+        torch.compiler.reset()  # or later set-ups reach the limit on recompiling, and run without
     return times
 
 
