@@ -14,6 +14,7 @@ prepare:
   edge_to: null
   weight: null                # the edges' weight column; null finds it, false reads none
   columns: {}                 # column: number, boolean, category, date, text, list or ignore
+  encodings: {}               # of text files that are not UTF-8, such as {nodes: cp1252}
 
 normalize:
   adjacency: symmetric        # symmetric or random_walk

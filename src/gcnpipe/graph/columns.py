@@ -24,6 +24,7 @@ class PrepareParams(Section, frozen=True):
     edge_to: str | None = None
     weight: str | bool | None = None  # false reads no weights
     columns: dict[str, Kind] = {}  # noqa: RUF012
+    encodings: dict[str, str] = {}  # noqa: RUF012 (by the keys of data.files)
 
 
 def fold(name: str) -> str:
