@@ -105,19 +105,26 @@ def dense_model(model, inputs):
     h = torch.tensor(sp.csr_array(inputs.features).toarray())
 
     def through(placed, h):
-        first = h = dense_layer(placed[0][0], links, h, None, params)
-        for step, _ in placed[1:]:
+        (linear, _), *steps = placed
+        own = params.skip * h @ steps.pop()[0].weight if steps and params.skip else 0
+        first = h = dense_layer(linear, links, h, None, params)
+        for step, _ in steps:
             h = dense_layer(step, links, h, first, params)
+        return h + own
+
+    def normalised(h, norm):
+        if params.norm == "layer":
+            return layer_norm(h, h.shape[1:], norm.gain, norm.bias)
+        if params.norm == "batch":
+            return batch_norm(h, norm.mean, norm.variance, norm.gain, norm.bias)
         return h
 
-    h = through(model._entry, h).relu() if model._entry else h
+    if model._entry:
+        h = through(model._entry, h)
+        h = (h if model.layers else normalised(h, model.entry_norm)).relu()
     first, seen = h, []
     for depth, (layer, norm) in enumerate(zip(model.layers, model.norms, strict=True), 1):
-        before, h = h, dense_layer(layer, links, h, first, params, depth)
-        if params.norm == "layer":
-            h = layer_norm(h, h.shape[1:], norm.gain, norm.bias)
-        if params.norm == "batch":
-            h = batch_norm(h, norm.mean, norm.variance, norm.gain, norm.bias)
+        before, h = h, normalised(dense_layer(layer, links, h, first, params, depth), norm)
         h = before + h.relu() / params.layers if params.residual else h.relu()
         seen.append(h)
     return through(model._output, sum(seen) if params.jumping and seen else h)

@@ -14,11 +14,11 @@ from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import atomic, require
 from gcnpipe.models.batch import Batch
-from gcnpipe.models.params import ModelParams
+from gcnpipe.models.params import PROPAGATING, ModelParams
 from gcnpipe.models.stack import Stack
 from gcnpipe.preprocessing.normalize import Inputs
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,20 @@ class Ensemble:
                 raise UserError(f"{path} was saved by a newer gcnpipe. Upgrade to open it.")
             shape = about["features"], len(about["classes"]), about["directed"]
             params = ModelParams.parse(about["model"])
+            if about["format_version"] == 1:
+                params = _from_version_1(params)
             with torch.device("meta"):
                 runs = [Stack(params, *shape) for _ in range(about["runs"])]
             torch.nn.ModuleList(runs).load_state_dict(weights, assign=True)
         except (SafetensorError, KeyError, RuntimeError, json.JSONDecodeError):
             raise UserError(f"{path} is damaged or not a gcnpipe model. Train again.") from None
         return cls(runs, about["classes"], about["train"])
+
+
+def _from_version_1(params: ModelParams) -> ModelParams:
+    """Turn off the options that had no effect then, and so have no weights in the file."""
+    if params.kind in PROPAGATING:
+        params = params.replace(skip=0)
+    if params.kind == "grand" and params.layers <= 2 and not (params.residual or params.jumping):
+        params = params.replace(norm="none")
+    return params

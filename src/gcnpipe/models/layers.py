@@ -168,6 +168,18 @@ class WithSkip(Layer):
         return self.layer(h, hop).add_(own_times(h, self.weight, hop), alpha=self.share)
 
 
+class Skip(Layer):
+    """H' = s H W: the same path, around a linear map and all the steps that propagate it."""
+
+    hops = 0
+
+    def setup(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
+        self.share, self.weight = params.skip, glorot(inputs, outputs)
+
+    def forward(self, h: Features, hop: Hop) -> Tensor:
+        return times(h, self.share * self.weight)
+
+
 class BothWays(Layer):
     """The mean of one layer over incoming edges and another over outgoing ones."""
 

@@ -8,6 +8,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import NonNegative, Rate, Section, Share
 
 Kind = Literal["gcn", "gat", "sage", "gin", "cheb", "sgc", "appnp", "grand", "gcnii", "mlp"]
+PROPAGATING = "appnp", "grand", "sgc"  # kinds that propagate a linear map's output over the graph
 Depth = Annotated[int, Meta(ge=1, le=256)]
 Width = Annotated[int, Meta(ge=1, le=16384)]
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gcnpipe.models.batch import Runnable
-from gcnpipe.models.layers import LAYERS, BothWays, Layer, Linear, Propagate, WithSkip
+from gcnpipe.models.layers import LAYERS, BothWays, Layer, Linear, Propagate, Skip, WithSkip
 from gcnpipe.models.noise import Noise, activate
 from gcnpipe.models.params import ModelParams
 from gcnpipe.models.products import Features
@@ -39,7 +39,9 @@ class Stack(nn.Module):
         # The modules own the weights. The plain lists beside them are quicker to walk.
         self.layers, self.norms, self.frame = nn.ModuleList(), nn.ModuleList(), nn.ModuleList()
         self._entry = [self._add(self.frame, Linear, features, hidden)] if entered else []
-        self._entry += self._propagation(hidden) if params.kind == "grand" else []
+        self._entry += self._propagation(features, hidden) if params.kind == "grand" else []
+        # A two-layer GRAND has no hidden layer but its entry.
+        self.entry_norm = Norm(params.norm if entered and count < 1 else "none", hidden)
         self._hidden: list[tuple[Layer, slice, Norm]] = []
         width = hidden if entered else features
         for depth in range(1, count + 1):
@@ -47,7 +49,7 @@ class Stack(nn.Module):
             self._hidden.append((*self._add(self.layers, kind, width, hidden, depth), norm))
             width = hidden
         self._output = [self._add(self.frame, Linear if framed else kind, width, classes)]
-        self._output += self._propagation(classes) if params.kind in ("appnp", "sgc") else []
+        self._output += self._propagation(width, classes) if params.kind in ("appnp", "sgc") else []
 
     @property
     def opens_with_gcn(self) -> bool:
@@ -72,7 +74,7 @@ class Stack(nn.Module):
         if self._entry:
             entered = _through(self._entry, batch, h, noise)
             first = entered.relu() if params.kind == "gcnii" else None
-            h = activate(entered, params.dropout, noise)
+            h = activate(self.entry_norm.forward(entered, noise is not None), params.dropout, noise)
         for layer, span, norm in self._hidden:
             first = first if first is None else batch.own(span, first)
             out = batch.apply(layer, span, h, first, noise)
@@ -95,16 +97,25 @@ class Stack(nn.Module):
         self.hops += layer.hops
         return layer, slice(self.hops - layer.hops, self.hops)
 
-    def _propagation(self, width: int) -> list[Placed]:
-        return [self._add(self.frame, Propagate, width, width) for _ in range(self.params.hops)]
+    def _propagation(self, inputs: int, width: int) -> list[Placed]:
+        """The steps that follow a linear map of this shape, then any skip around them all."""
+        start = self.hops
+        steps = [self._add(self.frame, Propagate, width, width) for _ in range(self.params.hops)]
+        if self.params.skip:
+            skip, _ = self._add(self.frame, Skip, inputs, width)
+            steps.append((skip, slice(start, self.hops)))
+        return steps
 
 
 def _through(layers: list[Placed], batch: Runnable, h: Features, noise: Noise | None) -> Tensor:
     """One layer, then any steps of propagation, each of which returns to that layer's output."""
     first = out = batch.apply(*layers[0], h, None, noise)
     for step, span in layers[1:]:
-        first = batch.own(span, first)
-        out = batch.apply(step, span, out, first, noise)
+        if isinstance(step, Skip):
+            out = out + batch.own(span, batch.apply(step, slice(0), h, None, noise))
+        else:
+            first = batch.own(span, first)
+            out = batch.apply(step, span, out, first, noise)
     return out
 
 
