@@ -10,9 +10,10 @@ from gcnpipe.tuning import search as searching
 from gcnpipe.tuning.problem import Problem
 from gcnpipe.tuning.search import TuneParams, search
 from gcnpipe.tuning.settings import Settings
+from gcnpipe.tuning.space import STARTS, UNVARIED
 from gcnpipe.tuning.study import open_study
 
-PARAMS = TuneParams(trials=9, redraws=1, runs=2)
+PARAMS = TuneParams(trials=9, redraws=1, runs=2, minutes=1e6)  # the clock decides nothing
 
 
 @pytest.fixture
@@ -54,6 +55,12 @@ def test_an_interrupted_search_resumes_to_the_same_trials_and_winner(problem, mo
     assert search(problem, PARAMS) == winner
     assert finished(problem) == finished(problem, "straight.log")
     assert len(calls) == 9 + 1 + 3  # the trials, the one cut short, and the finalists
+
+
+def test_a_search_killed_with_a_trial_in_the_queue_tries_each_recipe_once(problem):
+    open_study(problem, 0, None).enqueue_trial({"recipe": STARTS[0]} | UNVARIED)
+    search(problem, PARAMS.replace(trials=3, redraws=0))
+    assert tuple(params["recipe"] for params, _ in finished(problem)) == STARTS[:3]
 
 
 def test_workers_share_one_budget_through_a_database(problem):

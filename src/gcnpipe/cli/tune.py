@@ -17,8 +17,10 @@ def tune(
     from gcnpipe.tuning.problem import Problem
     from gcnpipe.tuning.search import TuneParams, search
     from gcnpipe.tuning.settings import Settings
+    from gcnpipe.tuning.storage import database_errors
 
     params, start = TuneParams.load(), Settings.load()
     dvc(layout.PARAMS.parent, "repro", "split")  # never tune on what other params left behind
-    winner = search(Problem.load(start), params, storage)
+    with database_errors(storage):
+        winner = search(Problem.load(start), params, storage)
     print(*winner.save() or ["The settings in params.yaml won."], "Next: dvc repro", sep="\n")

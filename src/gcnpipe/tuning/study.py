@@ -1,19 +1,16 @@
 """The Optuna study that holds a search's trials, so that it can be resumed or shared."""
 
 import hashlib
-from pathlib import Path
 
 import optuna
-from optuna.storages import JournalStorage, RDBStorage
-from optuna.storages.journal import JournalFileBackend
 from optuna.trial import TrialState
 
 from gcnpipe.core import layout
-from gcnpipe.core.errors import UserError
 from gcnpipe.training.checkpoints import code_digest
 from gcnpipe.training.recipes import RECIPES
 from gcnpipe.tuning.problem import Problem
 from gcnpipe.tuning.space import STARTS, UNVARIED
+from gcnpipe.tuning.storage import open_storage
 
 DONE = TrialState.COMPLETE, TrialState.PRUNED
 
@@ -23,7 +20,7 @@ def open_study(problem: Problem, seed: int, shared: str | None) -> optuna.Study:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     about = problem.task(problem.start).fingerprint, problem.start, seed, RECIPES, code_digest()
     study = optuna.create_study(
-        storage=_storage(shared or str(layout.STUDIES / "journal.log")),
+        storage=open_storage(shared or str(layout.STUDIES / "journal.log")),
         study_name=hashlib.sha256(str(about).encode()).hexdigest()[:16],
         direction="maximize",
         pruner=optuna.pruners.MedianPruner(n_startup_trials=len(STARTS)),
@@ -42,32 +39,9 @@ def next_trial(study: optuna.Study, seed: int) -> optuna.Trial:
     """
     taken = study.get_trials(False, [*DONE, TrialState.RUNNING])
     tried = {trial.params.get("recipe") for trial in taken}
-    if waiting := [name for name in STARTS if name not in tried]:
-        study.enqueue_trial({"recipe": waiting[0]} | UNVARIED)
+    untried = [name for name in STARTS if name not in tried]
+    if untried and not study.get_trials(False, [TrialState.WAITING]):  # a killed search leaves one
+        study.enqueue_trial({"recipe": untried[0]} | UNVARIED)
     seed = (seed + len(taken)) % 2**32
     study.sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=len(STARTS))
     return study.ask()
-
-
-def _storage(location: str) -> optuna.storages.BaseStorage:
-    if "://" not in location:
-        return _journal(Path(location))
-    from sqlalchemy.exc import SQLAlchemyError
-
-    try:
-        return RDBStorage(location)
-    except (SQLAlchemyError, ImportError, ValueError) as error:
-        reason = str(error).splitlines()[0]
-        raise UserError(f"the database of --storage cannot be opened: {reason}") from None
-
-
-def _journal(path: Path) -> JournalStorage:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if path.exists():
-        with path.open("rb") as file:
-            if file.read(11) not in (b"", b'{"op_code":'):
-                raise UserError(f"{path} is not an Optuna journal. Name a new file.")
-    try:
-        return JournalStorage(JournalFileBackend(str(path)))
-    except ValueError:
-        raise UserError(f"{path} is damaged. Delete it to start the search afresh.") from None
