@@ -10,6 +10,7 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from gcnpipe.core.files import atomic
+from gcnpipe.training.machine import usable_cores
 from gcnpipe.training.run import Epoch, Run
 from gcnpipe.training.task import Task
 
@@ -54,7 +55,7 @@ class Checkpoints:
     def _digest(self) -> str:
         task = self.task
         setting = task.model, task.params, task.ranks.count, task.device.type, torch.__version__
-        about = task.fingerprint, setting, torch.get_num_threads(), code_digest()
+        about = task.fingerprint, setting, usable_cores(), code_digest()
         return hashlib.sha256(str(about).encode()).hexdigest()[:32]
 
 

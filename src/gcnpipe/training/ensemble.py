@@ -18,7 +18,7 @@ from gcnpipe.models.params import ModelParams
 from gcnpipe.preprocessing.normalize import Inputs
 from gcnpipe.training.checkpoints import Checkpoints
 from gcnpipe.training.feeds import Feed, FullFeed, SampledFeed
-from gcnpipe.training.machine import forked_map, tuned, using
+from gcnpipe.training.machine import forked_map, threaded, tuned, usable_cores, using
 from gcnpipe.training.params import TrainParams
 from gcnpipe.training.plan import Plan, make_plan
 from gcnpipe.training.run import Epoch, Run
@@ -46,7 +46,7 @@ class Trained:
         else:
             batch = Batch.around(inputs, np.arange(size), self.task.hops, device)
         logits = np.empty((len(runs), size, len(self.task.classes)), np.float32)
-        with torch.no_grad(), using(device):
+        with torch.no_grad(), threaded(usable_cores()), using(device):
             for index, model in reversed(list(enumerate(runs))):
                 output, embeddings = model.to(device).embed(batch)
                 logits[index] = output.cpu().numpy()

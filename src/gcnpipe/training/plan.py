@@ -6,11 +6,11 @@ The choice rests on sizes and `train.memory_gb` alone, never on the memory that 
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.models.params import PROPAGATING
 from gcnpipe.training.feeds import SAMPLED_VALIDATION
-from gcnpipe.training.machine import can_fork
+from gcnpipe.training.machine import can_fork, usable_cores
 from gcnpipe.training.task import Task
 
 _FLOAT = 4
@@ -52,7 +52,7 @@ def make_plan(task: Task) -> Plan:
             )
 
     large = not sampled and _FLOAT * graph.size * task.model.hidden > 2**27
-    cores = torch.get_num_threads()
+    cores = usable_cores()
     if can_fork() and task.device.type == "cpu" and not sampled:
         workers = min(params.runs, cores, int(budget // full))
         if workers > 1:
@@ -104,6 +104,6 @@ def _validation_share(task: Task) -> float:
 
 def _batch_settings(task: Task) -> str:
     """Those that would make sampling take less memory."""
-    depth = "model.hops" if task.model.kind in ("appnp", "grand", "sgc") else "model.layers"
+    depth = "model.hops" if task.model.kind in PROPAGATING else "model.layers"
     size = ", train.batch_size" * (2 * task.params.batch_size > _validation_share(task))
     return f"train.fanout{size}, model.hidden or {depth}"
