@@ -14,12 +14,18 @@ jobs:
     container: python:3.11-bookworm # Debian, whose chromium .ci/run installs
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the diffs read the base branch's metrics from git
 
       - name: Trust the checkout, which another user owns
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+
+      - name: Install torch's CPU build, since the default one brings gigabytes of CUDA
+        run: |
+          python -m venv .venv
+          .venv/bin/python -m pip install --quiet --no-deps "$(grep '^torch==' requirements.lock)" \
+            --index-url https://download.pytorch.org/whl/cpu
 
       - name: Test and gate
         run: .ci/run
