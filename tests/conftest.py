@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from gcnpipe.graph.part import Part
 from gcnpipe.models.params import ModelParams
@@ -14,8 +15,27 @@ from gcnpipe.training.params import TrainParams
 os.environ["GCNPIPE_OFFLINE"] = "1"
 os.environ.pop("GCNPIPE_MIRROR", None)
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
+
+# Even when seeded, Hypothesis draws on the literals of whichever of our modules are imported. That
+# follows from the tests that a worker happened to run before, so examples would vary with timing.
+assert providers._get_local_constants
+providers._get_local_constants = providers.Constants
+
+# Newer versions of git tidy a repository in the background, while a test may be copying it.
+os.environ |= {
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "maintenance.auto",
+    "GIT_CONFIG_VALUE_0": "false",
+}
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,8 @@
 """What reruns, what does not, and what comes out the same."""
 
 import json
-import os
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -120,22 +118,21 @@ def test_a_mistake_gives_one_clear_error(project, tmp_path, change, message):
 
 
 def test_a_stage_killed_midway_is_run_again(project, built):
-    # The stage hangs, once, after writing some of its outputs and before the rest.
-    hang = "    if os.environ.get('HANG'):\n        time.sleep(60)\n    write_json(layout."
-    project.edit("stages/prepare.py", "    write_json(layout.", hang)
-    project.edit("stages/prepare.py", "from gcnpipe", "import os, time\nfrom gcnpipe")
+    # The stage kills DVC and itself, once, after writing some of its outputs and before the rest.
+    kill = "    if os.environ.get('KILL'):\n        os.killpg(0, signal.SIGKILL)\n"
+    project.edit("stages/prepare.py", "    write_json(layout.", f"{kill}    write_json(layout.")
+    project.edit("stages/prepare.py", "from gcnpipe", "import os, signal\nfrom gcnpipe")
     summary, labels = project / "metrics/data.json", project / "data/prepared/labels.npz"
     labels.unlink()
-    with subprocess.Popen(
+    killed = subprocess.run(
         ["dvc", "repro", "prepare"],
         cwd=project.root,
-        env=project.env() | {"HANG": "1"},
+        env=project.env() | {"KILL": "1"},
         start_new_session=True,
-    ) as process:
-        while process.poll() is None and not labels.exists():
-            time.sleep(0.02)
-        os.killpg(process.pid, signal.SIGKILL)
+        capture_output=True,
+    )
 
+    assert killed.returncode == -signal.SIGKILL, killed.stderr
     assert labels.exists() and not summary.exists()
     assert project.repro() == {"prepare"}
     assert summary.read_bytes() == (built / "metrics/data.json").read_bytes()

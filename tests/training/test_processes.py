@@ -2,13 +2,13 @@
 
 import json
 import os
-import socket
+import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
+from torch.distributed import TCPStore
 
 from gcnpipe.core import layout
 from gcnpipe.training.ensemble import fit
@@ -16,6 +16,7 @@ from gcnpipe.training.summary import summarize
 
 ENVIRONMENT = {"PYTHONPATH": str(Path(__file__).parents[2]), "GLOO_SOCKET_IFNAME": "lo"}
 STAGE = [sys.executable, "-m", "stages.train"]
+HUNG = 900  # seconds; far more than a busy machine needs
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
 
 
@@ -29,48 +30,57 @@ def lay_out(task, root):
     (root / layout.PARAMS).write_text(json.dumps(sections))
 
 
-def await_checkpoint(root):
-    deadline = time.monotonic() + 90
-    while not any((root / layout.CHECKPOINTS).glob("[0-9a-f]*.safetensors")):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+def killed_after(epoch):
+    """The stage, killed from within at a known point, so that no test races against it."""
+    program = f"""
+import os, runpy, signal, stages
+from gcnpipe.training.checkpoints import Checkpoints
+
+stage, keep = os.getpid(), Checkpoints.keep
+
+def keep_then_die(self, run):
+    keep(self, run)
+    if len(run.history) == {epoch}:
+        os.kill(stage, signal.SIGKILL)
+        signal.pause()  # a forked worker must die with it
+
+Checkpoints.keep = keep_then_die
+runpy.run_module("stages.train", run_name="__main__")
+"""
+    return [sys.executable, "-c", program]
 
 
-@pytest.fixture
-def port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return str(server.getsockname()[1])
-
-
-def test_two_ranks_under_torchrun_match_one(make_task, tmp_path, port):
+def test_two_ranks_under_torchrun_match_one(make_task, tmp_path):
     task = make_task(size=3000, sampling="always", steps=2, batch_size=16, model={"norm": "batch"})
     lay_out(task, tmp_path)
-    where = ["--master-addr", "127.0.0.1", "--master-port", port]
+    where = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", *where]
     command = [*torchrun, "-m", "stages.train"]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | ENVIRONMENT, check=True, timeout=120)
+    subprocess.run(command, cwd=tmp_path, env=os.environ | ENVIRONMENT, check=True, timeout=HUNG)
     two, one = json.loads((tmp_path / layout.TRAIN_METRICS).read_text()), summarize(fit(task))
     assert (two["sampled"], two["ranks"]) == (True, 2)
     assert two["validation"]["accuracy"] > 0.7
     assert two["validation"]["accuracy"] == pytest.approx(one["validation"]["accuracy"], abs=0.06)
 
 
-def test_a_rank_that_dies_ends_the_job_with_one_error(make_task, tmp_path, port):
-    lay_out(make_task(epochs=10**6, patience=0, steps=1, checkpoint_seconds=0), tmp_path)
-    job = os.environ | ENVIRONMENT | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
+def test_a_rank_that_dies_ends_the_job_with_one_error(make_task, tmp_path):
+    lay_out(make_task(steps=1), tmp_path)
+    store = TCPStore("127.0.0.1", 0, is_master=True)  # held here, so nothing else can take its port
+    meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(store.port)}
+    job = os.environ | ENVIRONMENT | meeting | {"TORCHELASTIC_USE_AGENT_STORE": "True"}
     options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
     leader, other = (
-        subprocess.Popen(STAGE, env=job | {"WORLD_SIZE": "2", "RANK": rank}, **options)
-        for rank in "01"
+        subprocess.Popen(command, env=job | {"WORLD_SIZE": "2", "RANK": str(rank)}, **options)
+        for rank, command in enumerate([STAGE, killed_after(3)])
     )
     try:
-        await_checkpoint(tmp_path)
-        other.kill()
-        message = leader.communicate(timeout=60)[1]
+        said = other.communicate(timeout=HUNG)[1]
+        assert other.returncode == -signal.SIGKILL, said
+        message = leader.communicate(timeout=HUNG)[1]
     finally:
         leader.kill()
         other.kill()
-    assert leader.returncode == 1
+    assert leader.returncode == 1, message
     assert "error: rank 0 lost another rank" in message
     assert "Traceback" not in message
     assert not (tmp_path / layout.MODEL).exists()
@@ -78,17 +88,15 @@ def test_a_rank_that_dies_ends_the_job_with_one_error(make_task, tmp_path, port)
 
 @pytest.mark.parametrize("runs", [1, 2])
 def test_a_killed_stage_goes_on_to_the_same_bytes(make_task, tmp_path, runs):
-    task = make_task(epochs=1500, patience=0, runs=runs, checkpoint_seconds=0.05)
+    task = make_task(runs=runs, checkpoint_seconds=0)
     lay_out(task, tmp_path)
-    options = {"cwd": tmp_path, "env": os.environ | ENVIRONMENT}
-    with subprocess.Popen(STAGE, **options) as stage:
-        try:
-            await_checkpoint(tmp_path)
-        finally:
-            stage.kill()
+    # Reading to the end of the output waits for the stage's workers too.
+    options = {"cwd": tmp_path, "env": os.environ | ENVIRONMENT, "capture_output": True}
+    killed = subprocess.run(killed_after(7), timeout=HUNG, **options)
+    assert killed.returncode == -signal.SIGKILL, killed.stderr
     assert not (tmp_path / layout.MODEL).exists()
-    progress = subprocess.run(STAGE, check=True, capture_output=True, text=True, **options).stderr
-    assert "resumes after epoch" in progress
+    progress = subprocess.run(STAGE, check=True, text=True, timeout=HUNG, **options).stderr
+    assert "resumes after epoch 7" in progress
     fit(task).ensemble.save(tmp_path / "unbroken")
     assert (tmp_path / layout.MODEL).read_bytes() == (tmp_path / "unbroken").read_bytes()
     assert not (tmp_path / layout.CHECKPOINTS).exists()
