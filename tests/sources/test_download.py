@@ -1,3 +1,5 @@
+import base64
+import gzip
 import hashlib
 import io
 import os
@@ -43,6 +45,7 @@ def saved(folder):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        self.server.logins.append(self.headers["Authorization"])
         page = self.server.pages.get(self.path)
         if page is None:
             self.send_error(404)
@@ -51,8 +54,10 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.reply(page, len(page))
 
-    def reply(self, content, length):
+    def reply(self, content, length, encoding=None):
         self.send_response(200)
+        if encoding:
+            self.send_header("Content-Encoding", encoding)
         self.send_header("Content-Length", str(length))
         self.end_headers()
         self.wfile.write(content)
@@ -62,9 +67,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
+    monkeypatch.setattr(transfer, "BACKOFF", 0)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.pages, server.asked = {}, []
+        server.pages, server.asked, server.logins = {}, [], []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -154,19 +160,114 @@ def test_a_url_must_match_its_checksum(server, tmp_path):
     assert saved(tmp_path) == {"graph.npz": b"content"}
 
 
-def test_files_with_no_known_checksum_say_so_and_can_be_pinned(tmp_path, monkeypatch, capsys):
-    for name in DATASETS["planetoid/pubmed"].files:
-        (tmp_path / name).write_text(name)
-    monkeypatch.setenv("GCNPIPE_MIRROR", str(tmp_path))
-    download(DataParams("planetoid/pubmed"), tmp_path / "first")
-    notice = capsys.readouterr().out.splitlines()[0]
-    assert "not verified" in notice
+def test_every_named_file_has_a_checksum():
+    checksums = [checksum for each in DATASETS.values() for checksum in each.files.values()]
+    assert len(set(checksums)) == 2 * 2 + 3 * 8 and {len(each) for each in checksums} == {64}
 
-    pinned = DataParams("planetoid/pubmed", notice.split()[-1])
-    download(pinned, tmp_path / "second")
-    (tmp_path / "ind.pubmed.y").write_text("changed")
-    with pytest.raises(UserError, match="corrupt or another file"):
-        download(pinned, tmp_path / "third")
+
+def test_a_busy_server_is_asked_again(server, tmp_path):
+    def busy_at_first(handler):
+        if len(server.asked) < 3:
+            handler.send_error([503, 429][len(server.asked) - 1])
+        else:
+            handler.reply(b"content", 7)
+
+    server.pages["/g"] = busy_at_first
+    download(DataParams(f"{server.url}/g", sha256(b"content")), tmp_path)
+    assert saved(tmp_path) == {"g": b"content"}
+
+
+@pytest.mark.parametrize("really_encoded", [True, False])
+def test_content_encoding(toy, server, tmp_path, really_encoded):
+    archive = tgz(FILES)
+    body = gzip.compress(archive) if really_encoded else archive
+    server.pages["/toy.tgz"] = lambda handler: handler.reply(body, len(body), "gzip")
+    download(DataParams(f"{server.url}/toy.tgz", sha256(archive)), tmp_path / "url")
+    download(toy, tmp_path / "named")
+    assert saved(tmp_path / "url") == {"toy.tgz": archive} and saved(tmp_path / "named") == FILES
+
+
+def test_decoded_content_is_held_to_the_limit(toy, server, tmp_path, monkeypatch):
+    monkeypatch.setattr(downloading, "NAMED_LIMIT", 2**20)
+    body = gzip.compress(bytes(2**21))
+    server.pages["/toy.tgz"] = lambda handler: handler.reply(body, len(body), "gzip")
+    with pytest.raises(UserError, match="larger than the limit"):
+        download(toy, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "https://ann:hunter2@example.org/g.npz",
+        "https://ann:a/hunter2@example.org/g.npz",
+        "https://hunter2@example.org/g.npz",
+        "ftp://ann:hunter2@example.org/g.npz",
+        "https://example.org/g.npz?dl=1&access_token=hunter2",
+        "https://example.org/g.npz?X-Amz-Signature=hunter2",
+        "https://example.org/g.npz?sv=2024&sig=hunter2",
+        "https://example.org/g.npz?t=hunter2Zk81LqP0aa7BdX93mm",
+    ],
+)
+def test_a_secret_in_the_source_is_refused_and_not_repeated(source):
+    with pytest.raises(UserError, match="password or token") as refusal:
+        DataParams.parse({"source": source, "sha256": "0" * 64})
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/g.npz?raw=true",
+        "/g.npz?dl=1&author=ann@example.org",
+        ":8080/data@1.2/g.npz",
+        "/uc?export=download&id=1Zk81LqP0aa7BdX93mmQ4t_vv02",
+    ],
+)
+def test_a_harmless_url_is_accepted(path):
+    assert DataParams(f"https://example.org{path}", "0" * 64).source.endswith(path)
+
+
+def basic(login):
+    return "Basic " + base64.b64encode(login).decode()
+
+
+@pytest.mark.parametrize("place", ["/set/g.npz", "/set", "/set/"])
+def test_the_mirror_carries_a_login_and_a_signature(server, tmp_path, monkeypatch, capsys, place):
+    mirror = server.url.replace("//", "//ann:hunter%402@") + place + "?sig=hunter3"
+    monkeypatch.setenv("GCNPIPE_MIRROR", mirror)
+    params = DataParams(f"{server.url}/set/g.npz", sha256(b"content"))
+    with pytest.raises(UserError) as failure:
+        download(params, tmp_path)
+    assert server.logins == [basic(b"ann:hunter@2"), None]
+    server.pages["/set/g.npz?sig=hunter3"] = b"content"
+    download(params, tmp_path)
+    assert saved(tmp_path) == {"g.npz": b"content"}
+    assert "hunter" not in capsys.readouterr().out + str(failure.value)
+
+
+@pytest.mark.parametrize("offline", ["1", "0"])
+def test_a_login_from_netrc_goes_to_its_own_host_only(server, tmp_path, monkeypatch, offline):
+    (netrc := tmp_path / "netrc").write_text("machine 127.0.0.1 login ann password hunter2\n")
+    for name, value in {"NETRC": netrc, "GCNPIPE_OFFLINE": offline, "no_proxy": "*"}.items():
+        monkeypatch.setenv(name, str(value))
+    server.pages["/g"] = b"content"
+    for url in (server.url, server.url.replace("127.0.0.1", "localhost")):
+        download(DataParams(f"{url}/g", sha256(b"content")), tmp_path / "raw")
+    assert server.logins == [basic(b"ann:hunter2"), None]
+
+
+def test_a_login_does_not_follow_a_redirect_to_another_host(server, tmp_path, monkeypatch):
+    def redirect(handler):
+        handler.send_response(302)
+        handler.send_header("Location", f"http://localhost:{server.server_port}/moved")
+        handler.end_headers()
+
+    monkeypatch.delenv("GCNPIPE_OFFLINE")
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setenv("GCNPIPE_MIRROR", server.url.replace("//", "//ann:hunter2@"))
+    server.pages |= {"/g": redirect, "/moved": b"content"}
+    download(DataParams(f"{server.url}/g", sha256(b"content")), tmp_path)
+    assert server.logins == [basic(b"ann:hunter2"), None]
 
 
 def test_offline_follows_no_redirect(toy, server, tmp_path):

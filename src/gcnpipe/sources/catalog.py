@@ -8,7 +8,7 @@ GITHUB = "https://raw.githubusercontent.com"
 
 @dataclass(frozen=True)
 class Dataset:
-    files: dict[str, str | None]  # name: SHA-256, or None where none is known
+    files: dict[str, str]  # name: SHA-256
     urls: list[str]  # in the order to try; each is an archive, or a folder if it ends in "/"
     mirrored: list[str]  # the same, relative to GCNPIPE_MIRROR
 
@@ -24,13 +24,11 @@ def _linqs(name: str, *others: str, content: str, cites: str) -> Dataset:
 
 def _planetoid(name: str, checksums: dict[str, str]) -> Dataset:
     return Dataset(
-        files={f"ind.{name}.{part}": checksums.get(part) for part in PLANETOID_PARTS},
+        files={f"ind.{name}.{part}": checksum for part, checksum in checksums.items()},
         urls=[f"{GITHUB}/kimiyoung/planetoid/master/data/"],
         mirrored=["", "planetoid/"],
     )
 
-
-PLANETOID_PARTS = ("allx", "ally", "graph", "test.index", "tx", "ty", "x", "y")
 
 DATASETS = {
     "cora": _linqs(
@@ -71,5 +69,17 @@ DATASETS = {
             "y": "8ba87e515d8e3ee3cf52f6d2c5b86aa73f11ecad825a808455209ec26cd54924",
         },
     ),
-    "planetoid/pubmed": _planetoid("pubmed", {}),
+    "planetoid/pubmed": _planetoid(
+        "pubmed",
+        {
+            "allx": "508e538e2abdccdd54c4d3e9f49d638b4af7107d85845f66ddea5a5152658b7e",
+            "ally": "0c37bbe3b5014ec365e9d393cf4791925e5ed94fb194305d74f064a8d7b50f0e",
+            "graph": "5b89f0036ca22909471f1e6558eb42fa06e0c730a577bde5b058b40638f81dc9",
+            "test.index": "b101d421688bbaecbd82e8a18f1e282378d6830f3a37666f28ebc47f844341b5",
+            "tx": "4eb5f5d0f30f26497eb0ac6ac9719d09c67e284f1ed0385c93f3ef27a671da3d",
+            "ty": "ee2e0d4819d9fbcc403689c3bf2e49face401b605932f093bc58ab6461130fdd",
+            "x": "fbe9cb5c47200d1b7769a26e579be3b7130b556831f9d850e77c4c74f2599b33",
+            "y": "e6c807633307a07ed659249006536a147c7999c797f11a2560752990181b41b3",
+        },
+    ),
 }

@@ -3,27 +3,26 @@
 import hashlib
 import io
 import os
-import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import atomic
 from gcnpipe.sources.catalog import DATASETS
 from gcnpipe.sources.packaged import packaged_cora
-from gcnpipe.sources.params import DataParams, is_url
+from gcnpipe.sources.params import DataParams
 from gcnpipe.sources.transfer import Absent, Unusable, transfer
+from gcnpipe.sources.urls import inside, is_url, url_path
 
 NAMED_LIMIT = 2**27  # bytes; the largest file of a named data set has 25 million
 URL_LIMIT = 2**36
 
 Files = dict[str, bytes]
-Source = tuple[str, Callable[[], object]]  # where it is, and what saves its verified files
+Source = tuple[str, Callable[[], object]]  # what to call it, and what saves its verified files
 
 
 def download(params: DataParams, folder: Path) -> None:
@@ -31,7 +30,6 @@ def download(params: DataParams, folder: Path) -> None:
     sources = _url_sources if is_url(params.source) else _named_sources
     failures, absent = [], []
     for location, save in sources(params, folder):
-        location = re.sub("//[^/]*@", "//", location)  # keep a password out of logs
         try:
             save()
         except Absent:
@@ -48,22 +46,34 @@ def download(params: DataParams, folder: Path) -> None:
     )
 
 
-def _mirrored(paths: list[str]) -> list[str]:
-    mirror = os.environ.get("GCNPIPE_MIRROR")
-    return [f"{mirror.rstrip('/')}/{path}" for path in paths] if mirror else []
+def _mirrored(paths: list[str]) -> dict[str, str]:
+    """Each path's place in the mirror, by the name to print. A mirror's URL may hold a secret."""
+    mirror = os.environ.get("GCNPIPE_MIRROR", "")
+    shown = "$GCNPIPE_MIRROR" if "://" in mirror else mirror
+    return {inside(shown, path): inside(mirror, path) for path in paths if mirror}
 
 
 def _url_sources(params: DataParams, folder: Path) -> Iterator[Source]:
-    name = PurePosixPath(urlsplit(params.source).path).name or "graph"
+    name = PurePosixPath(url_path(params.source)).name.lstrip(".") or "graph"
+    expected = str(params.sha256).lower()
 
     def save(location: str) -> None:
-        with atomic(folder / name) as scratch, scratch.open("w+b") as file:
-            transfer(location, file, URL_LIMIT)
-            file.seek(0)
-            _verify(name, hashlib.file_digest(file, "sha256").hexdigest(), params.sha256)
+        with atomic(folder / name) as scratch:
+            # Some servers label a .tgz itself as encoded with gzip. The checksum tells.
+            for decode in (True, False):
+                with scratch.open("w+b") as file:
+                    decoded = transfer(location, file, URL_LIMIT, decode)
+                    file.seek(0)
+                    found = hashlib.file_digest(file, "sha256").hexdigest()
+                if found == expected or not decoded:
+                    break
+            _verify(name, found, expected)
 
-    for location in [*_mirrored([name]), params.source]:
-        yield location, partial(save, location)
+    mirror = os.environ.get("GCNPIPE_MIRROR", "")
+    is_the_file = is_url(mirror) and url_path(mirror) == url_path(params.source)
+    locations = {"$GCNPIPE_MIRROR": mirror} if is_the_file else _mirrored([name])
+    for shown, location in (locations | {params.source: params.source}).items():
+        yield shown, partial(save, location)
 
 
 def _named_sources(params: DataParams, folder: Path) -> Iterator[Source]:
@@ -75,38 +85,25 @@ def _named_sources(params: DataParams, folder: Path) -> Iterator[Source]:
             if name not in files:
                 raise Unusable(f"it holds no {name}")
             _verify(name, hashlib.sha256(files[name]).hexdigest(), expected)
-        if None in dataset.files.values():
-            _pin(files, params)
         for name, content in files.items():
             with atomic(folder / name) as scratch:
                 scratch.write_bytes(content)
 
-    for location in [*_mirrored(dataset.mirrored), *dataset.urls]:
-        yield location, partial(save, partial(_fetch, location, dataset.files))
+    for shown, location in (_mirrored(dataset.mirrored) | {u: u for u in dataset.urls}).items():
+        yield shown, partial(save, partial(_fetch, location, dataset.files))
     if params.source == "cora":
         yield "the graphdatascience package", partial(save, packaged_cora)
 
 
-def _verify(name: str, found: str, expected: str | None) -> None:
-    if expected and found != expected.lower():
+def _verify(name: str, found: str, expected: str) -> None:
+    if found != expected:
         raise Unusable(f"{name} is corrupt or another file: its SHA-256 is {found}, not {expected}")
-
-
-def _pin(files: Files, params: DataParams) -> None:
-    """Hold files that have no known checksums to the one that the user recorded."""
-    found = hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()
-    _verify(params.source, found, params.sha256)
-    if not params.sha256:
-        print(
-            f"No checksum is known for {params.source}, so its files are not verified. "
-            f"To accept only these bytes from now on, set data.sha256 to {found}"
-        )
 
 
 def _fetch(location: str, names: Collection[str]) -> Files:
     """The files called `names`, from a folder or an archive."""
-    if location.endswith("/"):
-        return {name: _read(location + name).getvalue() for name in names}
+    if url_path(location).endswith("/"):
+        return {name: _read(inside(location, name)).getvalue() for name in names}
     try:
         return dict(_members(_read(location), names))
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError):

@@ -11,6 +11,7 @@ from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.params import Section
 from gcnpipe.sources.catalog import DATASETS
 from gcnpipe.sources.own import locate
+from gcnpipe.sources.urls import holds_secret, is_url
 
 ROLES = ("nodes", "edges", "features", "graph")
 
@@ -23,6 +24,12 @@ class DataParams(Section, frozen=True):
     files: dict[str, str] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if holds_secret(self.source):  # first, since other messages quote the source
+            raise UserError(
+                "data.source seems to hold a password or token, which DVC would copy into "
+                "dvc.lock. Take it out of the URL. Put a login in ~/.netrc, or the whole URL in "
+                "the environment variable GCNPIPE_MIRROR. Revoke it if it was ever committed."
+            )
         if self.sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
             raise UserError("data.sha256 must be 64 hexadecimal digits, as sha256sum prints them.")
         for key in self.files:
@@ -47,7 +54,3 @@ class DataParams(Section, frozen=True):
         if self.source != "files":
             return {"graph": layout.DOWNLOAD}
         return {role: locate(name) for role, name in self.files.items()}
-
-
-def is_url(location: str) -> bool:
-    return location.lower().startswith(("http://", "https://"))
