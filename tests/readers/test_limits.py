@@ -20,6 +20,15 @@ def save_zip(path):
         archive.writestr("a.cites", "")
 
 
+def save_workbook(path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/workbook.xml", ZEROS)
+
+
+def save_npz(path):
+    np.savez_compressed(path, edges=np.zeros(len(ZEROS), np.int8))
+
+
 def save_gzip(path):
     path.write_bytes(gzip.compress(ZEROS))
 
@@ -35,8 +44,8 @@ def save_parquet(path):
         ("features", "a.json.gz", save_gzip),
         ("graph", "a.tgz", save_gzip),
         ("graph", "a.zip", save_zip),
-        ("graph", "a.npz", save_zip),
-        ("nodes", "a.xlsx", save_zip),
+        ("graph", "a.npz", save_npz),
+        ("nodes", "a.xlsx", save_workbook),
         ("edges", "a.parquet", save_parquet),
     ],
 )

@@ -10,19 +10,24 @@ from gcnpipe.core.errors import UserError
 
 
 @pytest.fixture
-def folder(tmp_path):
+def protocol():
+    return 4
+
+
+@pytest.fixture
+def folder(tmp_path, protocol):
     """Nodes 0 and 1 train, 2 validates, 5 and 3 test in that order, and 4 is a gap."""
     one_hot = np.eye(2, dtype=np.int32)
     members = {
         "allx": sp.csr_matrix([[1.0], [2.0], [3.0]]),
         "tx": sp.csr_matrix([[6.0], [4.0]]),
         "y": one_hot,
-        "ally": one_hot[[0, 1, 0]],
+        "ally": np.asfortranarray(one_hot[[0, 1, 0]]),
         "ty": one_hot[[0, 1]],
         "graph": defaultdict(list, {0: [5, 4], 5: [0]}),
     }
     for name, member in members.items():
-        (tmp_path / f"ind.tiny.{name}").write_bytes(pickle.dumps(member, protocol=4))
+        (tmp_path / f"ind.tiny.{name}").write_bytes(pickle.dumps(member, protocol))
     (tmp_path / "ind.tiny.test.index").write_text("5\n3\n")
     return tmp_path
 
@@ -34,6 +39,13 @@ def test_test_rows_go_where_the_index_says(read, folder, name):
     assert graph.labels.tolist() == [0, 1, 0, 1, -1, 0]
     assert graph.parts.tolist() == [[0, 0, 1, 2, -1, 2]]
     assert graph.edges.tolist() == [[0, 5], [0, 4], [5, 0]]
+
+
+@pytest.mark.parametrize("protocol", [2, 3, 4, 5])
+def test_every_pickle_protocol(read, folder):
+    graph = read(graph=folder)
+    assert graph.features.toarray().ravel().tolist() == [1, 2, 3, 4, 0, 6]
+    assert graph.labels.tolist() == [0, 1, 0, 1, -1, 0]
 
 
 def test_no_pickle_runs_code(read, folder):

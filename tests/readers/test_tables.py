@@ -43,6 +43,8 @@ def with_header(text, change):
 SAVED_AS = {
     "clean": lambda text: text,
     "bom": lambda text: "\ufeff" + text,
+    "utf-16": lambda text: text.encode("utf-16"),
+    "windows": lambda text: text.encode("cp1252"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "no last newline": str.rstrip,
@@ -88,6 +90,12 @@ def test_words_with_no_header_lose_no_row(read):
     assert graph.edges.tolist() == [[0, 1], [1, 2]]
 
 
+@pytest.mark.parametrize("comment", ["", "# tags\n\n%\n"])
+def test_a_hash_that_starts_the_first_cell_is_kept(read, comment):
+    graph = read(nodes="tag,label\n#ai,a\n#ml,b\n", edges=comment + "#ai,#ml\n#ml,#ai\n")
+    assert graph.edges.tolist() == [[0, 1], [1, 0]]
+
+
 def test_a_header_may_hold_the_names_of_nodes(read):
     graph = read(nodes="word,label\nto,a\nfrom,b\n", edges="from,to\nto,from\n")
     assert graph.edges.tolist() == [[0, 1]]
@@ -101,6 +109,16 @@ def test_parquet_in_batches_whatever_its_name(read, tmp_path, monkeypatch):
         frame = pd.read_csv(io.StringIO(text), keep_default_na=False, na_values="")
         pq.write_table(pa.Table.from_pandas(frame), path, compression="gzip")
     assert_clean(read(**files, label="is_fraud"))
+
+
+def test_formatting_far_below_a_sheets_table_is_not_counted(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "label"], ["a", "x"], ["b", "y"]):
+        book.active.append(row + [f"{row[0]}{number}" for number in range(30)])
+    book.active.row_dimensions[1048576].height = 30
+    book.active["XFD1048575"].number_format = "0.00"
+    book.save(path := tmp_path / "tall.xlsx")
+    assert read(nodes=path, edges="a b\n").ids.to_pylist() == ["a", "b"]
 
 
 def test_one_workbook_with_a_sheet_for_each(read, tmp_path):
@@ -135,8 +153,7 @@ def test_one_workbook_with_a_sheet_for_each(read, tmp_path):
 @pytest.mark.parametrize(
     ("nodes", "message"),
     [
-        (NODES.encode("cp1252"), "not UTF-8"),
-        (NODES.encode("utf-16"), "not UTF-8"),
+        (b"SQLite format 3\0" + bytes(90), "is not text"),
         (NODES.replace("51,", ""), "line 3 has 3 cells, and the other rows have 4"),
         (NODES.replace(",yes", ',"yes'), "quote that opens on line 3"),
         (NODES.replace(",yes", ',"yes').replace(".5,no\n", '.5,"no"\n'), "line 3"),

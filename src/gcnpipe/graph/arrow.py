@@ -58,6 +58,8 @@ def as_text(column: Column) -> pa.Array:
         return as_text(cells.dictionary_decode())
     if pa.types.is_boolean(cells.type):
         return from_bytes([b"False", b"True"]).take(cells.cast(pa.int8()))
+    if pa.types.is_decimal(cells.type):
+        return _decimals_as_text(cells)
     if pa.types.is_floating(cells.type):
         numbers = cells.to_numpy(zero_copy_only=False).astype(np.float64)
         missing = np.isnan(numbers)
@@ -66,3 +68,12 @@ def as_text(column: Column) -> pa.Array:
         else:
             cells = pa.array(numbers, mask=missing).cast(cells.type)
     return cells.cast(pa.string())
+
+
+def _decimals_as_text(cells: pa.Array) -> pa.Array:
+    """Every digit, with no exponent and no zeros after the last: 0E-10 is 0, and 1.50 is 1.5."""
+    try:
+        return cells.cast(pa.decimal256(76, 0)).cast(pa.string())
+    except pa.ArrowInvalid:  # some have a fraction
+        numbers = cells.to_pylist()
+        return pa.array([None if n is None else f"{n:f}".rstrip("0").rstrip(".") for n in numbers])

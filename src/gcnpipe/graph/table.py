@@ -9,8 +9,9 @@ import pyarrow as pa
 from gcnpipe.core.arrays import chunks
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.graph.columns import fold
+from gcnpipe.graph.plain import ROW_INDEX, plain_columns, with_index
 
-ROW_INDEX = "Unnamed: 0"  # pandas's name for the nameless first column that it writes
+__all__ = ["ROW_INDEX", "Table"]
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,11 @@ class Table:
     cells: pa.Table  # every row, or only the first ones when there is a `stream`
     has_header: bool = True
     decimal: str | None = None  # the likely decimal mark, when every cell is still text
-    stream: Callable[[list[str]], Iterator[pa.RecordBatch]] | None = None
+    stream: Callable[[list[str]], Iterator[pa.Table]] | None = None
+    encoding: str | None = None  # of a text file that was not UTF-8
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "cells", plain_columns(with_index(self.cells, self.name)))
         if len(set(self.names)) < len(self.names):
             twice = next(name for name in self.names if self.names.count(name) > 1)
             raise UserError(f"{self.name} has two columns named {twice!r}. Rename one.")
@@ -59,7 +62,7 @@ class Table:
     def where(self, column: str) -> str:
         return f"{self.name}, column {column!r}"
 
-    def batches(self, names: list[str]) -> Iterator[pa.Table | pa.RecordBatch]:
+    def batches(self, names: list[str]) -> Iterator[pa.Table]:
         if self.stream:
             return self.stream(names)
         return (self.cells.select(names)[rows] for rows in chunks(len(self.cells)))

@@ -1,6 +1,5 @@
 """Tables in text files: separated by commas, semicolons, tabs, bars or spaces, plain or gzipped."""
 
-import codecs
 import csv
 import io
 import re
@@ -18,16 +17,16 @@ from gcnpipe.readers.damage import reading
 from gcnpipe.readers.header import HEAD_ROWS, Hints, Row, find_header, text_table, usual_width
 
 _SEPARATORS = "\t;,|"  # a tie goes to the earlier one: the commas in 1;0,5 are decimal
-_PREAMBLE = re.compile(rb"(?:[ \t]*[\r\n]|[#%]+(?: [^\r\n]*)?[\r\n])*+")  # blanks and comments
+_SKIPPED_LINE = re.compile(rb"[ \t]*[\r\n]+|[#%]+(?: [^\r\n]*)?[\r\n]")  # a blank or a comment
 
 
-def read_delimited(path: Path, hints: Hints) -> Table:
+def read_delimited(path: Path, content: bytes, hints: Hints) -> Table:
+    """`content` is the file's text, as UTF-8."""
     csv.field_size_limit(limits.MAX_ROW_BYTES)
     with reading(path, "a table", csv.Error):
-        content = limits.read_bytes(path).removeprefix(codecs.BOM_UTF8)
         lines = _head(content)[1]
         if b"\0" in b"".join(lines):
-            raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8 CSV, Parquet or xlsx.")
+            raise UserError(f"{path} is not text. Save it as CSV, JSON Lines, Parquet or xlsx.")
         separator = _separator(lines)
         content = _without_padding(content, separator)
         start, lines = _head(content)
@@ -46,7 +45,9 @@ def read_delimited(path: Path, hints: Hints) -> Table:
 
 def _head(content: bytes) -> tuple[int, list[bytes]]:
     """Where the text starts, and its first whole lines: about a megabyte, but at least one."""
-    start = preamble.end() if (preamble := _PREAMBLE.match(content)) else 0
+    start = 0
+    while skipped := _SKIPPED_LINE.match(content, start):
+        start = skipped.end()
     block = content[start : start + limits.MAX_ROW_BYTES]
     return start, block[: block.find(b"\n", limits.MIB) + 1 or None].splitlines(True)[:HEAD_ROWS]
 

@@ -24,6 +24,7 @@ class Hints:
     is_header: Callable[[Row], bool] = lambda row: False
     is_data: Callable[[Row], bool] = lambda row: False
     in_comment: bool = False  # may the header be the last leading comment, as NumPy writes it?
+    encoding: str | None = None  # of a text file, if the user or an earlier run has stated it
 
 
 def has_any(row: Row, names: Sequence[str | None]) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gcnpipe.core.errors import UserError
 
+GZIP = b"\x1f\x8b"
 MIB = 2**20
 MAX_BYTES = 8192 * MIB  # any one file, once unpacked
 MAX_DOCUMENT_BYTES = 512 * MIB  # JSON, pickles and sheets become Python objects, ten times as large
@@ -26,10 +27,14 @@ def check(path: Path, count: int, limit: int, unit: str, remedy: str) -> None:
         raise UserError(f"{path} is over the limit of {limit:,} {unit}. {remedy}")
 
 
-def check_size(path: Path, size: int, limit: int = MAX_BYTES) -> None:
-    """`size` is what the file holds, in bytes, once unpacked."""
+def check_total(path: Path, size: int, limit: int = MAX_BYTES) -> None:
     remedy = "Leave out what is not needed, or save it as Parquet or as a sparse matrix."
     check(path, -(-size // MIB), limit // MIB, "MiB", remedy)
+
+
+def check_size(path: Path, size: int, limit: int = MAX_BYTES) -> None:
+    """`size` is what the file holds, in bytes, once unpacked."""
+    check_total(path, size, limit)
     if size > max(FREE_EXPANSION, MAX_EXPANSION * path.stat().st_size):
         raise UserError(
             f"{path} unpacks to over {FREE_EXPANSION // MIB} MiB and over {MAX_EXPANSION} times "
@@ -53,7 +58,7 @@ def check_zip(path: Path, members: Iterable[zipfile.ZipInfo], limit: int = MAX_B
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """The file's content, unpacked if it is gzipped."""
     check_size(path, path.stat().st_size, limit)
-    if not starts_with(path, b"\x1f\x8b"):
+    if not starts_with(path, GZIP):
         return path.read_bytes()
     content = io.BytesIO()
     with gzip.open(path) as stream:

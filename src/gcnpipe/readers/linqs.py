@@ -21,6 +21,7 @@ from gcnpipe.graph.ids import IdIndex
 from gcnpipe.graph.matrices import graph_from_arrays
 from gcnpipe.graph.table import Table
 from gcnpipe.readers import limits
+from gcnpipe.readers.archives import archive_of_tables
 from gcnpipe.readers.damage import reading
 
 
@@ -63,6 +64,8 @@ def _members(path: Path) -> list[bytes]:
 def _pair(path: Path, names: Iterable[str]) -> list[str]:
     visible = [name for name in names if not PurePosixPath(name).name.startswith(".")]
     content, cites = ([n for n in visible if n.endswith(end)] for end in (".content", ".cites"))
+    if not content + cites and path.is_file():
+        raise archive_of_tables(path, visible)
     if len(content) != 1 or len(cites) != 1:
         raise UserError(
             f"{path} holds {len(content)} .content and {len(cites)} .cites files, and a LINQS "

@@ -6,7 +6,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gcnpipe.graph.table import ROW_INDEX, Table
+from gcnpipe.graph.plain import ROW_INDEX, plain_columns, range_index, with_index
+from gcnpipe.graph.table import Table
 from gcnpipe.readers import limits
 from gcnpipe.readers.damage import reading
 from gcnpipe.readers.header import Hints
@@ -16,20 +17,33 @@ _FIRST_ROWS = 2**16
 
 
 def read_parquet(path: Path, hints: Hints) -> Table:
-    def stream(names: list[str] | None, rows: int = _BATCH_ROWS) -> Iterator[pa.RecordBatch]:
-        with reading(path, "Parquet"), pq.ParquetFile(path, pre_buffer=False) as file:
-            yield from file.iter_batches(rows, columns=names)
+    def stream(names: list[str]) -> Iterator[pa.Table]:
+        with reading(path, "Parquet"), _open(path) as file:
+            stored = [_stored_as(name, file.schema_arrow) for name in names]
+            for batch in file.iter_batches(_BATCH_ROWS, columns=list(dict.fromkeys(stored))):
+                yield plain_columns(pa.table(batch)).select(names)
 
-    with reading(path, "Parquet"), pq.ParquetFile(path, pre_buffer=False) as file:
+    with reading(path, "Parquet"), _open(path) as file:
         limits.check_columns(path, file.metadata.num_columns)
         limits.check_size(path, _unpacked_size(file.metadata))
-        in_batches = hints.role == "edges" and file.metadata.num_rows > 0
-        cells = pa.table(next(stream(None, _FIRST_ROWS))) if in_batches else file.read()
-    if in_batches:
-        cells = cells.select([name for name in cells.column_names if name != "__index_level_0__"])
-        return Table(str(path), cells, stream=stream)
-    names = [ROW_INDEX if name == "__index_level_0__" else name for name in cells.column_names]
-    return Table(str(path), cells.rename_columns(names))
+        span = range_index(file.schema_arrow)
+        named_range = span is not None and span["name"] is not None  # no batch would hold it
+        if hints.role != "edges" or not file.metadata.num_rows or named_range:
+            return Table(str(path), file.read())
+        first = with_index(pa.table(next(file.iter_batches(_FIRST_ROWS))), str(path))
+    names = [name for name in first.column_names if name != ROW_INDEX]
+    return Table(str(path), first.select(names), stream=stream)
+
+
+def _open(path: Path) -> pq.ParquetFile:
+    """Spark's INT96 times are read in microseconds, since nanoseconds overflow after 2262."""
+    return pq.ParquetFile(path, pre_buffer=False, coerce_int96_timestamp_unit="us")
+
+
+def _stored_as(name: str, schema: pa.Schema) -> str:
+    """The file's own column for `name`: payer for payer.id, if that is a record."""
+    records = (field.name for field in schema if pa.types.is_struct(field.type))
+    return next((record for record in records if name.startswith(f"{record}.")), name)
 
 
 def _unpacked_size(metadata: pq.FileMetaData) -> int:

@@ -22,6 +22,7 @@ from gcnpipe.readers.damage import reading
 from gcnpipe.readers.npz import checked
 
 VALIDATION_NODES = 500  # they follow the training nodes
+_RECORDED = ("csr_matrix", "csr_array", "_reconstruct", "_frombuffer", "ndarray", "dtype", "list")
 
 
 class _Record:
@@ -38,7 +39,9 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if name == "defaultdict":
             return lambda *_: {}
-        if name in ("csr_matrix", "_reconstruct", "ndarray", "dtype", "list"):
+        if name in ("encode", "bytes"):  # how protocol 2 spells bytes
+            return lambda text="", *_: text
+        if name in _RECORDED:
             return type(name, (_Record,), {})  # a class of its own, as a pickle may alter it
         raise pickle.UnpicklingError(f"it asks for {module}.{name}, which could run code")
 
@@ -95,10 +98,14 @@ def _load(prefix: Path, part: str, convert: Any) -> Any:
 
 
 def _array(record: _Record) -> Array:
-    _, shape, dtype, fortran, content = record.state
+    if type(record).__name__ == "_frombuffer":  # protocol 5
+        content, dtype, shape, order = record.arguments[:4]
+    else:
+        _, shape, dtype, fortran, content = record.state
+        order = "F" if fortran else "C"
     kind = np.dtype(dtype.state[1] + dtype.arguments[0])  # byte order, then a code such as f4
     content = content.encode("latin1") if isinstance(content, str) else content
-    return np.frombuffer(content, kind).reshape(shape, order="F" if fortran else "C")
+    return np.frombuffer(content, kind).reshape(shape, order=order)
 
 
 def _matrix(record: _Record) -> sp.csr_array:

@@ -12,6 +12,7 @@ from gcnpipe.graph.graph import UNLABELLED, Graph
 from gcnpipe.graph.labels import marker_notes
 from gcnpipe.graph.roles import find_roles
 from gcnpipe.graph.tables import graph_from_tables
+from gcnpipe.readers.archives import archive_format
 from gcnpipe.readers.features import add_features
 from gcnpipe.readers.linqs import read_linqs
 from gcnpipe.readers.npz import read_npz
@@ -83,11 +84,12 @@ def _graph_format(path: Path) -> tuple[str, Path]:
         return "npz" if any(file.suffix in (".npz", ".npy") for file in inside) else "linqs", path
     if path.suffix in (".content", ".cites"):
         return "linqs", path.parent
-    if path.suffix.lower() == ".npz":
-        return "npz", path
-    if path.exists() and path.suffix.lower() not in (".zip", ".tgz", ".gz", ".tar"):
+    if not path.exists() or path.suffix.lower() in (".tgz", ".tar"):
+        return "linqs", path
+    form = archive_format(path)
+    if form not in GRAPH_READERS:
         raise UserError(
             f"{path} is not a LINQS archive (.tgz, .zip), an .npz or a Planetoid file. "
             "Give tables as nodes and edges, not as graph."
         )
-    return "linqs", path
+    return form, path

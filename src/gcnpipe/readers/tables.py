@@ -1,7 +1,8 @@
 """Node and edge tables, in whichever format their first bytes show."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,25 +15,35 @@ from gcnpipe.graph.id_column import id_candidates
 from gcnpipe.graph.ids import ABSENT, IdIndex
 from gcnpipe.graph.table import Table
 from gcnpipe.readers import limits
+from gcnpipe.readers.archives import archive_format
 from gcnpipe.readers.damage import reading
 from gcnpipe.readers.delimited import read_delimited
+from gcnpipe.readers.encoding import read_utf8
 from gcnpipe.readers.header import Hints, Row, has_any
 from gcnpipe.readers.parquet import read_parquet
+from gcnpipe.readers.parts import read_parts
+from gcnpipe.readers.records import JSON_START, read_records
 from gcnpipe.readers.xlsx import read_xlsx
-
-TABLE_READERS: dict[bytes, Callable[[Path, Hints], Table]] = {  # by a file's first bytes
-    b"PAR1": read_parquet,
-    b"PK\x03\x04": read_xlsx,
-    b"": read_delimited,
-}
 
 
 def read_table(path: Path, hints: Hints) -> Table:
     with reading(path, "a table"):
-        read = next(r for magic, r in TABLE_READERS.items() if limits.starts_with(path, magic))
-    if path.suffix.lower() in (".json", ".npy", ".npz", ".xls"):
-        raise UserError(f"{path} is not a table. Give {hints.role} as CSV, Parquet or xlsx.")
-    return read(path, hints)
+        if path.is_dir():
+            return read_parts(path, lambda part: read_table(part, hints))
+        if limits.starts_with(path, b"PAR1"):
+            return read_parquet(path, hints)
+        if (form := archive_format(path)) == "xlsx":
+            return read_xlsx(path, hints)
+        if form or path.suffix.lower() in (".npy", ".xls"):
+            kind = "an archive" if form else f"an {path.suffix} file"
+            raise UserError(
+                f"{path} is {kind}, not a table that can be read. "
+                f"Give {hints.role} as CSV, JSON Lines, Parquet or xlsx."
+            )
+        content, encoding = read_utf8(path, hints)
+    if JSON_START.match(content):
+        return replace(read_records(path, content), encoding=encoding)
+    return replace(read_delimited(path, content, hints), encoding=encoding)
 
 
 def read_tables(
@@ -44,7 +55,7 @@ def read_tables(
     hints = Hints(
         "nodes", lambda row: has_any(row, names), lambda row: by_position, not by_position
     )
-    nodes = read_table(Path(files["nodes"]), hints)
+    nodes = read_table(Path(files["nodes"]), replace(hints, encoding=params.encodings.get("nodes")))
     if "edges" not in files or not len(nodes.cells):
         return nodes, None
 
@@ -61,7 +72,7 @@ def read_tables(
         return any((index.find(cells) != ABSENT).any() for index in indexes)
 
     hints = Hints("edges", names_the_ends, holds_a_node, not _is_position(params.edge_from))
-    edges = read_table(Path(files["edges"]), hints)
+    edges = read_table(Path(files["edges"]), replace(hints, encoding=params.encodings.get("edges")))
     if edges.name == nodes.name:
         raise UserError(
             f"{nodes.name} would be both the nodes and the edges. Give two files, or a workbook "

@@ -14,6 +14,8 @@ from gcnpipe.readers.damage import reading
 from gcnpipe.readers.header import HEAD_ROWS, Hints, find_header, text_table
 
 _EXACT = 10**15  # Excel keeps 15 digits
+# A cell with a style but no value, or a row with a height but no cells, takes no memory.
+_EMPTY = rb"<((?:\w+:)?%b)\s[^<>]*(?:/>|>\s*</\1>)"
 
 
 def read_xlsx(path: Path, hints: Hints) -> Table:
@@ -49,6 +51,7 @@ def _check_limits(path: Path) -> None:
         for member in archive.infolist():
             xml = archive.read(member)  # fails if the member is longer than it declares
             if b"sheetData" in xml:
+                xml = re.sub(_EMPTY % b"row", b"", re.sub(_EMPTY % b"c", b"", xml))
                 rows = max(map(int, re.findall(rb"""\br=["'][A-Z]*(\d{1,10})""", xml)), default=0)
                 letters = set(re.findall(rb"""\br=["']([A-Z]{1,8})\d""", xml))
                 cells = rows * max(map(_column_number, letters), default=0)
