@@ -3,6 +3,7 @@
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
+LOCK = Path("dvc.lock")
 
 DATA = Path("data")
 
@@ -27,6 +28,9 @@ EXPLANATION = Path("data/explanation.png")
 # Working state that lets an interrupted command go on.
 CHECKPOINTS = Path("data/checkpoints")
 STUDIES = Path("data/studies")
+
+# Checksums that need not be taken again. Git ignores the folder.
+DIGESTS = Path(".dvc/tmp/gcnpipe-digests.json")
 
 # In git: small, and free of the user's IDs and features.
 METRICS = Path("metrics")
