@@ -7,13 +7,15 @@ from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.preprocessing.prepare import prepare
 from gcnpipe.preprocessing.summary import summarize
 from gcnpipe.readers.read import read_graph
+from gcnpipe.sources.own import as_watched
 from gcnpipe.sources.params import DataParams
 
 
 def main() -> None:
-    params = PrepareParams.load()
-    graph = read_graph(DataParams.load().paths(), params)
-    prepared = prepare(graph, params)
+    params, paths = PrepareParams.load(), DataParams.load().paths()
+    with as_watched(paths):  # readers may map a file, and so read it as late as `prepare`
+        graph = read_graph(paths, params)
+        prepared = prepare(graph, params)
     prepared.save(layout.PREPARED)
     write_json(layout.DATA_SUMMARY, summarize(graph, prepared.features))
 

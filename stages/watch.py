@@ -2,15 +2,14 @@
 
 import sys
 
-from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_text
-from gcnpipe.sources.own import checksums
+from gcnpipe.sources.own import checksums, record
 from gcnpipe.sources.params import DataParams
 
 
 def main(role: str) -> None:
-    write_text(layout.RAW / f"{role}.sha256", checksums(DataParams.load().paths()[role]))
+    write_text(record(role), checksums(DataParams.load().paths()[role]))
 
 
 if __name__ == "__main__":

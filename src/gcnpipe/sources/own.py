@@ -1,11 +1,14 @@
 """The user's own files. DVC neither holds nor restores them: the pipeline only ever reads them."""
 
 import glob
-import hashlib
 import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
+from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
+from gcnpipe.core.files import digest, unchanged
 
 
 def locate(name: str) -> Path:
@@ -27,12 +30,33 @@ def members(path: Path) -> list[Path]:
     return sorted(set(filter(Path.is_file, found)))
 
 
-def checksums(path: Path) -> str:
+def checksums(path: Path, hasher: Callable[[Path, str], str] = digest) -> str:
     """A line for each member, as sha256sum prints it."""
-    lines = []
-    for member in members(path):
-        with member.open("rb") as file:
-            lines.append(f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {member.name}\n")
+    folder = path if path.is_dir() else path.parent
+    lines = [
+        f"{hasher(member, 'sha256')}  {member.relative_to(folder).as_posix()}\n"
+        for member in members(path)
+    ]
     if not lines:
         raise UserError(f"{path} not found, or empty. Check data.files in params.yaml.")
     return "".join(lines)
+
+
+def record(role: str) -> Path:
+    """Where the `watch` stage keeps the checksums of data.files[role]."""
+    return layout.RAW / f"{role}.sha256"
+
+
+@contextmanager
+def as_watched(paths: Mapping[str, Path]) -> Iterator[None]:
+    """What this block reads of `paths` is what `watch` checksummed, or else it fails.
+
+    DVC caches a stage's outputs under those checksums, and would restore them for those bytes.
+    """
+    watched = {role: path for role, path in paths.items() if record(role).exists()}
+    remedy = "Run `dvc repro` again once it is complete."
+    with unchanged(lambda: [file for path in watched.values() for file in members(path)], remedy):
+        for role, path in watched.items():
+            if checksums(path) != record(role).read_text("utf-8"):
+                raise UserError(f"{path} changed after its checksum was taken. {remedy}")
+        yield
