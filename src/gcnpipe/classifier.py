@@ -1,5 +1,6 @@
 """The Python API. It calls the same functions as the pipeline's stages."""
 
+from collections import defaultdict
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +12,7 @@ import pyarrow as pa
 from gcnpipe.core import layout
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError, suggest
-from gcnpipe.core.files import read_json, write_json
+from gcnpipe.core.files import SCRATCH, atomic_files, finish_moves, read_json, whole, write_json
 from gcnpipe.core.params import plain
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
 from gcnpipe.evaluation.metrics import evaluate
@@ -23,6 +24,7 @@ from gcnpipe.prediction.table import known_tables, prediction_table
 from gcnpipe.preprocessing.normalize import normalize
 from gcnpipe.preprocessing.prepare import prepare
 from gcnpipe.preprocessing.split import SplitParams, make_split
+from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
 from gcnpipe.training.ensemble import train
 from gcnpipe.training.recipes import find_recipe
 from gcnpipe.training.scores import Scores
@@ -125,31 +127,50 @@ class NodeClassifier:
         return evaluate(self._scores, fitted.calibration, test, classes)[0]
 
     def save(self, folder: str | Path) -> None:
-        """Write the model, its encoders and its graph, laid out as a project's data/ folder."""
+        """Write the model, its encoders and its graph, laid out as a project's data/ folder.
+
+        A save that fails leaves the folder's earlier model. Other files there stay.
+        """
         folder, fitted = Path(folder), self._fitted
         if folder.is_file():
             raise UserError(f"{folder} is a file. Save to a new or empty folder.")
-        if folder.exists() and not (folder / _MARK).exists() and any(folder.iterdir()):
+        finish_moves(folder)
+        files = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
+        if not (folder / _MARK).exists() and any(not str(f).startswith(SCRATCH) for f in files):
             raise UserError(f"{folder} holds other files. Save to a new or empty folder.")
-        asked = {"recipe": self.recipe, "split": self.split}
-        write_json(folder / _MARK, asked | {"coverage": self.coverage} | self.settings)
-        (folder / layout.MODEL.name).unlink(missing_ok=True)  # half a save must not load
-        self._scores.save(folder / layout.SCORES.name)
-        for name, part in self._parts.items():
-            part.save(folder / layout.SPLIT.name, name)
-        fitted.save(folder)
+        asked = {"recipe": self.recipe, "split": self.split, "coverage": self.coverage}
+        with atomic_files(folder) as scratch:
+            write_json(scratch / _MARK, asked | self.settings)
+            self._scores.save(scratch / layout.SCORES.name)
+            for name, part in self._parts.items():
+                part.save(scratch / layout.SPLIT.name, name)
+            fitted.save(scratch)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         """Open what `save` wrote, or a project that has run, or its data/ folder."""
         folder = Path(folder)
+        if not (folder / _MARK).exists() and (root := project_of(folder)):
+            return cls._from_project(root)
         if (folder / layout.MODEL).exists():
             folder /= layout.DATA
-        loaded = cls(**read_json(folder / _MARK)) if (folder / _MARK).exists() else cls()
-        loaded._predictor = Predictor.load(folder)
-        loaded._scores = Scores.load(folder / layout.SCORES.name)
-        loaded._parts = {name: Part.load(folder / layout.SPLIT.name, name) for name in PART_NAMES}
-        return deepcopy(loaded)  # the arrays map their files, which may later be written over
+        with undisturbed(folder), whole(folder) as saved:
+            settings = read_json(saved / _MARK) if (saved / _MARK).exists() else {}
+            return cls(**settings)._restored(saved)
+
+    @classmethod
+    def _from_project(cls, root: Path) -> Self:
+        """With the settings that trained the model, so that a later `fit` uses them too."""
+        with one_run(root) as lock:
+            used = defaultdict(dict, trained_params(lock))
+            settings = used["normalize"] | used["model"] | used["train"] | used["calibrate"]
+            return cls(split=used["split"], **settings)._restored(root / layout.DATA)
+
+    def _restored(self, folder: Path) -> Self:
+        self._predictor = Predictor.load(folder)
+        self._scores = Scores.load(folder / layout.SCORES.name)
+        self._parts = {name: Part.load(folder / layout.SPLIT.name, name) for name in PART_NAMES}
+        return deepcopy(self)  # the arrays map their files, which may later be written over
 
     @property
     def _fitted(self) -> Predictor:

@@ -11,6 +11,7 @@ from gcnpipe.core.spreadsheet import as_text, from_text
     ("command", "message"),
     [
         ("explain -5 --picture mine.png", "exists and stays"),
+        ("explain caf\udce9", "is not UTF-8 text"),
         ("predict --nodes n.csv --out .", "ends in .csv"),
         ("predict --nodes n.csv --out out.xlsx", "ends in .csv"),
         ("predict --nodes n.csv --features f.csv", "no features file"),

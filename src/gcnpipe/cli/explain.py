@@ -1,5 +1,6 @@
 """`gcnpipe explain`: what drove one prediction."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,8 @@ def explain(
 
     from gcnpipe.prediction import explain as reasons
     from gcnpipe.prediction.predictor import Predictor
-    from gcnpipe.project.status import require_one_run
+    from gcnpipe.project.status import note_edited_inputs
+    from gcnpipe.project.trained import one_run
     from gcnpipe.reports import explanation, plots
     from gcnpipe.training.scores import Scores
 
@@ -27,8 +29,15 @@ def explain(
         raise UserError(f"--picture {picture} must end in .png.")
     if picture.exists() and picture.resolve() != layout.EXPLANATION.resolve():
         raise UserError(f"{picture} exists and stays. Name another file with --picture.")
-    require_one_run()
-    predictor = Predictor.load(layout.DATA)
+    try:
+        node_id.encode()
+    except UnicodeEncodeError:
+        raise UserError(
+            f"the ID {os.fsencode(node_id)!r} is not UTF-8 text. Copy it from {layout.PREDICTIONS}."
+        ) from None
+    with one_run(Path()):
+        predictor, scores = Predictor.load(layout.DATA), Scores.load(layout.SCORES)
+    note_edited_inputs()
     if predictor.ids.index(node_id).as_py() < 0:
         node_id = spreadsheet.from_text(node_id)
     if (node := predictor.ids.index(node_id).as_py()) < 0:
@@ -36,7 +45,7 @@ def explain(
     found, classes = reasons.explain(predictor, node), predictor.ensemble.classes
 
     others = np.array([cause.number for cause in found.neighbours], int)
-    theirs = Scores.load(layout.SCORES).probabilities(others).argmax(1)
+    theirs = scores.probabilities(others).argmax(1)
     named = {n: (predictor.ids[n].as_py(), classes[c]) for n, c in zip(others, theirs, strict=True)}
     worded = explanation.Worded(
         found, node_id, classes[found.predicted], named, predictor.encoders.names

@@ -21,7 +21,8 @@ def predict(
     from gcnpipe.graph.columns import PrepareParams
     from gcnpipe.prediction.predictor import Predictor
     from gcnpipe.prediction.table import prediction_table, write_predictions
-    from gcnpipe.project.status import require_one_run
+    from gcnpipe.project.status import note_edited_inputs
+    from gcnpipe.project.trained import one_run
     from gcnpipe.readers.read import read_graph
     from gcnpipe.sources.params import DataParams
 
@@ -29,9 +30,10 @@ def predict(
     _check_replaceable(out)
     if features and set(DataParams.load().paths()) == {"nodes", "edges"}:
         raise UserError("training had no features file. Give every column in --nodes instead.")
-    require_one_run()
+    with one_run(Path()):
+        predictor = Predictor.load(layout.DATA)
+    note_edited_inputs()
     given = {"nodes": nodes, "edges": edges, "features": features}
-    predictor = Predictor.load(layout.DATA)
     new = read_graph({role: path for role, path in given.items() if path}, params, predictor.ids)
 
     model = predictor.ensemble.classes, predictor.calibration

@@ -1,30 +1,50 @@
 """Whether what the workspace holds still follows from its params, code and data."""
 
 import json
+import sys
 from pathlib import Path
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.core.params import read_params
+from gcnpipe.project.digests import Digests
+from gcnpipe.project.lock import Lock
 from gcnpipe.project.tools import dvc
-from gcnpipe.sources.own import checksums, locate
-
-_MODEL_PARTS = layout.PREPARED, layout.NORMALIZED, layout.SPLIT, layout.MODEL, layout.SCORES
+from gcnpipe.sources.own import checksums, locate, members, record
 
 
 def require_current_metrics() -> None:
-    if changes := _changes_up_to("evaluate") + _edited_inputs():
+    # The user's files may lie in data/raw, where DVC would take their absence for an edit.
+    changes = [name for name in _changes_up_to("evaluate") if Path(name) != layout.RAW]
+    if changes := changes + edited_inputs():
         raise UserError(f"The metrics are stale: {some(changes, 5)} changed. Run `dvc repro`.")
 
 
-def require_one_run() -> None:
-    """The last trained model will do, but not with the graph of a run that went only halfway."""
-    read_params()
-    for name in _changes_up_to("calibrate"):
-        if any(Path(name).is_relative_to(part) for part in _MODEL_PARTS):
-            raise UserError(
-                f"the last run stopped halfway: {name} is out of step. Run `dvc repro`."
-            )
+def note_edited_inputs() -> None:
+    if names := edited_inputs():
+        print(
+            f"Note: {some(names)} changed since the model was trained. This answer rests on the "
+            "old data. Run `dvc repro` to use the new.",
+            file=sys.stderr,
+        )
+
+
+def edited_inputs() -> list[str]:
+    """The user's files that differ from those that `prepare` read. An absent one is no edit."""
+    files = (read_params().get("data") or {}).get("files") or {}
+    present = {role: name for role, name in files.items() if members(locate(name))}
+    watched = {role: name for role, name in present.items() if record(role).exists()}
+    digests = Digests(Path())
+    edited = [
+        name
+        for role, name in watched.items()
+        if record(role).read_text("utf-8") != checksums(locate(name), digests.of_file)
+    ]
+    if edited or not watched or watched != files:
+        return edited
+    # `watch` may have run since `prepare` did.
+    read = Lock.read(Path()).hashes("prepare", "deps").get(layout.RAW.as_posix())
+    return [] if read in (None, digests.as_in_lock(layout.RAW)) else ["the data"]
 
 
 def _changes_up_to(target: str) -> list[str]:
@@ -42,14 +62,3 @@ def _changes_up_to(target: str) -> list[str]:
                 elif state not in ("deleted", "not in cache"):
                     changes.add(name)
     return sorted(changes, key=lambda name: ("/" in name, name))  # params before files
-
-
-def _edited_inputs() -> list[str]:
-    """DVC cannot see into the user's own files until the `watch` stages run."""
-    files = read_params().get("data", {}).get("files") or {}
-    records = {name: layout.RAW / f"{role}.sha256" for role, name in files.items()}
-    return [
-        name
-        for name, record in records.items()
-        if record.exists() and record.read_text("utf-8") != checksums(locate(name))
-    ]
