@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from dataclasses import replace
 
 from gcnpipe.core.params import read_params
 
@@ -10,6 +11,9 @@ OWN_FILES = ("--nodes", "nodes.csv", "--edges", "edges.csv", "--label", "kind", 
 
 
 def test_the_gate_passes_in_a_fresh_clone_and_changes_nothing(project):
+    (project / "mine.yaml").write_text("greeting: hello\n")
+    project.edit("dvc.yaml", "\nstages:", "\nvars: [mine.yaml]\nstages:")
+    project.commit()
     project.run("git", "clean", "-xdf", "data", ".dvc")
     assert "metrics are exact" in project.run("gcnpipe", "gate")
     assert project.run("git", "status", "--porcelain") == ""
@@ -66,19 +70,26 @@ def test_an_installed_wheel_gives_the_same_metrics_until_an_upgrade(built, elsew
     assert read_params(elsewhere / "params.yaml") == expected
 
 
-def test_a_project_follows_edits_to_files_inside_and_outside_it(elsewhere, tmp_path):
+def test_a_project_in_a_repository_follows_files_inside_and_outside_it(elsewhere, tmp_path):
+    outer = replace(elsewhere, root=tmp_path / "outer")
+    (outer / ".dvc").mkdir(parents=True)  # a DVC project itself
+    (outer / ".gitignore").write_text("*.lock\n*.json\n")
+    outer.run("git", "init")
+    elsewhere.root = elsewhere.root.rename(outer / "ml")
     edges = (elsewhere / "edges.csv").rename(tmp_path / "my edges.csv")
-    elsewhere.run("gcnpipe", "init", ".", *OWN_FILES[:3], "../my edges.csv", *OWN_FILES[4:])
+    elsewhere.run("gcnpipe", "init", ".", *OWN_FILES[:3], edges, *OWN_FILES[4:])
     elsewhere.repro("prepare")
     elsewhere.commit()
-    assert not elsewhere.run("git", "ls-files", "nodes.csv", "data")
+    assert not outer.run("git", "ls-files", "ml/nodes.csv", "ml/data")
+    assert outer.run("git", "grep", "my edges").count("../../my edges.csv") >= 2
+    assert str(tmp_path) not in outer.run("git", "show")
     before = json.loads((elsewhere / "metrics/data.json").read_bytes())
 
     for path, row in [(elsewhere / "nodes.csv", "new,1,1,1,1,test,a\n"), (edges, "new,n0\n")]:
         path.write_text(path.read_text() + row)
     elsewhere.run("dvc", "exp", "run", "--temp", "prepare")
     experiment = elsewhere.run("dvc", "exp", "list", "--sha-only").split()[-1]
-    after = json.loads(elsewhere.run("git", "show", f"{experiment}:metrics/data.json"))
+    after = json.loads(elsewhere.run("git", "show", f"{experiment}:ml/metrics/data.json"))
     assert [after[key] - before[key] for key in ("nodes", "edge_rows")] == [1, 1]
 
     elsewhere.repro("prepare")

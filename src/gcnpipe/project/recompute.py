@@ -1,16 +1,15 @@
 """Run the pipeline again in a scratch copy, so that no cache answers and no file changes."""
 
-import hashlib
 import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from gcnpipe.core import layout
-from gcnpipe.core.files import read_json
+from gcnpipe.core.files import digest, read_json
 from gcnpipe.core.params import read_params
 from gcnpipe.evaluation.gate import Run
+from gcnpipe.project.lock import Lock
 from gcnpipe.project.template import CODE, PIPELINE, SOFTWARE
 from gcnpipe.project.tools import dvc
 
@@ -23,10 +22,11 @@ def recompute(root: Path) -> Run:
     root = root.resolve()
     with TemporaryDirectory() as scratch:
         copy = Path(scratch)
-        for name in [PIPELINE, str(layout.PARAMS), ".dvcignore", *CODE]:
+        for name in [PIPELINE, str(layout.PARAMS), ".dvcignore", *CODE, *_vars_files(root)]:
             if (root / name).is_dir():
                 shutil.copytree(root / name, copy / name)
             elif (root / name).exists():
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(root / name, copy / name)
         (copy / ".dvc").mkdir()
         (copy / ".dvc/config").write_text(DVC_CONFIG)
@@ -44,33 +44,33 @@ def recompute(root: Path) -> Run:
 
 def read_run(root: Path) -> Run:
     """The run that `root` records in its metrics files and its dvc.lock."""
-    lock = root / "dvc.lock"
-    stages: dict[str, Any] = read_params(lock).get("stages", {}) if lock.is_file() else {}
-    # A stage of the user's own may have no outputs, or remote ones with another kind of hash.
-    outs = [out for stage in stages.values() for out in stage.get("outs", [])]
-    outputs = {out["path"]: out.get("md5") for out in outs}
+    lock = Lock.read(root)
+    outputs = {path: md5 for name in lock.stages for path, md5 in lock.hashes(name, "outs").items()}
 
     # Only these outputs are the same on every machine, and they stand for inputs.
-    inputs = {
+    inputs: dict[str, object] = {
         path: md5
         for path, md5 in outputs.items()
         if path == SOFTWARE or Path(path).is_relative_to(layout.RAW)
     }
-    for name, stage in stages.items():
-        for section, values in stage.get("params", {}).get(str(layout.PARAMS), {}).items():
+    for name in lock.stages:
+        for section, values in lock.params(name).items():
             inputs[f"the {section} params of stage {name}"] = values
-        for dep in stage.get("deps", []):
-            if Path(dep["path"]).parts[0] in CODE:
-                inputs[f"{dep['path']} of stage {name}"] = dep["md5"]
+        for path, md5 in lock.hashes(name, "deps").items():
+            if Path(path).parts[0] in CODE:
+                inputs[f"{path} of stage {name}"] = md5
 
     files = {path.as_posix(): root / path for path in JUDGED if (root / path).is_file()}
     return Run(
         metrics={name: read_json(path) for name, path in files.items()},
         inputs=inputs,
-        edited=any(outputs.get(name) != _md5(path) for name, path in files.items()),
+        edited=any(outputs.get(name) != digest(path, "md5") for name, path in files.items()),
         scores=outputs.get(layout.SCORES.as_posix()),
     )
 
 
-def _md5(path: Path) -> str:
-    return hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
+def _vars_files(root: Path) -> list[str]:
+    """The project's files under `vars:`, without which DVC cannot read dvc.yaml."""
+    entries = read_params(root / PIPELINE).get("vars") or []
+    names = [entry.partition(":")[0] for entry in entries if isinstance(entry, str)]
+    return [name for name in names if not Path(name).anchor and ".." not in Path(name).parts]

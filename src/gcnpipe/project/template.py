@@ -6,9 +6,14 @@ and in place of source files its stages depend on a record of what is installed.
 
 import hashlib
 import io
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML
+
+from gcnpipe.core import layout
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the files inside the package; an editable install finds them in the checkout.
@@ -44,20 +49,41 @@ def edition() -> str:
     return hashlib.sha256(_stages().encode()).hexdigest()[:12]
 
 
+def outputs(keys: Iterable[str]) -> list[str]:
+    """Every path that a project's commands write, given the keys of its data.files."""
+    others = layout.CHECKPOINTS, layout.STUDIES, layout.NEW_PREDICTIONS, layout.EXPLANATION
+    paths = [path.as_posix() for path in others]
+    for entry in load_yaml(project_files()[PIPELINE])["stages"].values():
+        stage = entry.get("do", entry)
+        for output in [*stage.get("outs", []), *stage.get("metrics", []), *stage.get("plots", [])]:
+            path = output if isinstance(output, str) else next(iter(output))
+            paths += [path.replace("${key}", key) for key in keys] if "do" in entry else [path]
+    return paths
+
+
+def load_yaml(text: str) -> Any:
+    """A document that keeps its comments."""
+    return YAML().load(text)
+
+
+def dump_yaml(document: Any) -> str:
+    yaml, stream = YAML(), io.StringIO()
+    yaml.width = 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(document, stream)
+    return stream.getvalue()
+
+
+@cache
 def _stages() -> str:
     """What follows `stages:` in a project's dvc.yaml."""
     text = (TEMPLATE / PIPELINE).read_text("utf-8")
     text = text.replace("python -m stages.", "python -m gcnpipe.project.stage ")
-    yaml = YAML()
-    yaml.width = 4096
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    document = yaml.load(text.replace("stages/confusion.json", PLOT_TEMPLATE))
+    document = load_yaml(text.replace("stages/confusion.json", PLOT_TEMPLATE))
     for deps in (stage["deps"] for stage in document["stages"].values() if "deps" in stage):
         data = [path for path in deps if path.split("/")[0] not in CODE]
         deps.clear()
         deps.ca.items.clear()
         deps.extend([*data, SOFTWARE])
         deps.fa.set_flow_style()
-    stream = io.StringIO()
-    yaml.dump(document, stream)
-    return stream.getvalue().partition("stages:\n")[2]
+    return dump_yaml(document).partition("stages:\n")[2]

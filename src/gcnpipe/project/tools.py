@@ -11,7 +11,7 @@ SCRIPTS = Path(sys.executable).parent
 
 
 def git(folder: Path, *arguments: str) -> str:
-    return _run("git", ["git", "--literal-pathspecs", *arguments], folder, {})
+    return _run("git", ["git", *arguments], folder, {})
 
 
 def dvc(folder: Path, *arguments: str, **environment: str) -> str:
