@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.preprocessing.prepare import prepare
 
 NODES = pd.DataFrame(
     {"id": ["p", "q", "r"], "age": [3, 4, 5], "town": ["Åre", "a/b", None], "label": list("xyx")}
@@ -64,11 +66,22 @@ def test_each_export_is_the_same_graph(read, tmp_path, save):
 def test_json_keeps_long_ids_and_takes_gaps_and_records(read):
     nodes = (
         f'{{"id": {2**70 + 1}, "label": "x", "home": {{"floor": 2}}, "age": NaN}}\n\n'
-        '{"label": "y", "id": "2020-01-01", "age": 1.5}'
+        '{"label": "y", "id": "2020-01-01", "home": null, "age": " 1.5"}'
     )
     graph = read(nodes=nodes, edges=f"{2**70 + 1},2020-01-01\n")
     assert graph.ids.to_pylist() == [str(2**70 + 1), "2020-01-01"]
     assert graph.columns.to_pydict() == {"home.floor": [2, None], "age": [None, 1.5]}
+
+
+def test_json_lists_are_read_as_in_parquet(read, tmp_path):
+    frame = NODES[["id", "label"]].assign(
+        tags=[["a b", "é"], ["é"], ["a b"]], place=[[0.5, 1], [2.5, 3], [1, 0.25]]
+    )
+    frame.to_parquet(tmp_path / "typed")
+    lines(frame, tmp_path / "text")
+    typed, text = (read(nodes=tmp_path / name, edges="p q\n") for name in ("typed", "text"))
+    features = [prepare(graph, PrepareParams()).features for graph in (typed, text)]
+    assert features[0].shape[1] >= 4 and (features[0] != features[1]).sum() == 0
 
 
 @pytest.mark.parametrize(
@@ -97,6 +110,13 @@ def test_a_folder_that_is_no_table(read, tmp_path, files, message):
         (folder / name).write_text(text)
     with pytest.raises(UserError, match=message):
         read(nodes=folder, edges="p p\n")
+
+
+def test_partitioned_nodes_are_not_numbered_by_row(read, tmp_path):
+    nodes = pd.DataFrame({"rent": [0.5, 1.5, 2.5], "label": list("yxy")})
+    nodes.to_parquet(tmp_path / "shops", partition_cols=["label"])
+    with pytest.raises(UserError, match="has no column of IDs"):
+        read(nodes=tmp_path / "shops", edges="0 1\n1 2\n")
 
 
 def zipped(members):

@@ -1,7 +1,11 @@
-"""Tables in JSON: an object on each line, or one array of objects."""
+"""Tables in JSON: an object on each line, or one array of objects.
+
+Values become text, and then follow the rules of a CSV file.
+"""
 
 import json
 import re
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,10 +13,10 @@ from typing import Any
 import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.graph.matrices import to_arrow
 from gcnpipe.graph.table import Table
 from gcnpipe.readers import limits
 from gcnpipe.readers.damage import reading
+from gcnpipe.readers.header import text_table
 
 JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
 _REMEDY = 'Give one object on each line, such as {"id": 7, "label": "yes"}.'
@@ -25,11 +29,24 @@ def read_records(path: Path, content: bytes) -> Table:
         records = json.loads(content) if content.lstrip()[:1] == b"[" else _lines(path, content)
     if not all(isinstance(record, dict) for record in records) or _is_document(records):
         raise UserError(f"{path} is JSON, but not a table. {_REMEDY}")
-    names = list(dict.fromkeys(chain.from_iterable(records)))
+    rows = [dict(_cells(record)) for record in records]
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
     limits.check_columns(path, len(names))
-    limits.check_size(path, len(names) * len(records))
-    columns = [to_arrow([record.get(name) for record in records]) for name in names]
-    return Table(str(path), pa.table(columns, names))
+    limits.check_size(path, len(names) * len(rows))
+    with reading(path, "JSON"):
+        columns = [pa.array([row.get(name) for row in rows], pa.string()) for name in names]
+    return text_table(str(path), columns, names, ".")
+
+
+def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each name and value. {"home": {"floor": 2}} gives home.floor and 2."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _cells(value, f"{prefix}{key}.")
+        elif isinstance(value, list):
+            yield prefix + key, json.dumps(value, ensure_ascii=False)
+        elif value is not None and value == value:  # NaN is missing too
+            yield prefix + key, str(value)
 
 
 def _lines(path: Path, content: bytes) -> list[Any]:

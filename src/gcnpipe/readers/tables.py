@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.graph.arrow import as_text, has_text
 from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.graph.ends import usual_ends
-from gcnpipe.graph.id_column import id_candidates
+from gcnpipe.graph.id_column import Rank, id_candidates
 from gcnpipe.graph.ids import ABSENT, IdIndex
 from gcnpipe.graph.table import Table
 from gcnpipe.readers import limits
@@ -41,7 +42,7 @@ def read_table(path: Path, hints: Hints) -> Table:
                 f"Give {hints.role} as CSV, JSON Lines, Parquet or xlsx."
             )
         content, encoding = read_utf8(path, hints)
-    if JSON_START.match(content):
+    if JSON_START.match(content) or (content and path.suffix.lower() in (".jsonl", ".ndjson")):
         return replace(read_records(path, content), encoding=encoding)
     return replace(read_delimited(path, content, hints), encoding=encoding)
 
@@ -56,6 +57,8 @@ def read_tables(
         "nodes", lambda row: has_any(row, names), lambda row: by_position, not by_position
     )
     nodes = read_table(Path(files["nodes"]), replace(hints, encoding=params.encodings.get("nodes")))
+    if params.id is None and any(Path(files["nodes"]).glob("*=*/")):
+        _require_ids(nodes, params)
     if "edges" not in files or not len(nodes.cells):
         return nodes, None
 
@@ -81,6 +84,20 @@ def read_tables(
     if known is None and not len(edges.cells):
         raise UserError(f"{edges.name} has no edges. Give one pair of node IDs in each row.")
     return nodes, edges
+
+
+def _require_ids(nodes: Table, params: PrepareParams) -> None:
+    """Partitioning puts rows in another order, so row numbers would name the wrong nodes."""
+    for candidate in id_candidates(nodes, params):
+        ids = candidate.ids(nodes)
+        distinct = len(ids.unique()) == len(ids)
+        whole = not pc.match_substring_regex(ids, r"^-?\d*\.\d+$").true_count
+        if candidate.rank == Rank.NAMED_ID or (distinct and whole):
+            return
+    raise UserError(
+        f"{nodes.name} has no column of IDs, and its partitions have reordered its rows. "
+        "Save it again with the IDs as a column, or name that column with --id or prepare.id."
+    )
 
 
 def _is_position(name: str | None) -> bool:
