@@ -50,6 +50,7 @@ stages:
     deps: [data/normalized, data/split/train.npz, data/split/validation.npz,
       data/prepared/classes.json,
       stages/train.py, src/gcnpipe/models, src/gcnpipe/training,
+      src/gcnpipe/evaluation/calibration.py, src/gcnpipe/evaluation/decision.py,
       src/gcnpipe/preprocessing/normalize.py, src/gcnpipe/graph/part.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/model.safetensors, data/scores]
@@ -60,10 +61,11 @@ stages:
 
   calibrate: # nor does this
     cmd: python -m stages.calibrate
-    params: [calibrate]
-    deps: [data/scores, data/split/validation.npz,
-      stages/calibrate.py, src/gcnpipe/evaluation/calibration.py,
-      src/gcnpipe/training/scores.py, src/gcnpipe/graph/part.py,
+    params: [train, calibrate]
+    deps: [data/scores, data/split/train.npz, data/split/validation.npz, data/prepared/classes.json,
+      stages/calibrate.py,
+      src/gcnpipe/evaluation/calibration.py, src/gcnpipe/evaluation/decision.py,
+      src/gcnpipe/training/params.py, src/gcnpipe/training/scores.py, src/gcnpipe/graph/part.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/calibration.json]
 
@@ -73,7 +75,9 @@ stages:
       data/prepared/edges.npz, data/prepared/features.npz,
       metrics/train.json, metrics/plots/curves.csv,
       stages/evaluate.py, src/gcnpipe/evaluation/metrics.py, src/gcnpipe/evaluation/record.py,
-      src/gcnpipe/evaluation/calibration.py, src/gcnpipe/evaluation/reliability.py,
+      src/gcnpipe/evaluation/calibration.py, src/gcnpipe/evaluation/decision.py,
+      src/gcnpipe/evaluation/intervals.py, src/gcnpipe/evaluation/reliability.py,
+      src/gcnpipe/training/params.py,
       src/gcnpipe/reports/plots.py, src/gcnpipe/training/scores.py, src/gcnpipe/graph/part.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     metrics:
@@ -86,10 +90,11 @@ stages:
 
   visualize:
     cmd: python -m stages.visualize
-    deps: [data/scores, data/prepared/classes.json,
+    deps: [data/scores, data/calibration.json, data/prepared/classes.json,
       stages/visualize.py, src/gcnpipe/reports/embedding.py, src/gcnpipe/reports/plots.py,
       src/gcnpipe/evaluation/reliability.py, src/gcnpipe/training/scores.py,
-      src/gcnpipe/graph/part.py,
+      src/gcnpipe/evaluation/calibration.py, src/gcnpipe/evaluation/decision.py,
+      src/gcnpipe/training/params.py, src/gcnpipe/graph/part.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/embedding_map.npz]
     plots:
@@ -99,16 +104,18 @@ stages:
     cmd: python -m stages.predict
     deps: [data/scores, data/calibration.json, data/split,
       data/prepared/ids.parquet, data/prepared/classes.json,
-      stages/predict.py, src/gcnpipe/prediction/table.py, src/gcnpipe/evaluation/calibration.py,
+      stages/predict.py, src/gcnpipe/prediction/table.py, src/gcnpipe/training/params.py,
+      src/gcnpipe/evaluation/calibration.py, src/gcnpipe/evaluation/decision.py,
       src/gcnpipe/training/scores.py, src/gcnpipe/graph/part.py, src/gcnpipe/graph/idmap.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     outs: [data/predictions.csv, data/embeddings.parquet]
 
   baselines:
     cmd: python -m stages.baselines
-    params: [train]
+    params: [train, calibrate]
     deps: [data/normalized, data/split, data/prepared/classes.json,
       stages/baselines.py, src/gcnpipe/evaluation/baselines.py, src/gcnpipe/models,
+      src/gcnpipe/evaluation/calibration.py, src/gcnpipe/evaluation/decision.py,
       src/gcnpipe/training, src/gcnpipe/preprocessing/normalize.py, src/gcnpipe/graph/part.py,
       stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/core, requirements.lock]
     metrics:

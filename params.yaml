@@ -74,6 +74,7 @@ train:
 
 calibrate:
   coverage: 0.9               # how often a prediction's set should hold the true class
+  threshold: null             # the probability from which the rarer class is predicted; null chooses
 
 tune:                         # for `gcnpipe tune`
   seed: 0

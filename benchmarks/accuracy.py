@@ -50,7 +50,9 @@ def measure(
     with joined(task.device) as ranks:
         probabilities = fit(replace(task, ranks=ranks)).scores.probabilities(test.nodes)
     metric = "roc_auc" if settings.train.select == "roc_auc" else "accuracy"
-    return 100 * score(test.labels, probabilities)[metric], time.perf_counter() - start
+    positive = 1 if metric == "roc_auc" else None  # either class gives the same area
+    scores = score(test.labels, probabilities.argmax(1), probabilities, positive)
+    return 100 * scores[metric], time.perf_counter() - start
 
 
 def repeat(

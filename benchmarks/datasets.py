@@ -37,6 +37,7 @@ REAL: dict[str, tuple[dict[str, str], PrepareParams]] = {
     "cora_ml": ({"graph": "npz/cora_ml.npz"}, PrepareParams()),
     "polblogs": ({"graph": "npz/polblogs.npz"}, PrepareParams()),
     "minesweeper": ({"graph": "npz/minesweeper.npz"}, PrepareParams()),
+    "tolokers": ({"graph": "npz/tolokers.npz"}, PrepareParams()),
     "chameleon": ({"graph": "npz/chameleon_filtered.npz"}, PrepareParams()),
     "arxivai": ({"graph": "arxivai"}, PrepareParams()),
     "facebook": (
@@ -76,6 +77,13 @@ def available(name: str) -> bool:
 def load(name: str) -> Prepared:
     if name in GENERATED:
         return prepare(generate(*GENERATED[name]), PrepareParams())
+    if name == "3%":
+        return prepare(rare_class(3000, 0.03), PrepareParams())
+    if name == "rare":
+        files = {
+            role: FOLDER.parent / f"cases/rare-class/{role}.csv" for role in ("nodes", "edges")
+        }
+        return prepare(read_graph(files, PrepareParams(label="label")), PrepareParams())
     if name == "cora" and not FOLDER.is_dir():
         from gcnpipe.sources.download import download
         from gcnpipe.sources.params import DataParams
@@ -110,6 +118,19 @@ def task_for(name: str, **sections: dict) -> tuple[Task, Part]:
         TrainParams.parse(sections.get("train", {})),
     )
     return task, parts["test"]
+
+
+def rare_class(nodes: int, share: float) -> Graph:
+    """Two classes. Weak features and half of the edges hint at the rare one."""
+    rng = np.random.default_rng(0)
+    labels = (np.arange(nodes) < share * nodes).astype(np.int32)
+    ends = rng.integers(nodes, size=(3 * nodes, 2), dtype=np.int32)
+    for label in (0, 1):
+        alike = (labels[ends[:, 0]] == label) & (rng.random(len(ends)) < 0.5)
+        ends[alike, 1] = rng.choice(np.flatnonzero(labels == label), alike.sum())
+    values = rng.normal(0.4 * labels[:, None], size=(nodes, 4)).astype(np.float32)
+    ids = pa.array(np.arange(nodes)).cast(pa.string())
+    return Graph(ids, ends, labels, ["common", "rare"], features=values)
 
 
 def generate(nodes: int, edges: int, features: int, classes: int, seed: int = 0) -> Graph:

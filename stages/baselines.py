@@ -4,17 +4,18 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.evaluation.baselines import score_baselines
+from gcnpipe.evaluation.calibration import CalibrateParams
 from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.preprocessing.normalize import Inputs
 from gcnpipe.training.params import TrainParams
 
 
 def main() -> None:
-    params = TrainParams.load()
+    params = TrainParams.load(), CalibrateParams.load()
     inputs = Inputs.load(layout.NORMALIZED)
     split = {name: Part.load(layout.SPLIT, name) for name in PART_NAMES}
     classes = read_json(layout.PREPARED / "classes.json")
-    write_json(layout.BASELINE_METRICS, score_baselines(inputs, split, classes, params))
+    write_json(layout.BASELINE_METRICS, score_baselines(inputs, split, classes, *params))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_json, write_text
 from gcnpipe.evaluation.calibration import Calibration
-from gcnpipe.evaluation.metrics import confusion_csv, evaluate
+from gcnpipe.evaluation.metrics import confusion_csv, evaluate, in_words
 from gcnpipe.evaluation.record import Record, digest_files, save_records
 from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.reports import plots
@@ -12,23 +12,23 @@ from gcnpipe.training.scores import Scores
 
 
 def main() -> None:
-    scores = Scores.load(layout.SCORES)
+    scores, calibration = Scores.load(layout.SCORES), Calibration.load(layout.CALIBRATION)
     split = {name: Part.load(layout.SPLIT, name) for name in PART_NAMES}
     classes = read_json(layout.PREPARED / "classes.json")
 
-    metrics, counts = evaluate(scores, Calibration.load(layout.CALIBRATION), split["test"], classes)
+    metrics, counts = evaluate(scores, calibration, split["test"], classes)
     write_json(layout.TEST_METRICS, metrics)
     write_text(layout.PLOTS / "confusion.csv", confusion_csv(counts, classes))
 
     data = digest_files([layout.PREPARED / "edges.npz", layout.PREPARED / "features.npz"])
-    records = [Record.of(scores, split, name, data) for name in ("validation", "test")]
+    records = [Record.of(scores, calibration, split, name, data) for name in ("validation", "test")]
     save_records(layout.RECORDS, records)
 
     best_epoch = read_json(layout.TRAIN_METRICS)["best_epoch"]
     curves = plots.curves(plots.read_curves(layout.CURVES), best_epoch)
     plots.save(curves, layout.PLOTS / "curves.png")
     plots.save(plots.confusion(counts, classes), layout.PLOTS / "confusion.png")
-    print(f"Test accuracy {metrics['accuracy']:.1%} on {metrics['nodes']:,} nodes.")
+    print(in_words(metrics))
 
 
 if __name__ == "__main__":

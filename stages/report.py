@@ -11,7 +11,7 @@ from gcnpipe.graph.graph import UNLABELLED
 from gcnpipe.graph.idmap import load_ids
 from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.reports.page import render
+from gcnpipe.reports.page import headline, render
 from gcnpipe.reports.plots import read_curves
 from gcnpipe.reports.results import Results
 from gcnpipe.training.params import TrainParams
@@ -40,7 +40,7 @@ def main() -> None:
         baselines=read_json(layout.BASELINE_METRICS),
     )
     write_text(layout.REPORT, render(results))
-    print(f"Open {layout.REPORT} in a browser.")
+    print(f"{headline(results)}\nOpen {layout.REPORT} in a browser.")
 
 
 if __name__ == "__main__":

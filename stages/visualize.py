@@ -3,6 +3,7 @@
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json
+from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.reports import plots
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.training.scores import Scores
@@ -10,7 +11,9 @@ from gcnpipe.training.scores import Scores
 
 def main() -> None:
     classes = read_json(layout.PREPARED / "classes.json")
-    embedding_map = EmbeddingMap.fit(Scores.load(layout.SCORES))
+    embedding_map = EmbeddingMap.fit(
+        Scores.load(layout.SCORES), Calibration.load(layout.CALIBRATION)
+    )
     embedding_map.save(layout.EMBEDDING_MAP)
     plots.save(embedding_map.figure(classes), layout.PLOTS / "tsne.png")
 

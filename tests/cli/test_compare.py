@@ -68,7 +68,9 @@ def committed(tmp_path_factory):
         write_text(Path(".gitignore"), "data/\n.dvc/cache/\n.dvc/tmp/\n")
         write_text(Path("dvc.yaml"), PIPELINE)
         write_text(Path("train.py"), "")
-        write_text(layout.PARAMS, "model: {kind: gcn}\ncalibrate: {coverage: 0.9}\n")
+        write_text(
+            layout.PARAMS, "model: {kind: gcn}\ntrain: {seed: 0}\ncalibrate: {coverage: 0.9}\n"
+        )
         git("add", ".")
         git("commit", "-m", "No results yet")
         write_text(layout.PREPARED / "features.npz", "features")

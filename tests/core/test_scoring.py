@@ -6,8 +6,6 @@ from scipy.special import softmax
 from sklearn import metrics
 
 from gcnpipe.core import scoring
-from gcnpipe.graph.part import Part
-from gcnpipe.training.scores import Scores
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # sklearn's, on absent classes
 
@@ -24,18 +22,20 @@ def predictions(draw):
 @given(predictions())
 def test_scores_agree_with_scikit_learn(case):
     labels, probabilities = case
-    predicted = probabilities.argmax(1)
+    predicted = probabilities.argmin(1)  # the decision is given, never inferred
+    rare = 0 if probabilities.shape[1] == 2 else None  # and so is the positive class
     expected = {
         "accuracy": metrics.accuracy_score(labels, predicted),
         "macro_f1": metrics.f1_score(labels, predicted, average="macro"),
         "balanced_accuracy": metrics.balanced_accuracy_score(labels, predicted),
     }
     if probabilities.shape[1] == 2 and len(set(labels)) == 2:
-        rare = int(labels.mean() <= 0.5)
         ranking = labels == rare, probabilities[:, rare]
         expected["roc_auc"] = metrics.roc_auc_score(*ranking)
         expected["average_precision"] = metrics.average_precision_score(*ranking)
-    assert scoring.score(labels, probabilities) == pytest.approx(expected, abs=1e-6)
+    assert scoring.score(labels, predicted, probabilities, rare) == pytest.approx(
+        expected, abs=1e-6
+    )
 
 
 @given(predictions())
@@ -50,12 +50,6 @@ def test_tables_agree_with_scikit_learn(case):
         scoring.confusion(labels, predicted, classes),
         metrics.confusion_matrix(labels, predicted, labels=range(classes)),
     )
-
-
-def test_runs_give_the_mean_and_the_sample_deviation():
-    logits = np.eye(3)[[[0, 1, 2, 2], [0, 1, 0, 0]]]  # one run all right, one half right
-    summary = Scores(logits, logits[0]).of_runs(Part(np.arange(4), np.array([0, 1, 2, 2])))
-    assert summary["accuracy"] == pytest.approx({"mean": 0.75, "std": 0.125**0.5}, abs=1e-6)
 
 
 def test_softmax_survives_huge_logits():

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from gcnpipe.evaluation import baselines
-from gcnpipe.graph.part import Part
+from gcnpipe.evaluation.calibration import CalibrateParams
+from gcnpipe.graph.part import PART_NAMES, Part
+from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
 from gcnpipe.training.params import TrainParams
 
 TEST = Part(np.arange(120, 240), np.arange(120, 240) % 3)
@@ -10,7 +12,7 @@ TEST = Part(np.arange(120, 240), np.arange(120, 240) % 3)
 
 def scored(task, params, test=TEST):
     split = {"train": task.train, "validation": task.validation, "test": test}
-    return baselines.score_baselines(task.inputs, split, task.classes, params)
+    return baselines.score_baselines(task.inputs, split, task.classes, params, CalibrateParams())
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,20 @@ def test_neither_the_models_training_settings_nor_test_labels_move_them(make_tas
     other = scored(make_task(), params, Part(TEST.nodes, TEST.labels[::-1]))
     assert all(other[name]["validation"] == scores[name]["validation"] for name in scores)
     assert other["features_only"]["test"] != scores["features_only"]["test"]
+
+
+def test_baselines_get_a_threshold_as_the_model_does():
+    labels = (np.arange(1500) % 20 == 0).astype(int)
+    features = np.random.default_rng(0).normal(1.5 * labels)[:, None].astype(np.float32)
+    inputs = normalize(np.array([[0, 1]]), None, features, NormalizeParams(features="none"))
+    split = {name: Part(np.arange(i, 1500, 3), labels[i::3]) for i, name in enumerate(PART_NAMES)}
+
+    def balanced_accuracy(threshold):
+        params = TrainParams(select="roc_auc"), CalibrateParams(threshold=threshold)
+        found = baselines.score_baselines(inputs, split, ["kept", "lost"], *params)
+        return found["features_only"]["test"]["balanced_accuracy"]
+
+    assert balanced_accuracy(0.5) < 0.65 < balanced_accuracy(None)
 
 
 def test_the_majority_class_is_the_commonest():

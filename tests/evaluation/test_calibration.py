@@ -1,17 +1,28 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.core.scoring import roc_auc, softmax
+from gcnpipe.core.scoring import average_precision, roc_auc, score, softmax
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.evaluation.decision import Goal
 from gcnpipe.evaluation.reliability import Reliability
 from gcnpipe.graph.part import Part
+from gcnpipe.training.params import TrainParams
 
 
 def fit(scores, validation, coverage=0.9):
     return Calibration.fit(scores, validation, CalibrateParams(coverage))
+
+
+def fit_for(scores, split, threshold=None, **training):
+    names = ["usual", "odd", "odder", "oddest"][: scores.logits.shape[2]]
+    goal = Goal.of(split["train"], split["validation"], names, TrainParams(**training))
+    params = CalibrateParams.parse({"threshold": threshold})
+    return Calibration.fit(scores, split["validation"], params, goal)
 
 
 def judge(calibration, scores, test):
@@ -43,17 +54,75 @@ def test_wrong_labels_become_doubt(simulate):
     assert judge(calibration, scores, split["test"])[0] < 0.03
 
 
-def test_class_weights_do_not_leave_false_alarms_confident(simulate):
-    shares = (0.98, 0.02)
-    scores, split = simulate(nodes=20_000, shares=shares)
+@pytest.mark.parametrize("shares", [(0.98, 0.02), (0.03, 0.97), (0.9, 0.07, 0.03)])
+@pytest.mark.parametrize("weights", ["balanced", "none"])  # with none, the training nodes are even
+def test_probabilities_sum_to_each_classs_count(simulate, shares, weights):
+    scores, split = simulate(nodes=20_000, shares=shares, skill=1.5)
     scores.logits[:] -= np.log(shares)  # what training with balanced weights learns
     test = split["test"]
     raw = scores.probabilities(test.nodes)
-    calibrated = fit(scores, split["validation"]).apply(raw)
-    alarms = raw.argmax(1) == 1
-    assert raw[alarms, 1].mean() > 0.75 and calibrated[alarms, 1].mean() < 0.56
-    assert calibrated[~alarms, 0].mean() == pytest.approx(1 - test.labels[~alarms].mean(), abs=0.01)
-    assert roc_auc(test.labels, calibrated) == pytest.approx(roc_auc(test.labels, raw), abs=0.005)
+    calibrated = fit_for(scores, split, class_weights=weights).apply(raw)
+    np.testing.assert_allclose(calibrated.sum(0), np.bincount(test.labels), rtol=0.15)
+    errors = [Reliability.of(test.labels, p).error for p in (calibrated, raw)]
+    assert errors[0] < 0.02 < 0.1 < errors[1]
+    if len(shares) == 2:
+        areas = [roc_auc(test.labels == 1, p[:, 1]) for p in (calibrated, raw)]
+        assert areas[0] == pytest.approx(areas[1], abs=1e-4)
+
+
+@pytest.mark.parametrize("weights", ["balanced", "none"])
+@pytest.mark.parametrize("select", ["accuracy", "balanced_accuracy", "roc_auc"])
+def test_the_decision_is_near_the_best_one_even_from_few_nodes(simulate, select, weights):
+    shares, metric = (0.95, 0.05), "accuracy" if select == "accuracy" else "balanced_accuracy"
+    scores, split = simulate(nodes=20_000, shares=shares, skill=1.2)
+    test, exact = split["test"], scores.probabilities(split["test"].nodes)
+    ideal = (exact if select == "accuracy" else exact / shares).argmax(1)
+    best = score(test.labels, ideal, exact, 1)[metric]
+    scores.logits[:] -= np.log(shares) * (weights == "balanced")
+    for start in range(0, 2000, 200):
+        few = split | {"validation": subset(split["validation"], slice(start, start + 200))}
+        calibration = fit_for(scores, few, select=select, class_weights=weights)
+        assert (
+            calibration.score(test.labels, scores.probabilities(test.nodes))[metric] > best - 0.03
+        )
+
+
+def test_a_model_that_aimed_at_accuracy_keeps_its_answers(simulate):
+    scores, split = simulate(noise=1)
+    calibration, raw = fit_for(scores, split), scores.probabilities()
+    np.testing.assert_array_equal(calibration.decide(calibration.apply(raw)), raw.argmax(1))
+
+
+def test_the_positive_class_is_chosen_once(simulate):
+    scores, split = simulate(shares=(0.4, 0.6))
+    calibration, test = fit_for(scores, split), split["test"]
+    mostly_positive = subset(test, (test.labels == 0) | (np.arange(len(test)) < 100))
+    labels, raw = mostly_positive.labels, scores.probabilities(mostly_positive.nodes)
+    assert calibration.positive == 0
+    expected = average_precision(labels == 0, raw[:, 0])
+    assert calibration.score(labels, raw)["average_precision"] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_given_threshold_decides(simulate):
+    scores, split = simulate(shares=(0.1, 0.9))
+    calibration = fit_for(scores, split, threshold=0.3)
+    calibrated = calibration.apply(scores.probabilities())
+    np.testing.assert_array_equal(calibration.decide(calibrated) == 0, calibrated[:, 0] >= 0.3)
+    assert fit_for(*simulate(), {"odd": 0.1}).thresholds == pytest.approx([0.3, 0.1, 0.3, 0.3])
+
+
+@pytest.mark.parametrize(
+    ("threshold", "said"),
+    [
+        (0.2, "4 classes"),
+        (20, "cannot be 20"),
+        ({"od": 0.2}, "Did you mean 'odd'"),
+        ({"odd": 0.5, "odder": 0.5}, "sum to 1"),
+    ],
+)
+def test_a_threshold_that_cannot_apply_is_refused(simulate, threshold, said):
+    with pytest.raises(UserError, match=rf"calibrate\.threshold.*{said}"):
+        fit_for(*simulate(), threshold)
 
 
 @pytest.mark.parametrize(("coverage", "nodes"), [(0.8, 19), (0.9, 49), (0.95, 199)])
@@ -74,7 +143,8 @@ def test_a_balanced_validation_set_serves_a_skewed_graph(simulate):
     rows = np.concatenate([np.flatnonzero(labels == label)[:300] for label in range(4)])
     balanced, as_it_is = (subset(split["validation"], kept) for kept in (rows, rows[1:]))
     assert judge(fit(scores, balanced), scores, split["test"])[1] == pytest.approx(0.9, abs=0.025)
-    assert judge(fit(scores, as_it_is), scores, split["test"])[1] < 0.86
+    errors = [judge(fit(scores, part), scores, split["test"])[0] for part in (balanced, as_it_is)]
+    assert errors[0] < errors[1] / 2
 
 
 def test_too_few_nodes_teach_no_certainty(simulate):
@@ -85,21 +155,27 @@ def test_too_few_nodes_teach_no_certainty(simulate):
     calibrated = calibration.apply(scores.probabilities())
     assert calibrated.max() < 0.95
     assert calibration.sets(calibrated).all()
-    assert fit(scores, subset(validation, right[:9])).threshold > 0
+    assert fit(scores, subset(validation, right[:9])).set_threshold > 0
 
 
 @given(
     st.lists(st.floats(0.02, 50), min_size=3, max_size=3),
     st.floats(1e-6, 0.5),
     st.floats(0, 1),
-    st.sampled_from([0, 1e-6, 1, 1e4]),
+    st.sampled_from([0, 0.1, 1, 1e4]),
 )
-def test_the_prediction_never_changes_and_is_in_its_set(temperatures, doubt, threshold, scale):
+def test_format_1_gives_its_old_answers(tmp_path_factory, temperatures, doubt, threshold, scale):
     raw = softmax(scale * np.random.default_rng(0).standard_normal((200, 3), np.float32))
-    calibration = Calibration(temperatures, doubt, threshold, 0.9)
+    folder = tmp_path_factory.mktemp("data")
+    stored = {"temperatures": temperatures, "doubt": doubt, "threshold": threshold, "coverage": 0.9}
+    (folder / "calibration.json").write_text(json.dumps({"format": 1} | stored))
+    calibration = Calibration.load(folder / "calibration.json")
     calibrated = calibration.apply(raw)
-    assert calibrated.dtype == np.float32
-    np.testing.assert_array_equal(calibrated.argmax(1), raw.argmax(1))
+    logits = np.log(np.maximum(raw, np.finfo(np.float32).tiny))
+    tempered = softmax(logits / np.array(temperatures)[raw.argmax(1), None])
+    np.testing.assert_allclose(calibrated, (1 - doubt) * tempered + doubt / 3, atol=1e-5)
+    assert calibrated.dtype == np.float32 and calibration.set_threshold == threshold
+    np.testing.assert_array_equal(calibration.decide(calibrated), raw.argmax(1))
     np.testing.assert_allclose(calibrated.sum(1), 1, atol=1e-6)
     assert calibration.sets(calibrated)[np.arange(200), raw.argmax(1)].all()
 
@@ -109,7 +185,7 @@ def test_it_loads_as_saved_and_refuses_another_format(simulate, tmp_path):
     calibration, path = fit(scores, split["validation"]), tmp_path / "calibration.json"
     calibration.save(path)
     assert Calibration.load(path) == calibration
-    path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
+    path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
     with pytest.raises(UserError, match="another version"):
         Calibration.load(path)
 

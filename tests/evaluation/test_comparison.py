@@ -4,22 +4,31 @@ import pytest
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.evaluation import comparison
+from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
 from gcnpipe.evaluation.comparison import Difference, differences, verdict
+from gcnpipe.evaluation.decision import Goal
 from gcnpipe.evaluation.record import Record
 from gcnpipe.graph.part import Part
+from gcnpipe.training.params import TrainParams
 
 
-def record(scores, split):
-    return Record.of(scores, split, "validation", data="")
+def record(scores, split, select="accuracy"):
+    names = [str(number) for number in range(scores.logits.shape[2])]
+    goal = Goal.of(split["train"], split["validation"], names, TrainParams(select=select))
+    calibration = Calibration.fit(scores, split["validation"], CalibrateParams(), goal)
+    return Record.of(scores, calibration, split, "validation", data="")
 
 
-@pytest.mark.parametrize(("runs", "shares"), [(1, (0.25,) * 4), (3, (0.25,) * 4), (1, (0.9, 0.1))])
+@pytest.mark.parametrize(
+    ("runs", "shares"), [(1, (0.25,) * 4), (3, (0.25,) * 4), (1, (0.97, 0.03))]
+)
 def test_a_change_of_seed_is_seldom_called_a_difference(simulate, runs, shares):
     def pair(world):
         same = {"shares": shares, "noise": 1, "runs": runs, "world": world}
-        return (record(*simulate(seed=seed, **same)) for seed in (0, 1))
+        select = "accuracy" if len(shares) > 2 else "balanced_accuracy"
+        return (record(*simulate(seed=seed, **same), select) for seed in (0, 1))
 
-    assert sum(verdict(differences(*pair(world))) != "within noise" for world in range(40)) <= 4
+    assert sum(verdict(differences(*pair(world))) != "within noise" for world in range(40)) <= 2
 
 
 def test_a_weaker_model_is_always_found(simulate):
@@ -32,13 +41,14 @@ def test_a_weaker_model_is_always_found(simulate):
 @pytest.mark.parametrize("nodes", [4000, 400_000])  # the larger is sampled
 def test_the_margin_is_that_of_a_paired_t_test(simulate, monkeypatch, nodes):
     monkeypatch.setattr(comparison, "SEED_NOISE_NODES", np.inf)
+    monkeypatch.setattr(comparison, "SEED_NOISE_FACTOR", np.inf)
     (old, split), (new, _) = (simulate(nodes, noise=1, seed=seed) for seed in (0, 1))
     part = split["validation"]
     right = [scores.logits[0, part.nodes].argmax(1) == part.labels for scores in (old, new)]
     gains = right[1].astype(int) - right[0]
     found = differences(record(old, split), record(new, split))["accuracy"]
     assert found.change == pytest.approx(gains.mean(), abs=1e-6)
-    assert found.margin == pytest.approx(2.02 * gains.std() / len(part) ** 0.5, rel=0.25)
+    assert found.margin == pytest.approx(2.5 * gains.std() / len(part) ** 0.5, rel=0.25)
 
 
 def test_other_nodes_are_not_paired(simulate):
@@ -69,6 +79,13 @@ def test_a_metric_that_rests_on_one_node_gets_no_verdict(simulate):
 
 def test_the_record_does_not_grow_with_the_graph(simulate):
     assert len(msgspec.json.encode(record(*simulate(nodes=100_000)))) < 2000
+
+
+def test_a_record_without_the_newer_fields_can_be_compared(simulate):
+    new = record(*simulate(shares=(0.97, 0.03)))
+    stored = msgspec.to_builtins(new)
+    del stored["balanced_nodes"]
+    assert differences(msgspec.convert(stored, Record), new) == differences(new, new)
 
 
 def test_any_loss_is_a_regression_unless_one_metric_is_named():

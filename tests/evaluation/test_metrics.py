@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from gcnpipe.core.scoring import score
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
-from gcnpipe.evaluation.metrics import confusion_csv, evaluate, wilson_interval
+from gcnpipe.evaluation.intervals import interval, wilson_interval
+from gcnpipe.evaluation.metrics import confusion_csv, evaluate
 from gcnpipe.evaluation.reliability import Reliability
 
 
@@ -23,6 +25,7 @@ def test_the_ensemble_leads_and_single_runs_stand_apart(simulate):
     singles = (scores.logits[:, test.nodes].argmax(2) == test.labels).mean(1)
     assert metrics["accuracy"] == pytest.approx(np.trace(counts) / len(test))
     assert metrics["runs"]["accuracy"]["mean"] == pytest.approx(singles.mean())
+    assert metrics["runs"]["accuracy"]["std"] == pytest.approx(singles.std(ddof=1), abs=1e-6)
     assert metrics["accuracy"] > singles.max()
     assert metrics["per_class"]["b"]["support"] == np.count_nonzero(test.labels == 1)
     assert "runs" not in judge(*simulate())[0]
@@ -32,7 +35,7 @@ def test_confidence_is_judged_after_calibration(simulate):
     scores, split = simulate(nodes=20_000)
     scores.logits[:] *= 5
     metrics, _ = judge(scores, split)
-    assert metrics["calibration_error"] < 0.02
+    assert metrics["calibration_error"] < 0.03
     assert metrics["coverage"] == pytest.approx(0.9, abs=0.015)
     assert 1 < metrics["mean_set_size"] < 1.5
 
@@ -52,11 +55,21 @@ def test_the_interval_agrees_with_scipy(right, trials):
     assert wilson_interval(right / trials, trials) == pytest.approx(expected, abs=1e-6)
 
 
-def test_calibration_error_weighs_each_bin_by_its_nodes():
-    probabilities = np.array([[1, 0], [1, 0], [0.45, 0.55], [0, 1]])
-    bins = Reliability.of(np.array([0, 1, 1, 1]), probabilities)
-    assert bins.nodes.tolist() == [1, 3]
-    assert bins.error == pytest.approx((0.45 + 3 * (1 / 3)) / 4)
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "roc_auc"])
+@pytest.mark.parametrize("rare", [12, 300])
+def test_an_interval_holds_its_metric_however_rare_the_class(metric, rare):
+    labels, random = (np.arange(600) < rare).astype(int), np.random.default_rng(0)
+    draws = random.normal(1.5 * labels, size=(400, 600))
+    values = [score(labels, (x > 0.75).astype(int), np.c_[-x, x], 1)[metric] for x in draws]
+    ends = [interval(metric, value, labels) for value in values]
+    assert np.mean([e["low"] <= np.mean(values) <= e["high"] for e in ends]) >= 0.93
+    assert np.mean([e["high"] - e["low"] for e in ends]) < 1.5 * 3.92 * np.std(values)
+
+
+def test_calibration_error_sees_a_class_that_is_never_the_likeliest():
+    labels = np.repeat([0, 1], [6, 4])
+    assert Reliability.of(labels, np.tile([0.6, 0.4, 0], (10, 1))).error == pytest.approx(0)
+    assert Reliability.of(labels, np.tile([0.6, 0.1, 0.3], (10, 1))).error == pytest.approx(0.3)
 
 
 def test_the_confusion_table_holds_counts_and_names_that_stay_text():

@@ -5,8 +5,17 @@ import pyarrow as pa
 
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
 from gcnpipe.graph.part import Part
-from gcnpipe.prediction.table import known_tables, write_predictions
+from gcnpipe.prediction.table import known_tables, prediction_table, write_predictions
 from gcnpipe.training.scores import Scores
+
+
+def test_the_threshold_decides_and_confidence_is_the_predicted_classs():
+    calibration = Calibration([1, 1], 0, [0.5, 0.5], [0.9, 0.1], "roc_auc", 1, 0.5, 0.9)
+    calibrated = np.array([[0.95, 0.05], [0.75, 0.25]])
+    table = prediction_table(pa.array(["a", "b"]), calibrated, ["stays", "quits"], calibration)
+    assert table["predicted"].to_pylist() == ["stays", "quits"]
+    assert table["confidence"].to_pylist() == [0.95, 0.25]
+    assert table["set"].to_pylist() == ["stays", "stays|quits"]
 
 
 def test_text_comes_back_as_typed_and_formulas_stay_text(tmp_path):

@@ -2,8 +2,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from gcnpipe.core.scoring import score
+from gcnpipe.core.scoring import softmax
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.evaluation.decision import Goal
 from gcnpipe.evaluation.metrics import evaluate
 from gcnpipe.graph.graph import UNLABELLED, Graph
 from gcnpipe.graph.part import PART_NAMES, Part
@@ -19,7 +20,9 @@ from gcnpipe.training.scores import Scores
 def make_results():
     """Make what a good run would leave behind. Nodes go to train, validation, test and nowhere."""
 
-    def make(size=600, classes=3, node_id="node {}", class_name="class {}", runs=1):
+    def make(
+        size=600, classes=3, node_id="node {}", class_name="class {}", runs=1, select="accuracy"
+    ):
         rng = np.random.default_rng(0)
         nodes = np.arange(size)
         labels = nodes // 4 % classes
@@ -35,7 +38,8 @@ def make_results():
         split["train"].labels[:5] = (labels[:20:4] + 1) % classes  # mislabelled
         scores = Scores(logits, logits[0])
         validation = split["validation"]
-        calibration = Calibration.fit(scores, validation, CalibrateParams())
+        goal = Goal.of(split["train"], validation, names, TrainParams(select=select))
+        calibration = Calibration.fit(scores, validation, CalibrateParams(), goal)
         drawn = nodes[:MAX_POINTS]
         points = rng.random((len(drawn), 2))
         epochs = np.arange(1, 31)
@@ -43,7 +47,10 @@ def make_results():
         def guessing(skill):
             guesses = rng.random((size, classes))
             guesses[nodes, labels] += skill
-            return {name: score(part.labels, guesses[part.nodes]) for name, part in split.items()}
+            return {
+                name: calibration.score(p.labels, softmax(guesses[p.nodes]))
+                for name, p in split.items()
+            }
 
         return Results(
             params={"data": {"source": "files"}, "prepare": {"label": names[0]}},
@@ -60,10 +67,7 @@ def make_results():
             | {f"{part}_loss": 1 / epochs for part in ("train", "validation")}
             | {f"{part}_accuracy": 1 - 1 / epochs for part in ("train", "validation")},
             data=summarize(graph, features),
-            train={
-                "validation": score(validation.labels, scores.probabilities(validation.nodes)),
-                "best_epoch": 25,
-            },
+            train={"best_epoch": 25},
             test=evaluate(scores, calibration, split["test"], names)[0],
             baselines={
                 "majority": guessing(0),

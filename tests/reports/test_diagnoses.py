@@ -32,4 +32,6 @@ def test_the_plateau_is_judged_at_the_epoch_kept():
 )
 def test_validation_needs_enough_nodes_in_all_and_in_most_classes(counts, enough):
     labels = np.repeat(np.arange(len(counts)), counts)
-    assert (diagnoses.enough_validation(labels, 0.8, len(counts)).remedy is None) == enough
+    assert (
+        diagnoses.enough_validation(labels, "accuracy", 0.8, len(counts)).remedy is None
+    ) == enough

@@ -2,9 +2,16 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.reports import embedding, plots
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.training.scores import Scores
+
+
+def fit(scores, thresholds):
+    ones = [1.0] * len(thresholds)
+    calibration = Calibration(ones, 0, ones, thresholds, "accuracy", None, 0, 0.9)
+    return EmbeddingMap.fit(scores, calibration)
 
 
 def clusters(size):
@@ -16,7 +23,7 @@ def clusters(size):
 def test_a_sample_is_drawn_with_its_clusters_apart_and_the_same_each_time(monkeypatch, tmp_path):
     monkeypatch.setattr(embedding, "MAX_POINTS", 150)
     for name in "ab":
-        EmbeddingMap.fit(clusters(1000)).save(tmp_path / name)
+        fit(clusters(1000), [1 / 3] * 3).save(tmp_path / name)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
     drawn = EmbeddingMap.load(tmp_path / "a")
@@ -28,7 +35,9 @@ def test_a_sample_is_drawn_with_its_clusters_apart_and_the_same_each_time(monkey
 
 @pytest.mark.parametrize("hidden", [np.zeros((30, 8)), np.arange(3.0)[:, None]])
 def test_a_collapsed_or_tiny_layer_still_gives_a_map(hidden):
-    points = EmbeddingMap.fit(Scores(np.zeros((1, len(hidden), 2)), hidden)).points
+    drawn = fit(Scores(np.zeros((1, len(hidden), 2)), hidden), [0.9, 0.1])
+    assert drawn.predicted.all()  # by the threshold
+    points = drawn.points
     assert points.shape == (len(hidden), 2)
     assert ((points >= 0) & (points <= 1)).all()
 

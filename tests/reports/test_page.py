@@ -4,8 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gcnpipe.evaluation.metrics import in_words
 from gcnpipe.graph.part import Part
-from gcnpipe.reports.page import LISTED_NODES, accuracy_by_degree, render
+from gcnpipe.reports.page import LISTED_NODES, accuracy_by_degree, headline, render
 
 
 @pytest.fixture(scope="module")
@@ -41,17 +42,17 @@ def test_a_poor_model_is_called_poor(results):
     assert 'class="problem"><h3>The graph does not help' in page
 
 
-@pytest.mark.parametrize(
-    ("training", "metric"),
-    [
-        ({"select": "balanced_accuracy"}, "balanced_accuracy"),
-        ({"select": "loss"}, "accuracy"),
-        ({"select": "loss", "class_weights": "balanced"}, "balanced_accuracy"),
-        ({"select": "roc_auc"}, "accuracy"),  # which these results do not have
-    ],
-)
-def test_it_leads_with_the_metric_that_training_aimed_at(results, training, metric):
-    assert replace(results, training=results.training.replace(**training)).metric == metric
+def test_the_interval_belongs_to_the_metric_that_leads(make_results):
+    results = make_results(classes=2, select="roc_auc")
+    area, ends = results.test["roc_auc"], results.test["roc_auc_interval"]
+    assert ends["low"] < area < ends["high"] and ends != results.test["accuracy_interval"]
+    page, span = render(results), f"{ends['low']:.1%} to {ends['high']:.1%}"
+    assert f"<b>{area:.1%}</b> ROC-AUC" in page and f"95% interval: {span}" in page
+    assert in_words(results.test).startswith(f"Test ROC-AUC {area:.1%} (95% interval {span})")
+    rival = results.baselines["features_only"]["test"]["roc_auc"]
+    assert headline(results).startswith(
+        f"Test ROC-AUC {area:.1%}, against {rival:.1%} for the best"
+    )
 
 
 def test_it_lists_unlabelled_nodes_to_label_and_training_nodes_to_check(results, page):

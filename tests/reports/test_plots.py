@@ -42,10 +42,13 @@ def test_curves_show_both_parts_of_the_table(tmp_path, epochs):
     assert_nothing_is_cut_off(figure)
 
 
-def test_the_reliability_diagram_puts_confidence_across():
-    bins = Reliability(np.array([0.6, 1.0]), np.array([0.5, 0.9]), np.array([10, 2_000_000]))
-    figure = plots.reliability(bins)
-    assert figure.axes[0].collections[0].get_offsets().tolist() == [[0.6, 0.5], [1.0, 0.9]]
+@pytest.mark.parametrize(
+    ("positive", "dots"), [(1, [[0.25, 0.5]]), (None, [[0.75, 0.5], [0.25, 0.5]])]
+)
+def test_the_reliability_diagram_puts_a_classs_probability_across(positive, dots):
+    bins = Reliability.of(np.arange(20_000) % 2, np.tile([0.75, 0.25], (20_000, 1)))
+    figure = plots.reliability(bins, ["no", "a long name " * 9], positive)
+    assert figure.axes[0].collections[0].get_offsets().tolist() == dots
     assert_nothing_is_cut_off(figure)
 
 

@@ -1,6 +1,6 @@
 """Classification metrics. In NumPy, as importing sklearn.metrics takes longer than a Cora fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import numpy as np
 
@@ -26,38 +26,40 @@ def per_class(labels: Array, predicted: Array, classes: int) -> dict[str, Array]
     }
 
 
-# Each metric takes labels [n] and class probabilities [n, C].
+# These take labels [n] and predicted classes [n].
 
 
-def accuracy(labels: Array, probabilities: Array) -> float:
-    return np.count_nonzero(probabilities.argmax(1) == labels) / len(labels)
+def accuracy(labels: Array, predicted: Array) -> float:
+    return np.count_nonzero(predicted == labels) / len(labels)
 
 
-def balanced_accuracy(labels: Array, probabilities: Array) -> float:
-    table = per_class(labels, probabilities.argmax(1), probabilities.shape[1])
+def balanced_accuracy(labels: Array, predicted: Array) -> float:
+    table = per_class(labels, predicted, max(labels.max(), predicted.max()) + 1)
     return float(table["recall"][table["support"] > 0].mean())
 
 
-def macro_f1(labels: Array, probabilities: Array) -> float:
-    predicted = probabilities.argmax(1)
-    table = per_class(labels, predicted, probabilities.shape[1])
-    return float(table["f1"][np.union1d(labels, predicted)].mean())
+def macro_f1(labels: Array, predicted: Array) -> float:
+    occurring = np.union1d(labels, predicted)
+    return float(per_class(labels, predicted, occurring[-1] + 1)["f1"][occurring].mean())
 
 
-def roc_auc(labels: Array, probabilities: Array) -> float:
-    hits, misses = _ranked(labels, probabilities)
+# These take which nodes are positive [n], and that class's probability [n].
+
+
+def roc_auc(positives: Array, probability: Array) -> float:
+    hits, misses = _ranked(positives, probability)
     return float(np.trapezoid(np.r_[0, hits] / hits[-1], np.r_[0, misses] / misses[-1]))
 
 
-def average_precision(labels: Array, probabilities: Array) -> float:
-    hits, misses = _ranked(labels, probabilities)
+def average_precision(positives: Array, probability: Array) -> float:
+    hits, misses = _ranked(positives, probability)
     return float(np.diff(hits, prepend=0) @ (hits / (hits + misses)) / hits[-1])
 
 
-def _ranked(labels: Array, probabilities: Array) -> tuple[Array, Array]:
-    """True and false positives at each distinct threshold. Class 1 is the positive one."""
-    _, rank = np.unique(-probabilities[:, 1], return_inverse=True)
-    hits = np.bincount(rank, labels == 1).cumsum()
+def _ranked(positives: Array, probability: Array) -> tuple[Array, Array]:
+    """True and false positives at each distinct threshold."""
+    _, rank = np.unique(-probability, return_inverse=True)
+    hits = np.bincount(rank, positives).cumsum()
     return hits, np.bincount(rank).cumsum() - hits
 
 
@@ -68,28 +70,34 @@ ANY_CLASSES: dict[str, Metric] = {
     "balanced_accuracy": balanced_accuracy,
 }
 TWO_CLASSES: dict[str, Metric] = {"roc_auc": roc_auc, "average_precision": average_precision}
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro-F1",
+    "balanced_accuracy": "balanced accuracy",
+    "roc_auc": "ROC-AUC",
+    "average_precision": "average precision",
+}
 
 
-def metrics_for(labels: Array, classes: int) -> dict[str, Metric]:
-    """The metrics that are defined for these labels."""
-    both_present = classes == 2 and 0 < np.count_nonzero(labels) < len(labels)
-    return ANY_CLASSES | TWO_CLASSES if both_present else ANY_CLASSES
+def score(
+    labels: Array, predicted: Array, probabilities: Array, positive: int | None
+) -> dict[str, float]:
+    """Every metric that is defined for these labels."""
+    found = {name: metric(labels, predicted) for name, metric in ANY_CLASSES.items()}
+    if positive is not None and np.ptp(labels):
+        ranking = labels == positive, probabilities[:, positive]
+        found |= {name: metric(*ranking) for name, metric in TWO_CLASSES.items()}
+    return {name: round(float(value), 6) for name, value in found.items()}
 
 
-def rarer(labels: Array) -> int:
-    """Of two classes."""
-    return int(2 * np.count_nonzero(labels) <= len(labels))
+def leading_metric(wanted: str, *measured: Container[str]) -> str:
+    """`wanted`, unless that is ROC-AUC and some part holds one class alone."""
+    return wanted if all(wanted in metrics for metrics in measured) else "balanced_accuracy"
 
 
-def score(labels: Array, probabilities: Array, positive: int | None = None) -> dict[str, float]:
-    """Every metric that is defined. Of two classes, the rarer is positive unless one is named."""
-    plain = ranked = labels, probabilities
-    if (rarer(labels) if positive is None else positive) == 0:
-        ranked = 1 - labels, probabilities[:, ::-1]
-    return {
-        name: round(float(metric(*ranked if name in TWO_CLASSES else plain)), 6)
-        for name, metric in metrics_for(labels, probabilities.shape[1]).items()
-    }
+def positive_class(labels: Array, classes: int) -> int | None:
+    """The rarer of two classes."""
+    return int(2 * np.count_nonzero(labels) <= len(labels)) if classes == 2 else None
 
 
 def softmax(logits: Array) -> Array:

@@ -6,15 +6,17 @@ import torch
 from gcnpipe.core.arrays import Array, chunks
 from gcnpipe.core.matrices import Matrix
 from gcnpipe.core.scoring import score, softmax
+from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.evaluation.decision import Goal
 from gcnpipe.graph.part import Part, PartName
 from gcnpipe.models.batch import CPU
 from gcnpipe.models.params import ModelParams
 from gcnpipe.models.sparse import Sparse
 from gcnpipe.preprocessing.normalize import Adjacency, Inputs, NormalizeParams, normalize
 from gcnpipe.training import ensemble
-from gcnpipe.training.losses import class_weights
 from gcnpipe.training.params import TrainParams
 from gcnpipe.training.recipes import RECIPES
+from gcnpipe.training.scores import Scores
 
 MLP = ModelParams.parse(RECIPES["mlp"].model)
 MLP_NODES = 50_000  # of each part, at most: plenty for so small a model
@@ -24,26 +26,42 @@ CLASSES_AT_ONCE = 64  # bounds memory when there are hundreds
 
 
 def score_baselines(
-    inputs: Inputs, split: dict[PartName, Part], classes: list[str], params: TrainParams
+    inputs: Inputs,
+    split: dict[PartName, Part],
+    classes: list[str],
+    params: TrainParams,
+    calibrate: CalibrateParams,
 ) -> dict[str, dict[str, dict[str, float]]]:
     """{baseline: {"validation" or "test": {metric: value}}}"""
     train, validation, test = split["train"], split["validation"], split["test"]
     nodes, cut = np.concatenate([validation.nodes, test.nodes]), len(validation)
 
-    def judge(probabilities: Array) -> dict[str, dict[str, float]]:
+    goal = Goal.of(train, validation, classes, params)
+
+    def judge(probabilities: Array, predicted: Array) -> dict[str, dict[str, float]]:
         return {
-            "validation": score(validation.labels, probabilities[:cut]),
-            "test": score(test.labels, probabilities[cut:]),
+            "validation": score(
+                validation.labels, predicted[:cut], probabilities[:cut], goal.positive
+            ),
+            "test": score(test.labels, predicted[cut:], probabilities[cut:], goal.positive),
         }
 
+    def decide(probabilities: Array) -> Array:
+        """As the model does: with a calibration and thresholds of its own, from validation."""
+        scores = Scores(np.log(np.maximum(probabilities, 1e-30))[None], probabilities)
+        calibration = Calibration.fit(
+            scores, Part(np.arange(cut), validation.labels), calibrate, goal
+        )
+        return calibration.decide(calibration.apply(probabilities))
+
     known = np.r_[train.labels, validation.labels]  # train alone may hold 20 of every class
-    weights = class_weights(train, len(classes), params.class_weights == "balanced")
+    shares = majority(known, len(classes), nodes)
+    mlp = features_only(inputs.features, train, validation, classes, params, nodes)
+    spread = propagate_labels(inputs.adjacency, train, goal.class_weights, nodes)
     return {
-        "majority": judge(majority(known, len(classes), nodes)),
-        "features_only": judge(
-            features_only(inputs.features, train, validation, classes, params, nodes)
-        ),
-        "label_propagation": judge(propagate_labels(inputs.adjacency, train, weights, nodes)),
+        "majority": judge(shares, shares.argmax(1)),
+        "features_only": judge(mlp, decide(mlp)),
+        "label_propagation": judge(spread, decide(spread)),
     }
 
 

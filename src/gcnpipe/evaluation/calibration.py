@@ -1,68 +1,110 @@
-"""Honest confidence: calibrated probabilities, and conformal sets that hold the true class.
+"""Calibrated probabilities, the class to predict, and conformal sets that hold the true class.
 
-    calibrated = (1 - doubt) softmax(log p / T[predicted class]) + doubt / classes
+    calibrated ∝ prior · ((1 - doubt) softmax(log p / T[likeliest class]) + doubt / classes)
 
-Neither step reorders a node's classes. `doubt` stands for the errors that no confidence foresees,
-such as wrong labels. A temperature for each predicted class counters the skew of class weights.
+`doubt` stands for the errors that no confidence foresees, such as wrong labels. `prior` is a bias
+for each class, which undoes class weights and any other skew of the training nodes.
 """
 
 from pathlib import Path
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
 import numpy as np
 
-from gcnpipe.core.arrays import Array
+from gcnpipe.core import scoring
+from gcnpipe.core.arrays import Array, chunks
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.core.params import Section
 from gcnpipe.core.scoring import confusion, softmax
+from gcnpipe.evaluation.decision import Goal, choose_thresholds, decide, given_thresholds
 from gcnpipe.graph.part import Part
+from gcnpipe.training.params import TrainParams
 from gcnpipe.training.scores import Scores
 
 SAMPLE = 50_000  # nodes: enough to fix 90% coverage within about a tenth of a point
-TEMPERATURES = np.geomspace(1 / 50, 50, 101)
-DOUBTS = np.geomspace(1e-6, 0.5, 30)
 SHRINKAGE = 5  # a class's temperature stays within about 30% of the shared one, data permitting
+BIAS_SHRINKAGE = 1  # and its odds within a factor of two of what the class weights imply
+
+Fraction = Annotated[float, msgspec.Meta(gt=0, lt=1)]
 
 
 class CalibrateParams(Section, frozen=True):
     section: ClassVar[str] = "calibrate"
 
-    coverage: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.9
+    coverage: Fraction = 0.9
+    threshold: Fraction | dict[str, Fraction] | None = None
 
 
-class Calibration(msgspec.Struct, frozen=True, tag_field="format", tag=1):
-    temperatures: list[float]  # by predicted class
+class Calibration(msgspec.Struct, frozen=True, tag_field="format", tag=2):
+    temperatures: list[float]  # by likeliest class
     doubt: float
-    threshold: float  # the least calibrated probability that puts a class in the set
+    prior: list[float]
+    thresholds: list[float]  # by class, for `decide`
+    metric: str  # the one to lead with
+    positive: int | None  # of two classes; format 1 did not record it
+    set_threshold: float  # the least calibrated probability that puts a class in the set
     coverage: float
 
     @classmethod
-    def fit(cls, scores: Scores, validation: Part, params: CalibrateParams) -> Self:
+    def fit(
+        cls, scores: Scores, validation: Part, params: CalibrateParams, goal: Goal | None = None
+    ) -> Self:
+        """With no `goal`, training is taken to have had the default settings."""
+        numbers = [str(number) for number in range(scores.logits.shape[2])]
+        goal = goal or Goal.of(validation, validation, numbers, TrainParams())
         part = validation.sample(SAMPLE, np.random.default_rng(0))
         labels, probabilities = part.labels, scores.probabilities(part.nodes)
         weights = _class_weights(scores, labels, probabilities.argmax(1))[labels]
-        temperatures, doubt = _most_likely(labels, probabilities, weights)
-        calibrated = cls(temperatures, doubt, 0.0, params.coverage).apply(probabilities)
-        truth = calibrated[np.arange(len(labels)), labels]
+        temperatures, doubt, prior = _most_likely(labels, probabilities, weights, goal)
+        calibrated = _calibrate(probabilities, temperatures, doubt, prior)
+        if params.threshold is None:
+            thresholds = choose_thresholds(goal, labels, calibrated, weights, prior)
+        else:
+            thresholds = given_thresholds(params.threshold, goal)
+        truth = _held_out_truth(labels, calibrated, weights)
         return cls(
-            temperatures, doubt, _threshold(truth, weights, params.coverage), params.coverage
+            temperatures.tolist(),
+            doubt,
+            prior.tolist(),
+            thresholds.tolist(),
+            goal.metric,
+            goal.positive,
+            _set_threshold(truth, weights, params.coverage),
+            params.coverage,
         )
 
     def apply(self, probabilities: Array) -> Array:
-        """Calibrated probabilities [n, C], with the same most likely class."""
-        predicted = probabilities.argmax(1)
-        temperature = np.array(self.temperatures, probabilities.dtype)[predicted, None]
-        tempered = softmax(_log(probabilities) / temperature)
-        calibrated = (1 - self.doubt) * tempered + self.doubt / len(self.temperatures)
-        # Rounding can turn a narrow lead into a tie.
-        calibrated[np.arange(len(predicted)), predicted] = np.nextafter(calibrated.max(1), 1)
-        return calibrated
+        """The model's probabilities [n, C], calibrated."""
+        return _calibrate(probabilities, self.temperatures, self.doubt, self.prior)
+
+    def decide(self, calibrated: Array) -> Array:
+        """The predicted classes [n]."""
+        return decide(calibrated, self.thresholds)
 
     def sets(self, calibrated: Array) -> Array:
-        """Which classes are in each node's set [n, C]. The predicted class always is."""
-        return calibrated >= np.minimum(self.threshold, calibrated.max(1, keepdims=True))
+        """Which classes are in each node's set [n, C]. The likeliest and the predicted are."""
+        members = calibrated >= np.minimum(self.set_threshold, calibrated.max(1, keepdims=True))
+        members[np.arange(len(members)), self.decide(calibrated)] = True
+        return members
+
+    def score(self, labels: Array, probabilities: Array) -> dict[str, float]:
+        """The metrics of the model's uncalibrated probabilities, under this decision."""
+        predicted = self.decide(self.apply(probabilities))
+        positive = self.positive
+        if positive is None:
+            positive = scoring.positive_class(labels, len(self.prior))
+        return scoring.score(labels, predicted, probabilities, positive)
+
+    def score_runs(self, scores: Scores, part: Part) -> dict[str, dict[str, float]]:
+        """The mean and sample standard deviation of each metric over the single runs."""
+        runs = [self.score(part.labels, softmax(logits[part.nodes])) for logits in scores.logits]
+        columns = {name: np.array([run[name] for run in runs]) for name in runs[0]}
+        return {
+            name: {"mean": round(float(v.mean()), 6), "std": round(float(v.std(ddof=1)), 6)}
+            for name, v in columns.items()
+        }
 
     def save(self, path: Path) -> None:
         write_json(path, msgspec.to_builtins(self))
@@ -70,11 +112,38 @@ class Calibration(msgspec.Struct, frozen=True, tag_field="format", tag=1):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return msgspec.convert(read_json(path), cls)
-        except msgspec.ValidationError as error:
+            return msgspec.convert(_migrated(read_json(path)), cls)
+        except (msgspec.ValidationError, KeyError, TypeError) as error:
             raise UserError(
                 f"{path} is damaged, or from another version of gcnpipe ({error}). Train again."
             ) from None
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had no bias, and predicted the likeliest class."""
+    if stored["format"] != 1:
+        return stored
+    classes = len(stored["temperatures"])
+    even = np.full(classes, 1 / classes).tolist()
+    return stored | {
+        "format": 2,
+        "prior": even,
+        "thresholds": even,
+        "metric": "accuracy",
+        "positive": None,
+        "set_threshold": stored["threshold"],
+    }
+
+
+def _calibrate(probabilities: Array, temperatures: Any, doubt: float, prior: Any) -> Array:
+    calibrated = np.empty_like(probabilities)
+    temperatures, prior = (np.asarray(x, probabilities.dtype) for x in (temperatures, prior))
+    for rows in chunks(*probabilities.shape):
+        raw = probabilities[rows]
+        tempered = softmax(_log(raw) / temperatures[raw.argmax(1), None])
+        shifted = prior * ((1 - doubt) * tempered + doubt / len(prior))
+        calibrated[rows] = shifted / shifted.sum(1, keepdims=True)
+    return calibrated
 
 
 def _class_weights(scores: Scores, labels: Array, predicted: Array) -> Array:
@@ -95,28 +164,64 @@ def _class_weights(scores: Scores, labels: Array, predicted: Array) -> Array:
     return weights / weights.mean()
 
 
-def _most_likely(labels: Array, probabilities: Array, weights: Array) -> tuple[list[float], float]:
-    """The temperatures and doubt that best explain the labels, by a search that cannot diverge."""
-    logits, classes = _log(probabilities), probabilities.shape[1]
-    rows = np.arange(len(labels))
-    truth = np.array([softmax(logits / t)[rows, labels] for t in TEMPERATURES.tolist()])  # [T, n]
+def _most_likely(
+    labels: Array, probabilities: Array, weights: Array, goal: Goal
+) -> tuple[Array, float, Array]:
+    """The temperatures, doubt and prior that best explain the labels.
 
-    def losses(doubt: float) -> Array:
-        return -np.log((1 - doubt) * truth + doubt / classes)
+    Penalties keep a few nodes from teaching much: temperatures near one and near each other, a
+    bias near the one that the class weights imply, and one imagined error that only doubt explains.
+    """
+    from scipy.optimize import minimize
 
-    # Two priors keep a few nodes, all predicted right, from teaching certainty: a temperature
-    # near one, and one imagined error that only doubt explains.
-    distance = np.log(TEMPERATURES)
-    totals = np.array([losses(d) @ weights + distance**2 - np.log(d) for d in DOUBTS.tolist()])
-    row, shared = np.unravel_index(totals.argmin(), totals.shape)
-    doubt, predicted = float(DOUBTS[row]), probabilities.argmax(1)
+    logits, classes = _log(probabilities).astype(np.float64), probabilities.shape[1]
+    likeliest, truth = probabilities.argmax(1), (np.arange(len(labels)), labels)
 
-    by_class = np.array([np.bincount(predicted, loss * weights, classes) for loss in losses(doubt)])
-    by_class += SHRINKAGE * (distance - distance[shared])[:, None] ** 2
-    return TEMPERATURES[by_class.argmin(0)].tolist(), doubt
+    def unpack(x: Array) -> tuple[Array, float, Array]:
+        log_doubt, shared, (own, bias) = x[0], x[1], x[2:].reshape(2, classes)
+        return (
+            np.exp(shared + own),
+            float(np.exp(log_doubt)),
+            softmax(bias - np.log(goal.class_weights)),
+        )
+
+    def loss_and_gradient(x: Array) -> tuple[float, Array]:
+        temperatures, doubt, prior = unpack(x)
+        scaled = logits / temperatures[likeliest, None]
+        tempered = softmax(scaled)
+        mixed = (1 - doubt) * tempered + doubt / classes
+        calibrated = prior * mixed / (mixed @ prior)[:, None]
+        loss = -weights @ np.log(calibrated[truth])
+
+        by_logit = weights[:, None] * calibrated  # the gradient for log(prior · mixed)
+        by_logit[truth] -= weights
+        by_mixed = by_logit / mixed
+        by_doubt = doubt * np.sum(by_mixed * (1 / classes - tempered))
+        slopes = tempered * ((tempered * scaled).sum(1, keepdims=True) - scaled)
+        by_own = (1 - doubt) * np.bincount(likeliest, (by_mixed * slopes).sum(1), classes)
+        gradient = np.r_[by_doubt - 1, by_own.sum(), by_own, by_logit.sum(0)]
+        return loss - x[0] + penalties @ x**2, gradient + 2 * penalties * x
+
+    penalties = np.r_[0, 1, np.repeat([SHRINKAGE, BIAS_SHRINKAGE], classes)]
+    start = np.r_[np.log(0.01), np.zeros(1 + 2 * classes)]
+    bounds = [np.log([1e-6, 0.5]), *[(-4, 4)] * (1 + classes), *[(-20, 20)] * classes]
+    found = minimize(loss_and_gradient, start, jac=True, bounds=bounds, options={"maxiter": 100})
+    return unpack(found.x)
 
 
-def _threshold(truth: Array, weights: Array, coverage: float) -> float:
+def _held_out_truth(labels: Array, calibrated: Array, weights: Array) -> Array:
+    """Each node's probability of its true class, had the bias been fitted without that node.
+
+    One Newton step undoes its pull. Otherwise the sets from a few nodes would be too small.
+    """
+    truth = np.arange(len(labels)), labels
+    pull = weights[:, None] * calibrated
+    pull[truth] -= weights
+    curvature = weights @ (calibrated * (1 - calibrated)) + 2 * BIAS_SHRINKAGE
+    return softmax(_log(calibrated) + pull / curvature)[truth]
+
+
+def _set_threshold(truth: Array, weights: Array, coverage: float) -> float:
     """Split conformal prediction, from the probability that each node gave its true class.
 
     The node to come is counted among the misses. So with too few nodes to vouch for the coverage,

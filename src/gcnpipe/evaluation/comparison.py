@@ -8,20 +8,22 @@ import numpy as np
 from scipy.special import stdtrit
 
 from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.evaluation.intervals import SEED_NOISE_NODES
 from gcnpipe.evaluation.record import GROUPS, SAMPLE, Estimate, Record
 
 Verdict = Literal["better", "worse", "within noise"]
 
-# One run says nothing about seeds, so assume that they move a score as much as drawing this many
-# nodes would. Two seeds then differ by about a point at 85%, and by less as the score nears 100%.
-SEED_NOISE_NODES = 3000
+FALSE_ALARMS = 0.05  # how often equal models may be called different, by any of the metrics
+# With a rare class, seeds move a score as much as drawing this many times the nodes would, each
+# class counted as if all were of equal size: its few nodes also pick the epoch and the threshold.
+SEED_NOISE_FACTOR = 6
 
 
 @dataclass(frozen=True)
 class Difference:
     before: float
     after: float
-    margin: float  # half of the 95% interval
+    margin: float  # half of the interval
 
     @property
     def change(self) -> float:
@@ -36,10 +38,15 @@ class Difference:
 
 def differences(before: Record, after: Record) -> dict[str, Difference]:
     """The change in each metric that both records hold."""
+    names = [name for name in before.metrics if name in after.metrics]
+    level = 1 - FALSE_ALARMS / len(names)  # Bonferroni's correction
     return {
-        name: Difference(old.value, after.metrics[name].value, _margin(before, after, name))
-        for name, old in before.metrics.items()
-        if name in after.metrics
+        name: Difference(
+            before.metrics[name].value,
+            after.metrics[name].value,
+            _margin(before, after, name, level),
+        )
+        for name in names
     }
 
 
@@ -51,7 +58,7 @@ def verdict(found: dict[str, Difference], metric: str | None = None) -> Verdict:
     return "worse" if "worse" in verdicts else "better" if "better" in verdicts else "within noise"
 
 
-def _margin(before: Record, after: Record, metric: str) -> float:
+def _margin(before: Record, after: Record, metric: str, level: float) -> float:
     old, new = before.metrics[metric], after.metrics[metric]
     if not (old.left_out and new.left_out):
         return inf
@@ -60,9 +67,11 @@ def _margin(before: Record, after: Record, metric: str) -> float:
     else:
         nodes = _node_variance(old.left_out, before.nodes)
         nodes += _node_variance(new.left_out, after.nodes)
-    seeds = _seed_variance(old, before.runs) + _seed_variance(new, after.runs)
+    balanced = min(record.balanced_nodes or record.nodes for record in (before, after))
+    draw = min(SEED_NOISE_NODES, SEED_NOISE_FACTOR * balanced)
+    seeds = _seed_variance(old, before.runs, draw) + _seed_variance(new, after.runs, draw)
     freedom = min(GROUPS, before.nodes, after.nodes) - 1
-    return float(stdtrit(freedom, 0.975)) * sqrt(nodes + seeds)
+    return float(stdtrit(freedom, (1 + level) / 2)) * sqrt(nodes + seeds)
 
 
 def _node_variance(left_out: list[float], nodes: int) -> float:
@@ -70,10 +79,10 @@ def _node_variance(left_out: list[float], nodes: int) -> float:
     return (len(left_out) - 1) * float(np.var(left_out)) * min(1, SAMPLE / nodes)
 
 
-def _seed_variance(estimate: Estimate, runs: int) -> float:
+def _seed_variance(estimate: Estimate, runs: int, draw: float) -> float:
     """The single runs' variance, with the assumed one counted as a further measurement.
 
     It is not divided by `runs` again: an ensemble's score is no mean of scores, and varies more.
     """
-    assumed = estimate.value * (1 - estimate.value) / SEED_NOISE_NODES
+    assumed = estimate.value * (1 - estimate.value) / draw
     return (assumed + (runs - 1) * estimate.spread**2) / runs

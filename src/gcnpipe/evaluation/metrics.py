@@ -3,49 +3,70 @@
 import csv
 import io
 import re
-from math import sqrt
 from typing import Any
 
 import numpy as np
 
 from gcnpipe.core import scoring
-from gcnpipe.core.arrays import Array, chunks
+from gcnpipe.core.arrays import Array
 from gcnpipe.core.spreadsheet import as_text
 from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.evaluation.intervals import interval
 from gcnpipe.evaluation.reliability import Reliability
 from gcnpipe.graph.part import Part
 from gcnpipe.training.scores import Scores
-
-Z_95 = 1.959964
 
 
 def evaluate(
     scores: Scores, calibration: Calibration, part: Part, classes: list[str]
 ) -> tuple[dict[str, Any], Array]:
     """The ensemble's metrics on these nodes, and its confusion matrix."""
-    labels = part.labels
-    probabilities = scores.probabilities(part.nodes)
-    predicted = probabilities.argmax(1)
-    metrics: dict[str, Any] = scoring.score(labels, probabilities)
-    metrics["accuracy_interval"] = wilson_interval(metrics["accuracy"], len(part))
+    labels, probabilities = part.labels, scores.probabilities(part.nodes)
+    calibrated = calibration.apply(probabilities)
+    predicted, sets = calibration.decide(calibrated), calibration.sets(calibrated)
+    metrics: dict[str, Any] = calibration.score(labels, probabilities)
+    metrics["metric"] = leading = scoring.leading_metric(calibration.metric, metrics)
+    for name in (leading, "accuracy"):
+        metrics[f"{name}_interval"] = interval(name, metrics[name], labels)
+    if (positive := calibration.positive) is not None:
+        metrics["positive_class"] = classes[positive]
+        metrics["threshold"] = _plain(calibration.thresholds[positive])
 
-    for rows in chunks(*probabilities.shape):
-        probabilities[rows] = calibration.apply(probabilities[rows])
-    sets = calibration.sets(probabilities)
+    reliability = Reliability.of(labels, calibrated)
     metrics |= {
-        "calibration_error": _plain(Reliability.of(labels, probabilities).error),
+        "calibration_error": _plain(reliability.error),
         "coverage": _plain(sets[np.arange(len(part)), labels].mean()),
         "mean_set_size": _plain(np.count_nonzero(sets) / len(part)),
         "nodes": len(part),
     }
     if len(scores.logits) > 1:
-        metrics["runs"] = scores.of_runs(part)
-    table = scoring.per_class(labels, predicted, len(classes))
+        metrics["runs"] = calibration.score_runs(scores, part)
+    table = scoring.per_class(labels, predicted, len(classes)) | {
+        "expected": reliability.expected.sum(1).round(1),
+        "threshold": np.array(calibration.thresholds),
+    }
     metrics["per_class"] = {
         name: {column: _plain(values[row]) for column, values in table.items()}
         for row, name in enumerate(classes)
     }
     return metrics, scoring.confusion(labels, predicted, len(classes))
+
+
+def in_words(metrics: dict[str, Any]) -> str:
+    """The leading test metric with its interval and, for two classes, the decision."""
+    name = metrics["metric"]
+    ends = metrics[f"{name}_interval"]
+    text = (
+        f"Test {scoring.METRIC_NAMES[name]} {metrics[name]:.1%} (95% interval {ends['low']:.1%} "
+        f"to {ends['high']:.1%}) on {metrics['nodes']:,} nodes."
+    )
+    if (positive := metrics.get("positive_class")) is not None:
+        found = metrics["per_class"][positive]
+        text += (
+            f"\n{positive!r} is predicted from a probability of {100 * metrics['threshold']:.3g}%: "
+            f"precision {found['precision']:.1%}, recall {found['recall']:.1%}."
+        )
+    return text
 
 
 def confusion_csv(counts: Array, classes: list[str]) -> str:
@@ -59,14 +80,6 @@ def confusion_csv(counts: Array, classes: list[str]) -> str:
     writer.writerow(["actual", "predicted", "nodes"])
     writer.writerows((names[a], names[p], int(counts[a, p])) for a, p in cells)
     return text.getvalue()
-
-
-def wilson_interval(share: float, trials: int) -> dict[str, float]:
-    """A 95% interval that stays honest for few trials and for shares near zero or one."""
-    pull = Z_95**2 / trials
-    centre = (share + pull / 2) / (1 + pull)
-    reach = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull)
-    return {"low": _plain(max(centre - reach, 0.0)), "high": _plain(centre + reach)}
 
 
 def _plain(number: Any) -> float:

@@ -15,6 +15,8 @@ import numpy as np
 from gcnpipe.core import scoring
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.files import require, write_json
+from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.evaluation.intervals import effective_nodes
 from gcnpipe.graph.part import Part, PartName
 from gcnpipe.training.scores import Scores
 
@@ -34,22 +36,38 @@ class Record(msgspec.Struct, frozen=True, tag_field="format", tag=1):
     runs: int
     digests: dict[Literal["data", "train", "judged"], str]
     metrics: dict[str, Estimate]
+    balanced_nodes: float | None = None  # as many nodes in classes of equal size tell as much
 
     @classmethod
-    def of(cls, scores: Scores, split: dict[PartName, Part], name: PartName, data: str) -> Self:
+    def of(
+        cls,
+        scores: Scores,
+        calibration: Calibration,
+        split: dict[PartName, Part],
+        name: PartName,
+        data: str,
+    ) -> Self:
         """The record of one part of the split. `data` is a digest of the graph."""
         part, runs = split[name], len(scores.logits)
         probabilities = scores.probabilities(part.nodes)
-        singles = scores.of_runs(part) if runs > 1 else {}
-        left_out = _jackknife(part.labels, probabilities)
+        singles = calibration.score_runs(scores, part) if runs > 1 else {}
+        left_out = _jackknife(part.labels, probabilities, calibration)
         metrics = {
             metric: Estimate(
                 value, singles[metric]["std"] if singles else 0.0, left_out.get(metric, [])
             )
-            for metric, value in scoring.score(part.labels, probabilities).items()
+            for metric, value in calibration.score(part.labels, probabilities).items()
         }
         train, judged = _digest_part(split["train"]), _digest_part(part)
-        return cls(name, len(part), runs, {"data": data, "train": train, "judged": judged}, metrics)
+        balanced = round(effective_nodes("balanced_accuracy", 0, part.labels), 1)
+        return cls(
+            name,
+            len(part),
+            runs,
+            {"data": data, "train": train, "judged": judged},
+            metrics,
+            balanced,
+        )
 
 
 class Revision(NamedTuple):
@@ -74,14 +92,16 @@ def _digest_part(part: Part) -> str:
     return hashlib.sha256(np.array([part.nodes, part.labels], "<i4").tobytes()).hexdigest()
 
 
-def _jackknife(labels: Array, probabilities: Array) -> dict[str, list[float]]:
+def _jackknife(
+    labels: Array, probabilities: Array, calibration: Calibration
+) -> dict[str, list[float]]:
     """Each metric without each group in turn, for the metrics that are defined every time."""
     if len(labels) < 2:
         return {}
     sample = np.random.RandomState(0).permutation(len(labels))[:SAMPLE]  # a stream NumPy has frozen
     kept = (np.delete(sample, np.s_[group::GROUPS]) for group in range(min(GROUPS, len(sample))))
-    positive = scoring.rarer(labels)  # or a subset of balanced classes might judge the other one
-    scores = [scoring.score(labels[rows], probabilities[rows], positive) for rows in kept]
+    predicted, positive = calibration.decide(calibration.apply(probabilities)), calibration.positive
+    scores = [scoring.score(labels[r], predicted[r], probabilities[r], positive) for r in kept]
     return {
         metric: [score[metric] for score in scores]
         for metric in scores[0]

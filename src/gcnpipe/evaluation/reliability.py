@@ -1,4 +1,4 @@
-"""How well confidence matches the share of predictions that turn out right."""
+"""How well each class's probability matches the share of nodes that turn out to be of it."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -12,22 +12,24 @@ BINS = 15  # of equal width, as in Guo et al. (2017)
 
 @dataclass(frozen=True)
 class Reliability:
-    """Nodes binned by the probability of their predicted class. Empty bins are left out."""
+    """For each class, the nodes binned by its probability. All arrays are [C, BINS]."""
 
-    confidence: Array  # each bin's mean
-    accuracy: Array
     nodes: Array
+    expected: Array  # the sum of the class's probabilities
+    found: Array  # the nodes that are of the class
 
     @classmethod
     def of(cls, labels: Array, probabilities: Array) -> Self:
-        confidence, right = probabilities.max(1), probabilities.argmax(1) == labels
-        edges = np.arange(1, BINS) / BINS
-        _, bins, nodes = np.unique(
-            np.digitize(confidence, edges), return_inverse=True, return_counts=True
-        )
-        return cls(np.bincount(bins, confidence) / nodes, np.bincount(bins, right) / nodes, nodes)
+        tallies = []
+        for number, column in enumerate(probabilities.T):
+            bins = np.minimum(column * BINS, BINS - 1).astype(int)
+            tallies.append([np.bincount(bins, x, BINS) for x in (None, column, labels == number)])
+        return cls(*np.swapaxes(tallies, 0, 1))
 
     @property
     def error(self) -> float:
-        """Expected calibration error: the gap between confidence and accuracy, per node."""
-        return float(np.average(abs(self.confidence - self.accuracy), weights=self.nodes))
+        """Class-wise calibration error: the share of all probability that is on the wrong class.
+
+        It is halved, since what one class has too much another lacks.
+        """
+        return float(abs(self.expected - self.found).sum() / (2 * self.found.sum()))

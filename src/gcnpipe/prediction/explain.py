@@ -38,7 +38,7 @@ def explain(predictor: Predictor, node: int) -> Explanation:
     graph, hops = predictor.inputs.adjacency, predictor.ensemble.hops
     batch = Batch.around(predictor.inputs, np.array([node]), hops)
     [probabilities] = predictor.probabilities(batch)
-    predicted = int(probabilities.argmax())
+    predicted = int(predictor.calibration.decide(probabilities[None])[0])
     by_node, by_feature = _influence(predictor, batch, predicted)
 
     def ranked(numbers: Array, outcomes: list[Array]) -> list[Cause]:

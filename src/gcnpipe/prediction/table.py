@@ -29,11 +29,11 @@ def prediction_table(
     order = np.argsort(-calibrated, axis=1, kind="stable")
     members = np.take_along_axis(calibration.sets(calibrated), order, axis=1)
     offsets = np.r_[0, members.sum(1).cumsum()].astype(np.int32)
-    rounded = calibrated.T.round(6)
+    rounded, predicted = calibrated.T.round(6), calibration.decide(calibrated)
     columns = {
         "id": ids,
-        "predicted": names.take(order[:, 0]),
-        "confidence": rounded.max(0),
+        "predicted": names.take(predicted),
+        "confidence": rounded[predicted, np.arange(len(predicted))],
         "set": pc.binary_join(pa.ListArray.from_arrays(offsets, names.take(order[members])), "|"),
         "split": pa.repeat("new", len(ids)) if split is None else split,
     }

@@ -33,7 +33,8 @@ def markdown(
         f"## {HEADLINES[verdict(found, metric)]} {name}" + (f" in {metric}" if metric else ""),
         *(CAVEATS[key] for key, digest in after.digests.items() if before.digests[key] != digest),
         _table(["metric", name, new.name, "change (points)", "95% interval", "verdict"], scores),
-        f"Scored on {after.nodes:,} {part} nodes. {_seed_note(before, after)}",
+        f"Scored on {after.nodes:,} {part} nodes. The intervals hold all at once, 95% of the time. "
+        + _seed_note(before, after),
         _table(["param", name, new.name], params) if params else "No params changed.",
     ]
     return "\n\n".join(blocks)
@@ -48,10 +49,8 @@ def _span(difference: Difference) -> str:
 
 def _seed_note(before: Record, after: Record) -> str:
     if min(before.runs, after.runs) == 1:
-        return "The intervals allow for a typical spread between seeds; `train.runs` measures it."
-    return (
-        f"The intervals allow for the spread between seeds ({before.runs} and {after.runs} runs)."
-    )
+        return "They allow for a typical spread between seeds; `train.runs` measures it."
+    return f"They allow for the spread between seeds ({before.runs} and {after.runs} runs)."
 
 
 def _code(value: Any) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcnpipe.core.arrays import Array
-from gcnpipe.evaluation.metrics import wilson_interval
+from gcnpipe.core.scoring import METRIC_NAMES
+from gcnpipe.evaluation.intervals import interval
 from gcnpipe.reports.plots import shorten
 
 FEW_NODES = 100  # below this, accuracy is uncertain by some ten points
@@ -21,7 +22,7 @@ class Diagnosis:
     remedy: str | None = None  # None when all is well
 
 
-def graph_helps(model: float, features_only: float, metric: str, nodes: int) -> Diagnosis:
+def graph_helps(model: float, features_only: float, metric: str, nodes: float) -> Diagnosis:
     evidence = f"Validation {metric} is {model:.1%}, against {features_only:.1%} on features alone."
     standard_error = np.sqrt(model * (1 - model) / nodes)
     if model - features_only > max(standard_error, 0.01):
@@ -48,8 +49,8 @@ def classes_stay_apart(labels: Array, predicted: Array, classes: list[str]) -> D
         "One class swallows the rest",
         f"“{shorten(classes[shares.argmax()], 60)}” is predicted for {shares.max():.0%} of the "
         "validation nodes that belong to other classes.",
-        "If classes differ much in size, set train.class_weights to balanced. If not, the model "
-        "has learnt too little: try another normalize.features.",
+        "If classes differ much in size, set train.select to balanced_accuracy. If not, the "
+        "model has learnt too little: try another normalize.features.",
     )
 
 
@@ -66,10 +67,11 @@ def training_got_going(curves: Mapping[str, Array], best_epoch: int) -> Diagnosi
     )
 
 
-def enough_validation(labels: Array, accuracy: float, classes: int) -> Diagnosis:
-    interval = wilson_interval(accuracy, len(labels))
-    reach = 100 * (interval["high"] - interval["low"]) / 2
-    evidence = f"{len(labels):,} validation nodes measure accuracy to within {reach:.1f} points."
+def enough_validation(labels: Array, metric: str, value: float, classes: int) -> Diagnosis:
+    ends = interval(metric, value, labels)
+    reach = 100 * (ends["high"] - ends["low"]) / 2
+    evidence = f"{len(labels):,} validation nodes measure {METRIC_NAMES[metric]} "
+    evidence += f"to within {reach:.1f} points."
     thin = np.count_nonzero(np.bincount(labels, minlength=classes) < FEW_PER_CLASS)
     if thin:
         evidence += f" Of the {classes:,} classes, {thin:,} {'has' if thin == 1 else 'have'} "

@@ -11,6 +11,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from gcnpipe.core.arrays import Array, load_arrays, save_arrays
+from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.reports import plots
 from gcnpipe.training.scores import Scores
 
@@ -33,7 +34,7 @@ class EmbeddingMap:
     predicted: Array  # [n] class numbers
 
     @classmethod
-    def fit(cls, scores: Scores) -> Self:
+    def fit(cls, scores: Scores, calibration: Calibration) -> Self:
         from sklearn.manifold import TSNE
         from threadpoolctl import threadpool_limits
 
@@ -50,7 +51,8 @@ class EmbeddingMap:
             points = tsne.fit_transform(scores.embeddings[nodes])
         points -= points.min(0)
         points /= np.maximum(points.max(0), np.finfo(np.float32).tiny)
-        return cls(nodes, points, scores.probabilities(nodes).argmax(1))
+        calibrated = calibration.apply(scores.probabilities(nodes))
+        return cls(nodes, points, calibration.decide(calibrated))
 
     def by_size(self) -> list[int]:
         """The classes on the map, commonest first, so that rare ones are drawn on top."""

@@ -13,7 +13,9 @@ from matplotlib.figure import Figure
 
 from gcnpipe.core import scoring
 from gcnpipe.core.arrays import Array
+from gcnpipe.core.scoring import METRIC_NAMES
 from gcnpipe.evaluation import review
+from gcnpipe.evaluation.intervals import effective_nodes, interval
 from gcnpipe.evaluation.reliability import Reliability
 from gcnpipe.reports import diagnoses, embedding, plots
 from gcnpipe.reports.results import Results
@@ -22,35 +24,50 @@ LISTED_NODES = 50
 LISTED_CLASSES = 500
 LONGEST_TEXT = 100  # characters: escaped, a map full of such IDs is still under 2 MB
 PACKAGES = ("gcnpipe", "torch", "numpy", "scipy", "scikit-learn")
-METRIC_NAMES = {
-    "accuracy": "accuracy",
-    "macro_f1": "macro-F1",
-    "balanced_accuracy": "balanced accuracy",
-    "roc_auc": "ROC-AUC",
-    "average_precision": "average precision",
+BASELINE_NAMES = {
+    "label_propagation": "label propagation",
+    "features_only": "features only",
+    "majority": "majority class",
 }
+
+
+def headline(results: Results) -> str:
+    """The result in one line, for the console."""
+    metric, best = results.metric, results.best_baseline
+    ours, theirs = results.test[metric], results.baselines[best]["test"][metric]
+    return (
+        f"Test {METRIC_NAMES[metric]} {ours:.1%}, against {theirs:.1%} for the best baseline, "
+        f"{BASELINE_NAMES[best]}."
+    )
 
 
 def render(results: Results) -> str:
     train, validation, test = (results.split[name] for name in ("train", "validation", "test"))
     probabilities = results.probabilities(test.nodes)
-    predicted = probabilities.argmax(1)
+    predicted = results.calibration.decide(probabilities)
     confusion = scoring.confusion(test.labels, predicted, len(results.classes))
     degrees = review.degrees(results.adjacency, test.nodes)
-    baselines, counts = results.baselines, results.data["class_counts"]
+    metric, counts = results.metric, results.data["class_counts"]
     largest = np.argsort([-counts[name] for name in results.classes], kind="stable")
     template = _environment().get_template("report.html")
     return template.render(
         vars(results),
-        metric=results.metric,
+        metric=metric,
+        interval=interval(metric, results.test[metric], test.labels),
+        validation=results.validation,
+        rivals=BASELINE_NAMES,
         metric_names=METRIC_NAMES,
-        best_baseline=max(baselines, key=lambda name: baselines[name]["test"][results.metric]),
+        best_baseline=results.best_baseline,
         diagnoses=_diagnose(results),
         listed_classes=largest[:LISTED_CLASSES],
         curves_figure=plots.curves(results.curves, results.train["best_epoch"]),
         stacked_curves_figure=plots.curves(results.curves, results.train["best_epoch"], True),
         confusion_figure=plots.confusion(confusion, results.classes),
-        reliability_figure=plots.reliability(Reliability.of(test.labels, probabilities)),
+        reliability_figure=plots.reliability(
+            Reliability.of(test.labels, probabilities),
+            results.classes,
+            results.calibration.positive,
+        ),
         by_degree=accuracy_by_degree(degrees, predicted == test.labels),
         legend_classes=embedding.LEGEND_CLASSES,
         to_label=_to_label(results),
@@ -76,14 +93,18 @@ def accuracy_by_degree(degrees: Array, right: Array) -> list[dict[str, Any]]:
 
 
 def _diagnose(results: Results) -> list[diagnoses.Diagnosis]:
-    part, ours = results.split["validation"], results.train["validation"]
+    part, ours = results.split["validation"], results.validation
     theirs = results.baselines["features_only"]["validation"]
-    metric, predicted = results.metric, results.probabilities(part.nodes).argmax(1)
+    metric, predicted = (
+        results.metric,
+        results.calibration.decide(results.probabilities(part.nodes)),
+    )
+    nodes = effective_nodes(metric, ours[metric], part.labels)
     found = [
-        diagnoses.graph_helps(ours[metric], theirs[metric], METRIC_NAMES[metric], len(part)),
+        diagnoses.graph_helps(ours[metric], theirs[metric], METRIC_NAMES[metric], nodes),
         diagnoses.classes_stay_apart(part.labels, predicted, results.classes),
         diagnoses.training_got_going(results.curves, results.train["best_epoch"]),
-        diagnoses.enough_validation(part.labels, ours["accuracy"], len(results.classes)),
+        diagnoses.enough_validation(part.labels, metric, ours[metric], len(results.classes)),
     ]
     return sorted(found, key=lambda diagnosis: diagnosis.remedy is None)
 

@@ -15,7 +15,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, PercentFormatter
 
 from gcnpipe.core.arrays import Array
 from gcnpipe.core.files import atomic
@@ -129,26 +129,33 @@ def confusion(counts: Array, classes: list[str]) -> Figure:
 
 
 @style()
-def reliability(bins: Reliability) -> Figure:
-    """Accuracy against confidence, above the number of nodes at each confidence."""
+def reliability(bins: Reliability, classes: list[str], positive: int | None) -> Figure:
+    """A dot for each class and bin, above the nodes in each bin. Of two classes, the positive."""
+    rows = slice(None) if positive is None else [positive]
+    name = "the class" if positive is None else f"“{shorten(classes[positive])}”"
+    nodes = bins.nodes[rows]
+    filled = nodes > 0
+    stated, actual = (x[rows][filled] / nodes[filled] for x in (bins.expected, bins.found))
+
     figure = Figure((4.6, 5))
     axes = add_axes(figure, 0.75, 1.45, 3.6, 3.15)
     axes.plot([0, 1], [0, 1], c=MUTED, lw=0.8, ls="--", label="perfect")
-    area = 12 + 130 * np.sqrt(bins.nodes / bins.nodes.max())
-    axes.plot(bins.confidence, bins.accuracy, c=BLUE, lw=1, alpha=0.4)
+    area = 4 + 140 * np.sqrt(nodes[filled] / nodes.max())
     label = f"this model (error {bins.error:.1%})"
-    axes.scatter(bins.confidence, bins.accuracy, area, BLUE, lw=0, clip_on=False, label=label)
-    axes.set(title="Reliability", ylabel="share correct", xlim=(0, 1), ylim=(0, 1), xticklabels=[])
+    axes.scatter(stated, actual, area, BLUE, lw=0, alpha=0.7, clip_on=False, label=label)
+    axes.set(title="Reliability", ylabel=f"share that are of {name}", xticklabels=[])
+    axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid()
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper left")
 
     counts = add_axes(figure, 0.75, 0.5, 3.6, 0.7)
-    centres = (np.minimum(bins.confidence * BINS // 1, BINS - 1) + 0.5) / BINS
-    counts.bar(centres, bins.nodes, 0.9 / BINS, color=BLUE, alpha=0.5)
-    counts.set(xlabel="confidence", ylabel="nodes", xlim=(0, 1))
+    centres = (np.arange(BINS) + 0.5) / BINS
+    counts.bar(centres, nodes.sum(0), 0.9 / BINS, color=BLUE, alpha=0.5, log=True)
+    counts.set(xlabel=f"probability of {name}", ylabel="nodes", xlim=(0, 1), ylim=(0.5, None))
+    counts.minorticks_off()
     counts.xaxis.set_major_formatter(PercentFormatter(1))
-    counts.yaxis.set_major_locator(MaxNLocator(2, integer=True))
+    counts.yaxis.set_major_locator(LogLocator(numticks=4))
     counts.yaxis.set_major_formatter(EngFormatter(sep=""))
     return figure
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from gcnpipe.core.arrays import Array, chunks
+from gcnpipe.core.arrays import Array
+from gcnpipe.core.scoring import leading_metric
 from gcnpipe.evaluation.calibration import Calibration
 from gcnpipe.graph.part import Part, PartName
 from gcnpipe.reports.embedding import EmbeddingMap
@@ -34,17 +35,20 @@ class Results:
     test: dict[str, Any]
     baselines: dict[str, Any]
 
+    @cached_property
+    def validation(self) -> dict[str, float]:
+        part = self.split["validation"]
+        return self.calibration.score(part.labels, self.scores.probabilities(part.nodes))
+
     @property
     def metric(self) -> str:
         """The one to lead with: what training aimed at, if both parts can measure it."""
-        select = self.training.select
-        if select in self.test and select in self.train["validation"]:
-            return select
-        return "balanced_accuracy" if self.training.class_weights == "balanced" else "accuracy"
+        return leading_metric(self.calibration.metric, self.test, self.validation)
+
+    @property
+    def best_baseline(self) -> str:
+        return max(self.baselines, key=lambda name: self.baselines[name]["test"][self.metric])
 
     def probabilities(self, nodes: Array) -> Array:
         """Calibrated class probabilities [n, C]."""
-        calibrated = np.empty((len(nodes), len(self.classes)), np.float32)
-        for rows in chunks(len(nodes), self.scores.logits[:, 0].size):
-            calibrated[rows] = self.calibration.apply(self.scores.probabilities(nodes[rows]))
-        return calibrated
+        return self.calibration.apply(self.scores.probabilities(nodes))

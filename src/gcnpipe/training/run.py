@@ -37,8 +37,8 @@ class Run:
         self.history: list[Epoch] = []
         self.best_epoch = 0
         self._checked: Tensor | None = None  # the latest validation pass
-        metrics = scoring.metrics_for(feed.validation.loss.labels, len(task.classes))
-        self._merit = metrics.get(task.params.select)
+        known = np.r_[task.train.labels, task.validation.labels]
+        self._positive = scoring.positive_class(known, len(task.classes))
 
     @property
     def finished(self) -> bool:
@@ -90,7 +90,7 @@ class Run:
             gradient = pull.add_(gradient) if rows is None else pull.index_add_(1, rows, gradient)
         if not self.charted:
             return gradient.t(), (0.0, 0.0)
-        accuracy = scoring.accuracy(step.loss.labels, labelled.cpu().numpy().T)
+        accuracy = scoring.accuracy(step.loss.labels, labelled.cpu().numpy().argmax(0))
         return gradient.t(), (step.loss(labelled), accuracy)
 
     def _teacher(self, batch: Batch) -> Tensor:
@@ -109,12 +109,17 @@ class Run:
         self._checked = self._predict(step.batch)
         self.ranks.follow([self._checked])
         log_p = _labelled(self._checked, step)
-        loss, labels, scores = step.loss(log_p), step.loss.labels, log_p.cpu().numpy().T
-        accuracy = scoring.accuracy(labels, scores)
-        if self._merit is scoring.accuracy:
+        loss, labels, scores = step.loss(log_p), step.loss.labels, log_p.cpu().numpy()
+        predicted, select = scores.argmax(0), self.params.select
+        accuracy = scoring.accuracy(labels, predicted)
+        if select == "accuracy":
             merit = accuracy
+        elif select == "balanced_accuracy":
+            merit = scoring.balanced_accuracy(labels, predicted)
+        elif select == "roc_auc" and np.ptp(labels):
+            merit = scoring.roc_auc(labels == self._positive, np.exp(scores[self._positive]))
         else:
-            merit = self._merit(labels, np.exp(scores)) if self._merit else -loss
+            merit = -loss
         return Epoch(train_loss, loss, train_accuracy, accuracy, merit)
 
 

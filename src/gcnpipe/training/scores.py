@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 
 from gcnpipe.core.arrays import Array, chunks, load_arrays, save_arrays
-from gcnpipe.core.scoring import score, softmax
-from gcnpipe.graph.part import Part
+from gcnpipe.core.scoring import softmax
 
 
 @dataclass(frozen=True)
@@ -24,15 +23,6 @@ class Scores:
         for rows in chunks(len(nodes), runs * classes):
             mean[rows] = softmax(self.logits[:, nodes[rows]]).mean(0)
         return mean
-
-    def of_runs(self, part: Part) -> dict[str, dict[str, float]]:
-        """The mean and sample standard deviation of each metric over the single runs."""
-        runs = [score(part.labels, softmax(logits[part.nodes])) for logits in self.logits]
-        columns = {name: np.array([run[name] for run in runs]) for name in runs[0]}
-        return {
-            name: {"mean": round(float(v.mean()), 6), "std": round(float(v.std(ddof=1)), 6)}
-            for name, v in columns.items()
-        }
 
     def save(self, folder: Path) -> None:
         save_arrays(folder / "scores.npz", logits=self.logits, embeddings=self.embeddings)

@@ -2,17 +2,21 @@
 
 from typing import Any
 
-from gcnpipe.core.scoring import score
+from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.evaluation.decision import Goal
 from gcnpipe.training.ensemble import Trained
 
 _CURVES = "train_loss", "validation_loss", "train_accuracy", "validation_accuracy"
 
 
 def summarize(trained: Trained) -> dict[str, Any]:
-    part, scores = trained.task.validation, trained.scores
-    summary: dict[str, Any] = {"validation": score(part.labels, scores.probabilities(part.nodes))}
+    task, scores, part = trained.task, trained.scores, trained.task.validation
+    goal = Goal.of(task.train, part, task.classes, task.params)
+    calibration = Calibration.fit(scores, part, CalibrateParams(), goal)
+    probabilities = scores.probabilities(part.nodes)
+    summary: dict[str, Any] = {"validation": calibration.score(part.labels, probabilities)}
     if len(scores.logits) > 1:
-        summary["runs"] = scores.of_runs(part)
+        summary["runs"] = calibration.score_runs(scores, part)
     if trained.plan.sampled:
         summary["exact_first_hop"] = trained.plan.exact_first_hop
     if trained.task.ranks.count > 1:
