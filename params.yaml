@@ -2,24 +2,30 @@
 
 data:
   source: cora                # cora, citeseer, planetoid/{cora,citeseer,pubmed}, a URL, or files
-  sha256: null                # the checksum of a URL, or a pin for PubMed
+  sha256: null                # the checksum of a URL
   files: {}                   # when source is files: paths under nodes, edges, features or graph
 
 prepare:
   id: null                    # the nodes' ID column; null finds it, or numbers the rows
   label: null                 # the column to predict
+  task: null                  # classification; null tells it from the labels
+  classes: []                 # labels that are classes, whatever they look like
   unlabelled: []              # what marks an unknown label, besides a blank
   split: null                 # a column that says train, validation or test
   edge_from: null             # the edges' two ID columns; null finds them
   edge_to: null
   weight: null                # the edges' weight column; null finds it, false reads none
   columns: {}                 # column: number, boolean, category, date, text, list or ignore
+  keep: []                    # columns that may nearly give the label, as they are known before it
+  date_order: null            # day_first or month_first, for dates that do not show it
   encodings: {}               # of text files that are not UTF-8, such as {nodes: cp1252}
+  shape: null                 # the columns that init found; a change in them or the classes stops a run
 
 normalize:
   adjacency: symmetric        # symmetric or random_walk
   features: unit              # each row sums to one (sum), has unit length (unit), or none
   directed: false             # keep incoming and outgoing neighbours apart
+  weight_unit: null           # the edge weight that counts as one; null is the median
 
 split:
   strategy: classic           # classic, per_class, by_position, fractions or given

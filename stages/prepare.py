@@ -15,7 +15,8 @@ def main() -> None:
     params, paths = PrepareParams.load(), DataParams.load().paths()
     with as_watched(paths):  # readers may map a file, and so read it as late as `prepare`
         graph = read_graph(paths, params)
-        prepared = prepare(graph, params)
+        prepared = prepare(graph, graph.params)
+    print(*prepared.lines(), sep="\n")
     prepared.save(layout.PREPARED)
     write_json(layout.DATA_SUMMARY, summarize(graph, prepared.features))
 

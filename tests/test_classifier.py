@@ -77,7 +77,9 @@ def test_new_nodes_get_what_a_full_pass_over_the_enlarged_graph_gives(
     parts = saved.inputs.features, saved.encoders.transform(new)
     features = sp.vstack([sp.csr_array(part) for part in parts])
     weights = np.r_[graph.weights, new.weights] if linked else graph.weights
-    params = NormalizeParams(features="none", directed=directed)
+    params = NormalizeParams(
+        features="none", directed=directed, weight_unit=saved.inputs.weight_unit
+    )
     whole = normalize(np.r_[graph.edges, new.edges], weights, features, params)
     full = softmax(saved.ensemble.logits(whole, np.arange(320))).mean(0)[300:]
     np.testing.assert_allclose(fitted.predict_proba(new), saved.calibration.apply(full), atol=1e-4)
@@ -99,9 +101,35 @@ def test_new_nodes_can_come_as_matrices():
         Graph.from_matrices(links[:200, :200], features[:200], labels[:200])
     )
     new = Graph.from_matrices(links, features[200:], known=fitted.ids_)
-    assert (fitted.predict(new) == labels[200:].astype(str)).mean() > 0.9
+    assert (fitted.predict(new) == labels[200:]).mean() > 0.9
     with pytest.raises(UserError, match="known="):
         fitted.predict(Graph.from_matrices(links[:200, :200], features[:200]))
+
+
+@pytest.mark.parametrize("kind", [np.int16, np.float64, bool])
+def test_ids_and_labels_come_back_in_their_own_type(kind, tmp_path):
+    labels = (
+        np.arange(240) % 12 * (kind is not bool) + np.arange(240) % 2 * (kind is bool)
+    ).astype(kind)
+    nodes = pd.DataFrame({"key": 7 * np.arange(240), "size": labels + np.linspace(0, 0.1, 240)})
+    graph = Graph.from_frames(nodes.assign(label=labels))
+    NodeClassifier(epochs=200, runs=1, kind="mlp", dropout=0).fit(graph).save(tmp_path)
+    fitted = NodeClassifier.load(tmp_path)
+    assert fitted.classes_.dtype == kind and (fitted.classes_ == np.unique(labels)).all()
+    assert (fitted.classes_[fitted.predict_proba().argmax(1)] == labels).mean() > 0.5
+    table = fitted.predict_table()
+    assert table["id"].equals(nodes["key"]) and (table["predicted"] == fitted.predict()).all()
+    assert fitted.ids_.to_pylist() == nodes["key"].tolist()
+    for new, ids in ({"key": [3, 4], "size": [0, 1]}, [3, 4]), ({"key": ["a"], "size": [0]}, ["a"]):
+        new = Graph.from_frames(pd.DataFrame(new), known=fitted.ids_)
+        assert fitted.predict_table(new)["id"].tolist() == ids
+
+
+def test_what_is_left_out_is_said(tables):
+    with pytest.warns(UserWarning, match="hold only one value: unit"):
+        fitted = NodeClassifier(**QUICK).fit(Graph.from_frames(tables[0].assign(unit="kg")))
+    with pytest.warns(UserWarning, match="the model did not learn from them: colour$"):
+        fitted.predict(Graph.from_frames(tables[2].assign(colour=1), known=fitted.ids_))
 
 
 def test_an_ignored_column_is_no_feature(tables):

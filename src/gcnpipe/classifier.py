@@ -11,25 +11,24 @@ import pyarrow as pa
 
 from gcnpipe.core import layout
 from gcnpipe.core.arrays import Array
-from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.core.errors import UserError, suggest, warn
 from gcnpipe.core.files import SCRATCH, atomic_files, finish_moves, read_json, whole, write_json
 from gcnpipe.core.params import plain
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
 from gcnpipe.evaluation.metrics import evaluate
-from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import Graph
+from gcnpipe.graph.idmap import Types
+from gcnpipe.graph.ids import row_numbers
 from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.prediction.predictor import Predictor
 from gcnpipe.prediction.table import known_tables, prediction_table
 from gcnpipe.preprocessing.normalize import normalize
-from gcnpipe.preprocessing.prepare import prepare
-from gcnpipe.preprocessing.split import SplitParams, make_split
+from gcnpipe.project.choices import choose
 from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
 from gcnpipe.training.ensemble import train
 from gcnpipe.training.recipes import find_recipe
 from gcnpipe.training.scores import Scores
 from gcnpipe.tuning.settings import Settings
-from gcnpipe.tuning.suited import suited_settings, suited_strategy
 
 _MARK = "classifier.json"  # tells a folder that `save` wrote from any other
 
@@ -61,29 +60,38 @@ class NodeClassifier:
         """Train on one part of the labels, stop on a second, and keep a third for `metrics_`."""
         _require_graph(graph)
         calibrate = CalibrateParams.parse({"coverage": self.coverage})
-        split = SplitParams.parse({"strategy": suited_strategy(graph)} | self.split)
-        parts = make_split(graph.labels, graph.ids, graph.parts, split)
-        prepared = prepare(graph, PrepareParams.parse({"columns": graph.kinds}))
+        choices = choose(graph, **self.split)
+        warn(choices.prepared.warnings)
+        prepared, parts = choices.prepared, choices.parts
+        chosen = self._overridden(choices.settings)
         features, seen = prepared.features, (parts["train"], parts["validation"])
-        chosen = self._overridden(suited_settings(features, *seen))
         inputs = normalize(graph.edges, graph.weights, features, chosen.normalize)
         trained = train(inputs, *seen, graph.classes, chosen.model, chosen.train)
         calibration = Calibration.fit(trained.scores, parts["validation"], calibrate)
         self._predictor = Predictor(
-            trained.ensemble, calibration, inputs, prepared.encoders, graph.ids
+            trained.ensemble,
+            calibration,
+            inputs,
+            prepared.encoders,
+            graph.ids,
+            Types(graph.id_type, graph.label_type),
         )
         self._scores, self._parts = trained.scores, parts
+        self.notes_ = choices.notes()
         return self
 
     def predict(self, new: Graph | None = None) -> Array:
-        """Class names [n]: of every node of the fitted graph, or of `new` nodes."""
-        return self.classes_[self.predict_proba(new).argmax(1)]
+        """Classes [n]: of every node of the fitted graph, or of `new` nodes."""
+        return self._typed_classes[self._probabilities(new).argmax(1)]
 
     def predict_proba(self, new: Graph | None = None) -> Array:
         """Calibrated probabilities [n, C], in the order of `classes_`.
 
         Build `new` with `Graph.from_frames(nodes, edges, known=classifier.ids_)`.
         """
+        return self._probabilities(new)[:, self._typed_classes.argsort()]
+
+    def _probabilities(self, new: Graph | None) -> Array:
         fitted = self._fitted
         if new is None:
             return fitted.calibration.apply(self._scores.probabilities())
@@ -92,6 +100,7 @@ class NodeClassifier:
             raise UserError(
                 "Build new nodes with known=classifier.ids_, or pass nothing for the fitted ones."
             )
+        warn(fitted.warnings(new))
         return fitted.classify(new)
 
     def predict_table(self, new: Graph | None = None) -> pd.DataFrame:
@@ -100,18 +109,31 @@ class NodeClassifier:
         model = fitted.ensemble.classes, fitted.calibration
         if new is None:
             tables = list(known_tables(fitted.ids, self._scores, *model, self._parts))
+            id_type = fitted.types.ids
         else:
-            probabilities = self.predict_proba(new)
-            tables = [prediction_table(new.ids, probabilities, *model)]
-        return pa.concat_tables(tables).to_pandas()
+            probabilities, ids, id_type = self._probabilities(new), new.ids, new.id_type
+            if new.params.id in fitted.encoders.columns:  # a feature, which passed for an ID
+                ids, id_type = row_numbers(len(new), new.known), "int64"
+            tables = [prediction_table(ids, probabilities, *model)]
+        table, types = pa.concat_tables(tables), {"id": id_type, "predicted": fitted.types.labels}
+        schema = pa.schema(
+            (field.name, types.get(field.name, field.type)) for field in table.schema
+        )
+        return table.cast(schema).to_pandas()
 
     @property
     def classes_(self) -> Array:
-        return np.array(self._fitted.ensemble.classes, object)
+        """Sorted, and in the type that the labels came in."""
+        return np.sort(self._typed_classes)
 
     @property
     def ids_(self) -> pa.Array:
-        return self._fitted.ids
+        return self._fitted.ids.cast(self._fitted.types.ids)
+
+    @property
+    def _typed_classes(self) -> Array:
+        classes = pa.array(self._fitted.ensemble.classes).cast(self._fitted.types.labels)
+        return classes.to_numpy(zero_copy_only=False)
 
     @property
     def embeddings_(self) -> Array:

@@ -7,7 +7,10 @@ from gcnpipe.prediction.revised import Revised
 from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
 
 FORMS = st.builds(
-    NormalizeParams, adjacency=st.sampled_from(["symmetric", "random_walk"]), directed=st.booleans()
+    NormalizeParams,
+    weight_unit=st.just(1.0),
+    adjacency=st.sampled_from(["symmetric", "random_walk"]),
+    directed=st.booleans(),
 )
 
 

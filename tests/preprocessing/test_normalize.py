@@ -13,7 +13,7 @@ def adjacency(weights=None, **params):
 
 
 @pytest.mark.parametrize(
-    ("weights", "first", "second"), [(None, 1, 1), (np.float32([2, 4, 3, 0.5, 9]), 5, 0.5)]
+    ("weights", "first", "second"), [(None, 1, 1), (np.float32([2, 4, 3, 0.5, 9]), 5 / 3, 0.5 / 3)]
 )
 def test_both_forms_follow_their_formulas(weights, first, second):
     looped = np.eye(4)
@@ -42,3 +42,13 @@ def test_coras_adjacency_has_the_known_entries(cora, tmp_path):
     assert matrix.nnz == 13_264
     assert matrix.sum() == pytest.approx(2505.339, abs=1e-3)
     np.testing.assert_allclose(Inputs.load(tmp_path).features.sum(1), 1, 1e-5)
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e9])
+def test_the_unit_of_the_weights_does_not_matter(unit):
+    edges, weights = np.array([[0, 1], [1, 2], [2, 3]]), np.float32([1, 4, 2])
+    plain, scaled = (
+        normalize(edges, weights * factor, np.eye(4), NormalizeParams()).adjacency.matrix.toarray()
+        for factor in (1, unit)
+    )
+    np.testing.assert_allclose(scaled, plain, rtol=1e-5)

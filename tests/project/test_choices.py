@@ -5,7 +5,6 @@ import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 
-from gcnpipe.evaluation.gate import GateParams
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import Graph
 from gcnpipe.preprocessing.normalize import NormalizeParams
@@ -24,24 +23,23 @@ def with_classes(*sizes, **changes):
 
 
 def chosen(graph):
-    return choose(graph, PrepareParams()).params
+    return choose(graph).params()
 
 
 @pytest.mark.parametrize(
-    ("sizes", "weights", "select", "accuracy", "others"),
+    ("sizes", "weights", "select"),
     [
-        ((500, 500), "none", "accuracy", 0.55, {}),
-        ((50, 30, 20, 1), "none", "loss", 0.54, {}),
-        ((800, 200), "none", "roc_auc", None, {"roc_auc": 0.55}),
-        ((4000, 10), "balanced", "balanced_accuracy", None, {"balanced_accuracy": 0.55}),
-        ((900, 900, 10), "balanced", "balanced_accuracy", None, {"balanced_accuracy": 0.4}),
+        ((500, 500), "none", "accuracy"),
+        ((50, 30, 20, 1), "none", "loss"),
+        ((800, 200), "none", "roc_auc"),
+        ((4000, 10), "balanced", "balanced_accuracy"),
+        ((900, 900, 10), "balanced", "balanced_accuracy"),
     ],
 )
-def test_training_and_gate_suit_the_classes(sizes, weights, select, accuracy, others):
+def test_training_suits_the_classes(sizes, weights, select):
     params = chosen(with_classes(*sizes))
     assert (params["train"]["class_weights"], params["train"]["select"]) == (weights, select)
-    assert params["gate"] == {"min_accuracy": accuracy, "at_least": others}
-    for schema in (PrepareParams, NormalizeParams, SplitParams, TrainParams, GateParams):
+    for schema in (PrepareParams, NormalizeParams, SplitParams, TrainParams):
         schema.parse(params[schema.section])
 
 
@@ -60,10 +58,10 @@ def test_the_datas_own_split_is_used_if_it_has_test_labels(parts, strategy):
 def test_a_restating_column_is_ignored_and_reported():
     graph = with_classes(30, 30)
     graph = replace(graph, columns=graph.columns.append_column("outcome", [graph.labels + 5]))
-    choices = choose(graph, PrepareParams())
-    assert choices.params["prepare"] == {"columns": {"age": "number", "outcome": "ignore"}}
-    assert "Column 'outcome' restates the label, so it is ignored" in choices.notes
-    assert prepare(graph, PrepareParams(**choices.params["prepare"])).encoders.names == ["age"]
+    choices = choose(graph)
+    assert choices.params()["prepare"]["columns"] == {"age": "number", "outcome": "ignore"}
+    assert "Columns left out, as they restate the label: outcome" in choices.notes()
+    assert prepare(graph, choices.prepared.params).encoders.names == ["age"]
 
 
 def test_no_choice_reads_a_test_label():

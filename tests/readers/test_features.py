@@ -90,3 +90,24 @@ def test_files_that_cannot_hold_what_is_named(read, tmp_path):
 def test_numbers_with_exponents_are_no_ids(read):
     graph = read(**TABLES, features="x,y\n1e-3,1\n2e-3,1\n3e-3,2\n")
     assert graph.columns["x"].to_pylist() == [0.001, 0.002, 0.003]
+
+
+def test_a_split_in_a_features_table_is_no_feature(read):
+    nodes, edges = "id,label\na,x\nb,y\nc,x\n", "from,to\na,b\n"
+    graph = read(nodes=nodes, edges=edges, features="id,mass,set\nc,1,test\na,2,train\nb,3,val\n")
+    assert (graph.columns.column_names, graph.parts.tolist()) == (["mass"], [[0, 1, 2]])
+
+
+def test_a_database_null_is_missing_in_every_column(read):
+    graph = read(nodes="id,mass,town,label\na,\\N,\\N,x\nb,2,Ely,y\nc,3,Rye,\\N\n", edges="a,b\n")
+    assert graph.columns.to_pydict() == {"mass": [None, 2, 3], "town": [None, "Ely", "Rye"]}
+    assert graph.labels.tolist() == [0, 1, -1]
+
+
+def test_each_files_encoding_is_recorded(read):
+    nodes, features = (
+        "id,label\na,été\nb,thé\n".encode("utf-16"),
+        "id,âge\na,1\nb,2\n".encode("utf-16"),
+    )
+    graph = read(nodes=nodes, edges="a,b\n", features=features)
+    assert (graph.classes, set(graph.params.encodings)) == (["thé", "été"], {"nodes", "features"})

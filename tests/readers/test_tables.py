@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.graph import table
-from gcnpipe.graph.columns import PrepareParams, fold
+from gcnpipe.graph.columns import fold
 from gcnpipe.readers import parquet
-from gcnpipe.readers.read import resolve
 
 NODES = "id,age,score,is_fraud\n007,34,0.5,no\nNA,51,-1.25,yes\n7,28,,\nü,45,1200.5,no\n"
 EDGES = "source,target,weight\n007,NA,0.5\n7,ü,2\nü,007,1.25\n"
@@ -183,12 +182,10 @@ def test_missing_files(read, tmp_path):
         read(nodes=NODES)
 
 
-def test_resolve_names_the_columns_as_the_files_do(read, tmp_path):
-    read(nodes=NODES, edges="weight,To,From\n1,NA,7\n", label="is_fraud")
-    files = {role: tmp_path / f"{role}.csv" for role in ("nodes", "edges")}
-    assert resolve(files, PrepareParams(label="Is Fraud")) == PrepareParams(
-        id="id", label="is_fraud", edge_from="From", edge_to="To", weight="weight"
-    )
+def test_the_params_name_the_columns_as_the_files_do(read):
+    found = read(nodes=NODES, edges="weight,To,From\n1,NA,7\n", label="Is Fraud").params
+    assert (found.id, found.label, found.weight) == ("id", "is_fraud", "weight")
+    assert (found.edge_from, found.edge_to) == ("From", "To")
 
 
 def test_new_nodes(read):

@@ -18,6 +18,10 @@ def _column(text: str) -> Any:
     return typer.Option(help=text, metavar="COLUMN")
 
 
+def _label(text: str, *names: str) -> Any:
+    return typer.Option(*names, help=f"{text} May be repeated.", metavar="LABEL")
+
+
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="It may already hold your data.")],
     nodes: Annotated[Path | None, _file("A table with a row for each node.")] = None,
@@ -25,41 +29,66 @@ def init(
     features: Annotated[Path | None, _file("A matrix, or JSON lists of indices.")] = None,
     graph: Annotated[Path | None, _file("A whole graph: LINQS, .npz or Planetoid.")] = None,
     label: Annotated[str | None, _column("What to predict.")] = None,
+    task: Annotated[str | None, typer.Option(help="classification; found if left out.")] = None,
     id: Annotated[str | None, _column("The nodes' IDs; found if left out.")] = None,
-    unlabelled: Annotated[
-        list[str] | None, typer.Option(metavar="LABEL", help="Means unknown. May be repeated.")
-    ] = None,
+    unlabelled: Annotated[list[str] | None, _label("Means unknown.")] = None,
+    classes: Annotated[list[str] | None, _label("A class, as it is spelt.", "--class")] = None,
     split: Annotated[str | None, _column("Says train, validation or test.")] = None,
     ignore: Annotated[list[str] | None, _column("Not a feature. May be repeated.")] = None,
+    keep: Annotated[list[str] | None, _column("A feature, though it seems a leak.")] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=KIND", help="Such as zip=category.")
+    ] = None,
+    date_order: Annotated[str | None, typer.Option(help="day_first or month_first.")] = None,
+    encoding: Annotated[
+        list[str] | None, typer.Option(metavar="FILE=CODEC", help="Such as nodes=cp1252.")
+    ] = None,
     edge_from: Annotated[str | None, _column("Where an edge starts; found if left out.")] = None,
     edge_to: Annotated[str | None, _column("Where an edge ends; found if left out.")] = None,
     weight: Annotated[str | None, _column("The edges' weights.")] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Fit an existing project to new columns or classes.")
+    ] = False,
     upgrade: Annotated[
         bool, typer.Option("--upgrade", help="Fit an existing project to this version of gcnpipe.")
     ] = False,
 ) -> None:
     """Make DIR a project for your graph, or for Cora if you name no files."""
-    from gcnpipe.project.create import check_folder, create_project, upgrade_project
+    from gcnpipe.project import examine
+    from gcnpipe.project.create import check_folder, create_project
     from gcnpipe.project.tools import SCRIPTS
 
     given = {"nodes": nodes, "edges": edges, "features": features, "graph": graph}
     files = {role: path.expanduser() for role, path in given.items() if path}
-    named = {"label": label, "id": id, "unlabelled": unlabelled, "split": split, "weight": weight}
-    named |= {"edge_from": edge_from, "edge_to": edge_to}
+    named = {
+        "label": label,
+        "task": task,
+        "id": id,
+        "unlabelled": unlabelled,
+        "classes": classes,
+        "split": split,
+        "columns": _pairs("--column", column) | dict.fromkeys(ignore or [], "ignore"),
+        "keep": keep,
+        "date_order": date_order and date_order.replace("-", "_"),
+        "encodings": _pairs("--encoding", encoding),
+        "edge_from": edge_from,
+        "edge_to": edge_to,
+        "weight": weight,
+    }
     options: dict[str, Any] = {key: value for key, value in named.items() if value}
-    if ignore:
-        options["columns"] = dict.fromkeys(ignore, "ignore")
-    if options and not files:
+    if options and not (files or accept):
         raise UserError("columns are named, but no files. Add --nodes FILE --edges FILE.")
+    if files and (upgrade or accept):
+        raise UserError("--upgrade and --accept take no files. To change them, edit params.yaml.")
 
     if upgrade:
-        if files:
-            raise UserError("--upgrade takes no files. To change them, edit params.yaml.")
-        old = upgrade_project(folder)
-        print(f"Renewed dvc.yaml; the old one is now {old}." if old else "dvc.yaml is up to date.")
-    else:
+        _upgrade(folder)
+    if accept:
+        examine.accept(folder, options)
+        print(f"Recorded the data's shape in {folder / 'params.yaml'}.")
+    if not (upgrade or accept):
         check_folder(folder, files)
-        create_project(folder, files, _examine(files, options) if files else {})
+        create_project(folder, files, examine.examine(files, options) if files else {})
         print(f"Made the project. Its settings are in {folder / 'params.yaml'}.")
 
     print("Next:")
@@ -68,13 +97,24 @@ def init(
     print(f"  cd {shlex.quote(str(folder))} && dvc repro")
 
 
-def _examine(files: dict[str, Path], options: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """Read the graph, print what was found, and return the settings that suit it."""
-    from gcnpipe.graph.columns import PrepareParams
-    from gcnpipe.project.choices import choose
-    from gcnpipe.readers.read import read_graph, resolve
+def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    pairs = [pair.rpartition("=") for pair in given or []]
+    if odd := [value for name, _, value in pairs if not name]:
+        raise UserError(f"{option} {odd[0]} needs a name before it, as in NAME={odd[0]}.")
+    return {name: value for name, _, value in pairs}
 
-    params = resolve(files, PrepareParams.parse(options))
-    choices = choose(read_graph(files, params), params)
-    print(*choices.notes, sep="\n")
-    return choices.params | {"prepare": params.as_dict() | choices.params.get("prepare", {})}
+
+def _upgrade(folder: Path) -> None:
+    from gcnpipe.core.params import update_params
+    from gcnpipe.project.create import upgrade_project
+    from gcnpipe.project.examine import earlier_readings
+
+    readings = earlier_readings(folder)
+    old = upgrade_project(folder)
+    print(f"Renewed dvc.yaml; the old one is now {old}." if old else "dvc.yaml is up to date.")
+    if readings:
+        update_params(readings, folder / "params.yaml")
+        print(
+            "Labels and weights are read as before: see prepare.classes and normalize.weight_unit."
+            "\nTo have a new column or class stop a run, do `gcnpipe init . --accept` once."
+        )

@@ -1,9 +1,10 @@
 """The `gcnpipe` command. Each subcommand imports the library only when it runs."""
 
 from importlib import metadata
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from gcnpipe.cli.compare import compare
 from gcnpipe.cli.explain import explain
@@ -12,7 +13,20 @@ from gcnpipe.cli.init import init
 from gcnpipe.cli.predict import predict
 from gcnpipe.cli.recipe import recipe
 from gcnpipe.cli.tune import tune
-from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.errors import UserError, exit_on_error
+
+
+class _Command(TyperCommand):
+    """Refuses an option that is given twice, where the last would quietly replace the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            if given.count(option) > 1 and not option.multiple:
+                remedy = "Join the files into one." if option.metavar == "FILE" else "Keep one."
+                raise UserError(f"{option.opts[0]} is given twice, and takes one value. {remedy}")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     help="Label every node of a graph. Start with `gcnpipe init DIR`, then `dvc repro` in DIR.",
@@ -22,7 +36,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (init, recipe, tune, compare, gate, predict):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 app.command(context_settings={"ignore_unknown_options": True})(explain)  # an ID may be -5
 
 

@@ -39,9 +39,8 @@ def predict(
     model = predictor.ensemble.classes, predictor.calibration
     table = prediction_table(new.ids, predictor.classify(new, once=True), *model)
     write_predictions(out, [table])
-    for what, count in new.dropped.items():
-        if count:
-            print(f"Left out {count:,} {what.replace('_', ' ')}.")
+    for line in [*new.warnings, *predictor.warnings(new)]:
+        print(line)
     print(f"Classified {len(new):,} new nodes, with {len(new.edges):,} edges, into {out}.")
     if alone := len(np.setdiff1d(new.known + np.arange(len(new)), new.edges)):
         print(f"New nodes with no edge, and so no help from neighbours: {alone:,}.")

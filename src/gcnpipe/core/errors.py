@@ -2,12 +2,19 @@
 
 import difflib
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 
 class UserError(ValueError):
     """Bad input. The message names the file, row or key, and the remedy."""
+
+
+def warn(lines: Iterable[str]) -> None:
+    """Tell the caller of the Python API what a command would print about left-out data."""
+    for line in lines:
+        warnings.warn(line, stacklevel=3)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -77,3 +77,10 @@ def _decimals_as_text(cells: pa.Array) -> pa.Array:
     except pa.ArrowInvalid:  # some have a fraction
         numbers = cells.to_pylist()
         return pa.array([None if n is None else f"{n:f}".rstrip("0").rstrip(".") for n in numbers])
+
+
+def own_type(column: Column) -> str:
+    """The type in which Python gets these values back: integers, floats, booleans or text."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    kept = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
+    return str(kind) if kept else "string"

@@ -6,11 +6,14 @@ from typing import ClassVar, Literal
 from gcnpipe.core.params import Section
 
 Kind = Literal["number", "boolean", "category", "date", "text", "list", "ignore"]
+Content = Literal["numbers", "dates", "words", "lists", "nothing"]
 Marker = str | int | float | bool
 
 # A name that ends in ID may hold the nodes' own. One that has it anywhere is no measurement.
 ENDS_IN_ID = re.compile(r"[\s_.:-](?i:id)$|[a-z]I[dD]$")
 MENTIONS_ID = re.compile(rf"(?i:(^|[\W_])(id|uuid|guid)([\W_]|$))|{ENDS_IN_ID.pattern}")
+
+ACCEPT = "If that is intended, run `gcnpipe init . --accept`."
 
 
 class PrepareParams(Section, frozen=True):
@@ -18,13 +21,23 @@ class PrepareParams(Section, frozen=True):
 
     id: str | None = None
     label: str | None = None
-    unlabelled: list[Marker] = []  # noqa: RUF012 (msgspec copies empty defaults)
+    task: Literal["classification"] | None = None
+    classes: list[Marker] = []  # noqa: RUF012 (msgspec copies empty defaults)
+    unlabelled: list[Marker] = []  # noqa: RUF012
     split: str | None = None
     edge_from: str | None = None
     edge_to: str | None = None
     weight: str | bool | None = None  # false reads no weights
     columns: dict[str, Kind] = {}  # noqa: RUF012
+    keep: list[str] = []  # noqa: RUF012
+    date_order: Literal["day_first", "month_first"] | None = None
     encodings: dict[str, str] = {}  # noqa: RUF012 (by the keys of data.files)
+    shape: dict[Content, list[str]] | None = None
+
+    @property
+    def recorded(self) -> bool:
+        """Has `init` written down what the data held? If so, nothing more is guessed."""
+        return self.shape is not None
 
 
 def fold(name: str) -> str:

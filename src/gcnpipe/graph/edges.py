@@ -22,6 +22,16 @@ class Edges:
     def mostly_found(self) -> bool:
         return is_few(self.absent, self.absent + len(self.pairs))
 
+    def warnings(self) -> list[str]:
+        """A line for each reason why edges will play no part."""
+        lines = []
+        if self.absent:
+            cause = f"name a node that has no row, such as {self.example!r}"
+            lines.append(f"Edges left out, as they {cause}: {self.absent:,}")
+        if self.weights is not None and (weightless := np.count_nonzero(self.weights == 0)):
+            lines.append(f"Edges left out, as their weight is 0: {weightless:,}")
+        return lines
+
     def complaint(self, edges: str, nodes: str) -> str:
         return (
             f"{self.absent:,} of the {self.absent + len(self.pairs):,} edges in {edges} name a "

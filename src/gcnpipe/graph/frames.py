@@ -8,13 +8,12 @@ import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.graph.arrow import is_text
-from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.graph import Graph
 from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids
-from gcnpipe.graph.matrices import as_features, as_list, column_names, to_arrow
+from gcnpipe.graph.matrices import as_features, column_names, parse_options, to_arrow
 from gcnpipe.graph.roles import find_roles
 from gcnpipe.graph.table import ROW_INDEX, Table
-from gcnpipe.graph.tables import graph_from_tables
+from gcnpipe.graph.tables import feature_columns, graph_from_tables
 
 
 def graph_from_frames(
@@ -24,9 +23,11 @@ def graph_from_frames(
     links = None if edges is None else _table(edges, "the edges table")
     if known is not None and not (isinstance(known, pa.Array) and is_text(known)):
         known = as_ids(to_arrow(known), "known")
-    options = options | {"unlabelled": as_list(options.get("unlabelled", []))}
-    params = find_roles(table, links, PrepareParams.parse(options), known)
+    params = find_roles(table, links, parse_options(options), known)
     graph = graph_from_tables(table, links, params, known)
+    if known is not None and links is None and options["id"] is None:
+        # With no edges, only the model can tell whether the first column is the ID or a feature.
+        graph = replace(graph, columns=feature_columns(table, params.replace(id=None)))
     if features is None:
         return graph
     if isinstance(features, pd.DataFrame):

@@ -9,6 +9,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from gcnpipe.core.errors import warn
+from gcnpipe.graph.columns import Marker, PrepareParams
+
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
@@ -16,7 +19,6 @@ if TYPE_CHECKING:
 
     from gcnpipe.core.arrays import Array
     from gcnpipe.core.matrices import Matrix
-    from gcnpipe.graph.columns import Marker
 
 UNLABELLED = -1
 
@@ -35,10 +37,13 @@ class Graph:
     indexed: bool = False  # the matrix came as lists of indices, which do not tell its width
     columns: pa.Table | None = None  # [N] rows of features that came as columns, not yet encoded
     parts: Array | None = None  # [S, N] int8, the input's own S splits: PART_NAMES position, or -1
-    kinds: dict[str, Any] = field(default_factory=dict)  # of columns, where the user named them
+    id_type: str = "string"  # Arrow's name for the type that the IDs came in
+    label_type: str = "string"
+    params: PrepareParams = field(default_factory=PrepareParams)  # with what reading guessed
     known: int = 0  # for new nodes: how many trained ones come before them in `edges`
     dropped: dict[str, int] = field(default_factory=dict)  # counts of what reading left out
     notes: list[str] = field(default_factory=list)  # what reading chose, as lines to print
+    warnings: list[str] = field(default_factory=list)  # what it left out or changed
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -63,9 +68,10 @@ class Graph:
         """
         from gcnpipe.graph.frames import graph_from_frames
 
-        return graph_from_frames(
-            nodes, edges, features, known, {"label": label, "id": id, **options}
-        )
+        options |= {"label": label, "id": id}
+        graph = graph_from_frames(nodes, edges, features, known, options)
+        warn(graph.warnings)
+        return graph
 
     @staticmethod
     def from_matrices(
@@ -77,13 +83,18 @@ class Graph:
         masks: Sequence[Any] | None = None,
         unlabelled: Sequence[Marker] | Marker = (),
         known: Any = None,
+        **options: Any,
     ) -> Graph:
         """From SciPy or NumPy matrices: adjacency [N, N], features [N, F] and labels [N].
 
         A label that is None, NaN or among `unlabelled` is unknown. `masks` are three boolean
         arrays that mark the train, validation and test nodes. With `known`, the result holds new
         nodes: the adjacency covers the known nodes and then them, and the features only them.
+        `options` are the `prepare` section's other keys on labels: `task` and `classes`.
         """
         from gcnpipe.graph.matrices import graph_from_matrices
 
-        return graph_from_matrices(adjacency, features, labels, ids, masks, unlabelled, known)
+        options |= {"unlabelled": unlabelled}
+        graph = graph_from_matrices(adjacency, features, labels, ids, masks, known, options)
+        warn(graph.warnings)
+        return graph

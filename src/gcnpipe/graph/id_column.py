@@ -67,19 +67,24 @@ def id_candidates(nodes: Table, params: PrepareParams) -> list[Candidate]:
 
 def id_by_name(nodes: Table, params: PrepareParams, known: pa.Array | None) -> str | None:
     """With no edges to go by, only a column that looks the part serves."""
-    numbered = known is None or known[:_SAMPLE].equals(row_numbers(min(len(known), _SAMPLE)))
-    trusted = {Rank.NAMED_ID} if numbered else set(Rank) - {Rank.OTHER}
-    return next((name for rank, name in id_candidates(nodes, params) if rank in trusted), None)
+    for candidate in id_candidates(nodes, params):
+        ids = candidate.ids(nodes)
+        if candidate.rank == Rank.NAMED_ID or (known is not None and not _are_row_numbers(known)):
+            fits = candidate.rank != Rank.OTHER
+        else:
+            fits = candidate.rank != Rank.OTHER and _tells_apart(ids, known)
+        if fits:
+            return candidate.name
+    return None
 
 
 def id_by_fit(
     nodes: Table, edges: Table, ends: list[str], params: PrepareParams, known: pa.Array | None
-) -> tuple[str | None, list[str]]:
-    """The ID column, and the two of `ends` that refer to it."""
-    if params.id is not None:
-        if len(ends) > 2:
-            ends = fit_edges(edges, ends, IdIndex(as_text(nodes.cells[params.id]), known)).ends
-        return params.id, ends
+) -> tuple[str | None, Fit]:
+    """The ID column, and which of `ends` refer to it."""
+    if params.id is not None or params.recorded:
+        ids = Candidate(Rank.NAMED_ID, params.id).ids(nodes, known)
+        return params.id, fit_edges(edges, ends, IdIndex(ids, known))
     candidates = [*id_candidates(nodes, params), Candidate(Rank.ROW_NUMBER, None)]
     fits = _fits(nodes, edges, ends, [c for c in candidates if c.rank != Rank.OTHER], known)
     best = next(iter(fits))
@@ -90,7 +95,7 @@ def id_by_fit(
         best = next((c for c in fits if c.rank <= Rank.ENDS_IN_ID), best)
     elif known is None:
         _require_no_rival(nodes, edges, best, fits)
-    return best.name, fits[best].ends
+    return best.name, fits[best]
 
 
 def better_id(nodes: Table, edges: Table, params: PrepareParams, known: pa.Array | None) -> str:
@@ -101,8 +106,20 @@ def better_id(nodes: Table, edges: Table, params: PrepareParams, known: pa.Array
         return f"They fit the column {name!r}: name it with --id or prepare.id."
     return (
         "Check prepare.id, prepare.edge_from and prepare.edge_to, and that both files spell IDs "
-        "alike. Give every node a row, with a blank label if it has none."
+        "alike. Give every node a row, with a blank label if it has none. If one end is another "
+        "kind of node, such as a device: gcnpipe reads only one kind so far."
     )
+
+
+def _are_row_numbers(ids: pa.Array) -> bool:
+    return bool(ids[:_SAMPLE].equals(row_numbers(min(len(ids), _SAMPLE))))
+
+
+def _tells_apart(ids: pa.Array, known: pa.Array | None) -> bool:
+    """Is each cell new, different and no measurement?"""
+    clashes = known is not None and pc.is_in(ids, known).true_count
+    fractions = pc.match_substring_regex(ids, _FRACTION).true_count
+    return len(ids.unique()) == len(ids) and not (clashes or fractions or ids.null_count)
 
 
 def _fits(

@@ -1,11 +1,27 @@
-"""The ID map on disk: row n holds the user's ID of node n."""
+"""The user's names for things on disk: each node's ID, and the types that names came in."""
 
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gcnpipe.core.files import atomic, require
+from gcnpipe.core.files import atomic, read_json, require, write_json
+
+
+class Types(NamedTuple):
+    """IDs and labels are text inside. Python gets them back in these Arrow types."""
+
+    ids: str = "string"
+    labels: str = "string"
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "types.json", self._asdict())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / "types.json"
+        return cls(**read_json(path)) if path.exists() else cls()
 
 
 def save_ids(folder: Path, ids: pa.Array) -> None:

@@ -38,6 +38,10 @@ def as_ids(column: Column, where: str) -> pa.Array:
     return texts
 
 
+def written_type(texts: pa.Array) -> str:
+    return "string" if _integers(texts) is None else "int64"
+
+
 class IdIndex:
     """Finds node numbers. With `known`, those nodes come first and `ids` follow them."""
 
@@ -85,17 +89,9 @@ class IdIndex:
         return slots
 
 
-_last_known: list[tuple[pa.Array, dict[str, int]]] = []
-
-
 def known_numbers(texts: pa.Array, known: pa.Array) -> Array:
-    """Numbers in a trained graph. Its lookup table is kept, as a model is asked many times."""
-    kept = next((numbers for ids, numbers in _last_known if ids is known), None)
-    if kept is None:
-        kept = dict(zip(_plain(known).to_pylist(), range(len(known)), strict=True))
-        kept.update(zip(known.to_pylist(), range(len(known)), strict=True))
-        _last_known[:] = [(known, kept)]
-    return np.array([kept.get(text, ABSENT) for text in texts.to_pylist()], np.int32)
+    """Numbers in a trained graph, or ABSENT."""
+    return IdIndex(known).find(texts)
 
 
 def _plain(texts: pa.Array) -> pa.Array:

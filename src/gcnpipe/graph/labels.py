@@ -1,108 +1,125 @@
-"""Labels as class numbers, and the input's own split as part numbers."""
+"""A column of labels as class numbers."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 
-from gcnpipe.core.arrays import Array
-from gcnpipe.core.errors import UserError
-from gcnpipe.graph.arrow import Column, as_text, has_text, to_positions
-from gcnpipe.graph.columns import Marker
-from gcnpipe.graph.graph import UNLABELLED
+from gcnpipe.core.errors import UserError, some
+from gcnpipe.graph.arrow import Column, own_type
+from gcnpipe.graph.columns import ACCEPT
+from gcnpipe.graph.graph import UNLABELLED, Graph
+from gcnpipe.graph.label_kinds import is_quantity, separator_of
+from gcnpipe.graph.markers import find_markers
+from gcnpipe.graph.spelling import YES_AND_NO, distinct, meaning, truth
 
 MAX_CLASSES = 2000  # scores take N x C floats, and the confusion matrix C x C
 MAX_ALONE = 20  # classes of one node; more, if they hold most nodes, are measurements or IDs
-NO_PART = -1
-PART_WORDS = (
-    dict.fromkeys(["train", "training"], 0)
-    | dict.fromkeys(["validation", "val", "valid", "validate", "dev"], 1)
-    | dict.fromkeys(["test", "testing"], 2)
-    | dict.fromkeys(["", "none", "unused", "unlabelled", "unlabeled"], NO_PART)
-)
-_TRUE, _FALSE = {"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0", ""}
 
 
-def encode_labels(
-    column: Column, unlabelled: Sequence[Marker], where: str
-) -> tuple[Array, list[str]]:
-    """Each node's class number, and the sorted class names."""
-    codes, names = _distinct(column, where)
-    markers = {_meaning(str(marker).strip()) for marker in ["", *unlabelled]}
-    classes = sorted({name for name in names if _meaning(name) not in markers})
-    _check_classes(classes, where)
+def with_labels(graph: Graph, column: Column, where: str) -> Graph:
+    """The graph with these labels, and with how they were read in its params and notes."""
+    params = graph.params
+    codes, cells = distinct(column, where)
+    counts: Counter[str] = Counter()
+    for cell, count in zip(cells, np.bincount(codes % len(cells)).tolist(), strict=False):
+        counts[cell] += count
+
+    vouched = [str(name) for name in params.classes]
+    listed = {meaning(str(marker)): marker for marker in params.unlabelled}
+    labels = [cell for cell in counts if meaning(cell) not in {"", *listed}]
+    markers = find_markers(labels, vouched, where)
+    labels = [label for label in labels if label not in markers]
+    sizes = {label: counts[label] for label in labels}
+    if params.task is None:
+        _require_classes(sizes, where)
+
+    class_of = _merge_spellings(sizes, vouched, where)
+    classes = sorted(set(class_of.values()))
+    if params.recorded:
+        _require_same_classes(classes, vouched, where)
     numbers = {name: number for number, name in enumerate(classes)}
-    labels = np.array([numbers.get(name, UNLABELLED) for name in names], np.int32)[codes]
-    sizes = np.bincount(labels[labels != UNLABELLED])
-    if (alone := np.count_nonzero(sizes == 1)) > max(MAX_ALONE, sizes.sum() / 2):
-        raise UserError(
-            f"{where} has {len(classes):,} classes, and {alone:,} of them have one node each. "
-            "Name another label column, or group the values into classes."
-        )
-    return labels, classes
+    by_cell = [numbers[class_of[cell]] if cell in class_of else UNLABELLED for cell in cells]
+    encoded = np.array(by_cell, np.int32)[codes]
+    _check_sizes(classes, np.bincount(encoded[encoded != UNLABELLED]), where)
+
+    present = set(map(meaning, counts))
+    idle = [marker for word, marker in listed.items() if word not in present]
+    notes = [f"No label is {marker!r}, so that --unlabelled marks nothing" for marker in idle]
+    losses = [f"The label {m!r} is taken to mean unlabelled ({counts[m]:,} nodes)" for m in markers]
+    losses += [f"The label {a!r} is read as {b!r}" for a, b in class_of.items() if a != b]
+    return replace(
+        graph,
+        labels=encoded,
+        classes=classes,
+        label_type=own_type(column),
+        params=params.replace(
+            task="classification", classes=classes, unlabelled=[*params.unlabelled, *markers]
+        ),
+        notes=graph.notes + notes,
+        warnings=graph.warnings + losses,
+    )
 
 
-def marker_notes(column: Column, unlabelled: Sequence[Marker]) -> list[str]:
-    """A line for each marker that matches no label, as it may be misspelt."""
-    present = set(map(_meaning, _distinct(column, "The label")[1])) if unlabelled else set()
-    idle = [marker for marker in unlabelled if _meaning(str(marker).strip()) not in present]
-    return [f"No label is {marker!r}, so that --unlabelled marks nothing" for marker in idle]
+def _require_classes(sizes: dict[str, int], where: str) -> None:
+    if is_quantity(sizes):
+        cause = f"{len(sizes):,} different numbers. Predicting a quantity is regression"
+    elif mark := separator_of(sizes):
+        example = next(label for label in sizes if mark in label)
+        cause = f"several labels in a cell, as in {example!r}. That is a multi-label task"
+    else:
+        return
+    raise UserError(
+        f"{where} holds {cause}, which gcnpipe cannot do yet. If each different value is a class "
+        "of its own, say --task classification (prepare.task)."
+    )
 
 
-def parts_from_words(column: Column, where: str) -> Array:
-    """[1, N] part numbers from a column that says train, validation or test."""
-    codes, words = _distinct(column, where)
-    if odd := [word for word in words if word.casefold() not in PART_WORDS]:
-        raise UserError(
-            f"{where} holds {odd[0]!r}. A split column says train, validation, test or nothing. "
-            "If it is not one, give its kind under prepare.columns."
-        )
-    return np.array([PART_WORDS[word.casefold()] for word in words], np.int8)[codes][None]
+def _merge_spellings(sizes: dict[str, int], vouched: list[str], where: str) -> dict[str, str]:
+    """Each label's class: the spelling that the user vouched for, or else the commonest."""
+    key = truth if _says_yes_or_no({meaning(name) for name in [*sizes, *vouched]}) else meaning
+    spellings, named = defaultdict(list), defaultdict(list)
+    for label in sorted(sizes, key=lambda label: (-sizes[label], label)):
+        spellings[key(label)].append(label)
+    for name in vouched:
+        named[key(name)].append(name)
 
-
-def mask_from_words(column: Column, where: str) -> Array:
-    """[N] booleans from a column that says true or false, 1 or 0, yes or no."""
-    codes, words = _distinct(column, where)
-    meanings = [_meaning(word).casefold() for word in words]
-    if odd := [meaning for meaning in meanings if meaning not in _TRUE | _FALSE]:
-        raise UserError(f"{where} holds {odd[0]!r}. A mask says true, false or nothing.")
-    return np.array([meaning in _TRUE for meaning in meanings])[codes]
-
-
-def parts_from_masks(masks: Sequence[Array], nodes: int, where: str) -> Array:
-    """[S, N] part numbers from the train, validation and test masks, each [N], [S, N] or [N, S]."""
-    rows = [np.atleast_2d(mask if mask.shape[-1:] == (nodes,) else mask.T) for mask in masks]
-    splits = max(map(len, rows))
-    parts = np.full((splits, nodes), NO_PART, np.int8)
-    for number, mask in enumerate(rows):
-        if mask.shape not in ((1, nodes), parts.shape) or not np.isin(mask, (0, 1)).all():
-            raise UserError(f"{where}: a mask needs true or false for each of the {nodes} nodes.")
-        chosen = np.broadcast_to(mask.astype(bool), parts.shape)
-        if len(twice := np.argwhere(chosen & (parts != NO_PART))):
+    class_of: dict[str, str] = {}
+    for word, labels in spellings.items():
+        if len(labels) > 1 and not named[word] and isinstance(word, str) and _is_letter(word):
+            a, b = labels[:2]
             raise UserError(
-                f"{where}: node {twice[0, 1]} is in two masks, counting from 0. Keep it in one."
+                f"{where} holds both {a!r} and {b!r}. Say --class={a} if they are one class, and "
+                f"add --class={b} if they are two (prepare.classes)."
             )
-        parts[chosen] = number
-    return parts
+        first = (named[word] or labels)[0]
+        class_of |= {label: label if label in named[word] else first for label in labels}
+    return class_of
 
 
-def _distinct(column: Column, where: str) -> tuple[Array, list[str]]:
-    """Each cell's position among the distinct values. Null is -1: the blank that ends them."""
-    if not has_text(column):
-        raise UserError(f"{where} holds {column.type} values. Give each node one value.")
-    encoded = as_text(column).dictionary_encode()
-    names = [name.strip() for name in encoded.dictionary.to_pylist()]
-    return to_positions(encoded.indices), [*names, ""]
+def _says_yes_or_no(words: set[str]) -> bool:
+    """True of Y, yes and n, or of 1, 0, true and false; but not of the letters T, F and N."""
+    used = [(yes, no) for yes, no in YES_AND_NO if words & (yes | no)]
+    only_those = all(truth(word) is not None for word in words)
+    return only_those and all(words & yes and words & no for yes, no in used)
 
 
-def _meaning(name: str) -> str:
-    """One spelling for -1 and -1.0, or Fraud and FRAUD. The case of a lone letter counts."""
-    digits, point, zeros = name.partition(".")
-    if point and digits.lstrip("-").isdecimal() and not zeros.strip("0"):
-        return digits
-    return name.casefold() if len(name) > 1 else name
+def _is_letter(word: str) -> bool:
+    """The case of a lone letter may count, as in the alleles A and a."""
+    return len(word) == 1 and word != word.upper()
 
 
-def _check_classes(classes: list[str], where: str) -> None:
+def _require_same_classes(classes: list[str], recorded: list[str], where: str) -> None:
+    if new := sorted(set(classes) - set(recorded)):
+        raise UserError(
+            f"{where} has a class that this project has not seen: {some(list(map(repr, new)))}. "
+            f"{ACCEPT} If it means that the label is unknown, add it to prepare.unlabelled."
+        )
+    if gone := sorted(set(recorded) - set(classes)):
+        raise UserError(f"{where} no longer has the class {some(list(map(repr, gone)))}. {ACCEPT}")
+
+
+def _check_sizes(classes: list[str], sizes: np.ndarray, where: str) -> None:
     if len(classes) < 2:
         found = f"only one class, {classes[0]!r}" if classes else "no labels"
         raise UserError(
@@ -114,10 +131,8 @@ def _check_classes(classes: list[str], where: str) -> None:
             f"{where} has {len(classes):,} different values, and the limit is {MAX_CLASSES:,} "
             "classes. Name another label column, or group the values into classes."
         )
-    spellings: dict[str, str] = {}
-    for name in classes:
-        if (other := spellings.setdefault(_meaning(name), name)) != name:
-            raise UserError(
-                f"{where} holds both {other!r} and {name!r}. "
-                "Spell one class one way, or give two classes clearly different names."
-            )
+    if (alone := np.count_nonzero(sizes == 1)) > max(MAX_ALONE, sizes.sum() / 2):
+        raise UserError(
+            f"{where} has {len(classes):,} classes, and {alone:,} of them have one node each. "
+            "Name another label column, or group the values into classes."
+        )

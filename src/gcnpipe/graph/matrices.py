@@ -11,12 +11,13 @@ import scipy.sparse as sp
 from gcnpipe.core.arrays import Array, chunks
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.matrices import Matrix
-from gcnpipe.graph.arrow import from_numpy
-from gcnpipe.graph.columns import Marker
+from gcnpipe.graph.arrow import from_numpy, own_type
+from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.edges import Edges, check_weights
+from gcnpipe.graph.given_split import parts_from_masks
 from gcnpipe.graph.graph import UNLABELLED, Graph
 from gcnpipe.graph.ids import as_ids, row_numbers
-from gcnpipe.graph.labels import encode_labels, parts_from_masks
+from gcnpipe.graph.labels import with_labels
 
 MAX_FEATURES = 2**22  # the first layer holds a row of weights for each
 
@@ -27,8 +28,8 @@ def graph_from_matrices(
     labels: Any,
     ids: Any,
     masks: Sequence[Any] | None,
-    unlabelled: Sequence[Marker] | Marker,
     known: Any,
+    options: dict[str, Any],
 ) -> Graph:
     where = "Graph.from_matrices"
     if masks is not None and len(masks) != 3:
@@ -38,44 +39,47 @@ def graph_from_matrices(
         )
     edges, nodes = edges_from_adjacency(adjacency, where), np.shape(adjacency)[0]
     before = 0 if known is None else len(known)
-    return graph_from_arrays(
-        where, nodes, edges, features, labels, ids, masks, as_list(unlabelled), before
-    )
+    params = parse_options(options)
+    return graph_from_arrays(where, nodes, edges, params, features, labels, ids, masks, before)
 
 
 def graph_from_arrays(
     where: str,
     nodes: int,
     edges: Edges,
+    params: PrepareParams,
     features: Any = None,
     labels: Any = None,
     ids: Any = None,
     masks: Sequence[Any] | None = None,
-    unlabelled: Sequence[Marker] = (),
     known: int = 0,
 ) -> Graph:
     if (nodes := nodes - known) < 1:
         raise UserError(f"{where}: the adjacency must cover {known:,} known nodes, then new ones.")
-    numbers, classes = np.full(nodes, UNLABELLED, np.int32), list[str]()
-    if labels is not None:
-        labels = _per_node(labels, nodes, f"{where}: the labels")
-        numbers, classes = encode_labels(labels, unlabelled, where)
+    id_type = "int64"
     if ids is not None:
-        ids = as_ids(_per_node(ids, nodes, f"{where}: the IDs"), where)
+        given = _per_node(ids, nodes, f"{where}: the IDs")
+        ids, id_type = as_ids(given, where), own_type(given)
         if ids.null_count or len(ids.unique()) < nodes:
             raise UserError(f"{where}: an ID is blank or repeated. Give each node its own.")
     masks = [] if masks is None else [np.asarray(mask) for mask in masks]
-    return Graph(
+    graph = Graph(
         ids=row_numbers(nodes, known) if ids is None else ids,
         edges=edges.pairs,
         weights=edges.weights,
-        labels=numbers,
-        classes=classes,
+        labels=np.full(nodes, UNLABELLED, np.int32),
+        classes=[],
         features=None if features is None else as_features(features, nodes, where),
         feature_names=column_names(features),
         parts=parts_from_masks(masks, nodes, where) if masks else None,
+        id_type=id_type,
+        params=params,
         known=known,
+        warnings=edges.warnings(),
     )
+    if labels is None:
+        return graph
+    return with_labels(graph, _per_node(labels, nodes, f"{where}: the labels"), where)
 
 
 def edges_from_adjacency(adjacency: Any, where: str, weighted: bool = True) -> Edges:
@@ -136,9 +140,11 @@ def column_names(matrix: Any) -> list[str] | None:
     return None if names == list(range(len(names))) else list(map(str, names))
 
 
-def as_list(values: Any) -> list[Any]:
-    """Several values, or a lone one."""
-    return [values] if np.isscalar(values) else list(values)
+def parse_options(options: dict[str, Any]) -> PrepareParams:
+    """The Python API's keywords as params. A lone value may stand for a list of one."""
+    lists = {key: options[key] for key in ("unlabelled", "classes", "keep") if key in options}
+    lists = {key: [given] if np.isscalar(given) else list(given) for key, given in lists.items()}
+    return PrepareParams.parse(options | lists)
 
 
 def to_arrow(values: Any) -> pa.Array:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,7 +12,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.graph.arrow import Column, as_text, has_text
 
 # What people type where a number or a date is missing. Among categories these are ordinary values.
-NO_VALUE = r"(?i)^(#?n/?a|nan|nat|null|none|unknown|missing|<na>|#[a-z/0]+[!?]|[-–—?.]*)$"
+NO_VALUE = r"(?i)^(#?n/?a|nan|nat|null|none|unknown|missing|<na>|\\N|#[a-z/0]+[!?]|[-–—?.]*)$"
 NUMERAL = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")  # with any marks, valid or not
 _SPACES = r" \x{a0}\x{202f}'’"  # what else people group thousands with
 _MONEY = r"( ?[$€£¥] ?)?"
@@ -25,6 +26,8 @@ _SPELLINGS = {
     rf"([eE][+-]?\d+)?{_MONEY}$"
     for mark, group in [(".", ","), (",", ".")]
 }
+_EPOCHS = 3e8, 2.6e9  # Unix times from 1979 to 2052
+_TICKS = 1, 1e3, 1e6, 1e9  # in a second
 _SAMPLE = 200  # cells that are enough to rule out most patterns
 
 
@@ -58,6 +61,18 @@ def parse_numbers(
         if possible:
             numbers[name] = _convert(cells[name], possible[0])
     return numbers
+
+
+def are_times(values: Array) -> bool:
+    """Are these Unix times, in seconds down to nanoseconds, or dates such as 20240131?"""
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return False
+    low, high = values.min(), values.max()
+    if low >= 1900_01_01 and high <= 2100_01_01:
+        month, day = values // 100 % 100, values % 100
+        return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+    return any(low >= _EPOCHS[0] * unit and high <= _EPOCHS[1] * unit for unit in _TICKS)
 
 
 def to_floats(column: Column, likely: str, where: str) -> Array:

@@ -3,12 +3,11 @@
 import pyarrow as pa
 
 from gcnpipe.core.errors import UserError, suggest
-from gcnpipe.graph.arrow import as_text, is_text
 from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.graph.ends import end_candidates, find_weight
+from gcnpipe.graph.ends import choose_ends, end_candidates, find_weight, named_ends
+from gcnpipe.graph.given_split import find_split
 from gcnpipe.graph.id_column import id_by_fit, id_by_name
 from gcnpipe.graph.ids import as_ids
-from gcnpipe.graph.labels import PART_WORDS
 from gcnpipe.graph.table import ROW_INDEX, Table
 
 _LABEL_NAMES = ["label", "labels", "class", "target", "y"]
@@ -32,9 +31,11 @@ def find_roles(
             raise UserError(f"{nodes.where(name)} cannot be both the ID and the label.")
     params = params.replace(id=name, label=label, split=split)
     if edges is None or not len(edges.cells):
-        return params.replace(id=name or id_by_name(nodes, params, known))
-    candidates = end_candidates(edges, params, new=known is not None)
-    name, ends = id_by_fit(nodes, edges, candidates, params, known)
+        guessed = None if name or params.recorded else id_by_name(nodes, params, known)
+        return params.replace(id=name or guessed)
+    ends = named_ends(edges, params, new=known is not None)
+    name, fit = id_by_fit(nodes, edges, ends or end_candidates(edges, params), params, known)
+    ends = ends or choose_ends(edges, fit, new=known is not None)
     weight = find_weight(edges, params, ends)
     return params.replace(id=name, edge_from=ends[0], edge_to=ends[1], weight=weight)
 
@@ -53,24 +54,6 @@ def _find_label(nodes: Table, params: PrepareParams) -> str:
 
 
 def _find_split(nodes: Table, params: PrepareParams) -> str | None:
-    """A column that says train and test, and only the names of parts; or is called split."""
     if params.split is not None:
         return nodes.find(params.split, "split")
-    taken = {nodes.get(name) for name in [params.label, params.id, *params.columns]}
-    for name in nodes.names:
-        column = nodes.cells[name]
-        words = is_text(column) or pa.types.is_dictionary(column.type)
-        if name in taken or not words:
-            continue
-        if name == nodes.get("split") and PART_WORDS["train"] in _parts_named(column):
-            return name  # a word that names no part is refused when it is read
-        if None not in _parts_named(column[:20]):
-            parts = _parts_named(column)
-            if None not in parts and {PART_WORDS["train"], PART_WORDS["test"]} <= parts:
-                return name
-    return None
-
-
-def _parts_named(column: pa.ChunkedArray) -> set[int | None]:
-    words = as_text(column).unique().drop_null().to_pylist()
-    return {PART_WORDS.get(word.strip().casefold()) for word in words}
+    return None if params.recorded else find_split(nodes, params)

@@ -6,25 +6,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError, some
-from gcnpipe.graph.arrow import to_positions
+from gcnpipe.graph.arrow import own_type, to_positions
 from gcnpipe.graph.columns import PrepareParams, fold
 from gcnpipe.graph.edges import Edges, number_edges
+from gcnpipe.graph.ends import holds_times
+from gcnpipe.graph.given_split import MASK_NAMES, parts_from_table
 from gcnpipe.graph.graph import UNLABELLED, Graph
 from gcnpipe.graph.id_column import better_id
-from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids, known_numbers, row_numbers
-from gcnpipe.graph.labels import (
-    encode_labels,
-    marker_notes,
-    mask_from_words,
-    parts_from_masks,
-    parts_from_words,
-)
+from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids, known_numbers, row_numbers, written_type
+from gcnpipe.graph.labels import with_labels
 from gcnpipe.graph.numbers import parse_numbers
 from gcnpipe.graph.table import ROW_INDEX, Table
 
-_MASK_NAMES = ["train_mask", "val_mask", "test_mask"]
 _TOTALS = ["total", "totals", "grandtotal"]
 
 
@@ -36,29 +30,44 @@ def graph_from_tables(
     nodes, ids = _one_row_each(nodes, params.id, known)
     found = _edges(nodes, edges, IdIndex(ids, known), params)
     _refuse_totals(nodes, ids, found, known)
-    labels, classes, parts = np.full(len(ids), UNLABELLED, np.int32), list[str](), None
-    if known is None:
-        where = nodes.where(str(params.label))
-        labels, classes = encode_labels(nodes.cells[params.label], params.unlabelled, where)
-        parts = _parts(nodes, params.split)
-    return Graph(
+    warnings = found.warnings() + _unused_columns(edges, params)
+    if repeated := rows - len(ids):
+        warnings.append(f"Rows of {nodes.name} left out, as they repeat another: {repeated:,}")
+    graph = Graph(
         ids=ids,
         edges=found.pairs,
         weights=found.weights,
-        labels=labels,
-        classes=classes,
+        labels=np.full(len(ids), UNLABELLED, np.int32),
+        classes=[],
         columns=feature_columns(nodes, params),
-        parts=parts,
-        kinds=params.columns,
+        id_type="int64" if params.id is None else own_type(nodes.cells[params.id]),
+        params=params,
         known=0 if known is None else len(known),
-        dropped={"edges_to_absent_nodes": found.absent, "repeated_node_rows": rows - len(ids)},
-        notes=_notes(nodes, edges, params) if known is None else [],
+        dropped={"edges_to_absent_nodes": found.absent, "repeated_node_rows": repeated},
+        notes=_notes(edges, params),
+        warnings=warnings,
     )
+    if known is not None:
+        return graph
+    graph = with_labels(graph, nodes.cells[params.label], nodes.where(str(params.label)))
+    if nodes.decimal:  # a text file has no types, so whole numbers count as integers
+        label_type = written_type(pa.array(graph.classes))
+        graph = replace(graph, id_type=written_type(ids), label_type=label_type)
+    return replace(graph, parts=parts_from_table(nodes, params.split))
+
+
+def with_encoding(graph: Graph, role: str, table: Table | None) -> Graph:
+    """The graph, with the encoding of one of its tables said and recorded if it is not UTF-8."""
+    if table is None or table.encoding is None:
+        return graph
+    params = graph.params.replace(encodings=graph.params.encodings | {role: table.encoding})
+    note = f"Encoding of {table.name}: {table.encoding}; --encoding {role}=NAME names another"
+    return replace(graph, params=params, notes=[*graph.notes, note])
 
 
 def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
     """Every column but the ID, the label and the split. Text that is all numbers is parsed."""
-    taken = {table.get(name) for name in [params.id, params.label, params.split, *_MASK_NAMES]}
+    taken = {table.get(name) for name in [params.id, params.label, params.split, *MASK_NAMES]}
     columns = {name: table.cells[name] for name in table.names if name not in {ROW_INDEX, *taken}}
     if table.decimal:
         as_typed = {table.get(name) for name, kind in params.columns.items() if kind != "number"}
@@ -67,14 +76,27 @@ def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
     return pa.table(columns) if columns else None
 
 
-def _notes(nodes: Table, edges: Table | None, params: PrepareParams) -> list[str]:
+def _notes(edges: Table | None, params: PrepareParams) -> list[str]:
     notes = [f"ID column: {params.id or 'none, so rows are numbered from 0'}"]
     if edges is not None:
         start, end, weight = params.edge_from, params.edge_to, params.weight
         notes.append(f"Edge columns: {start} -> {end}; weight: {weight or 'none'}")
-        if unused := [name for name in edges.names if name not in (start, end, weight, ROW_INDEX)]:
-            notes.append(f"Edge columns not used: {some(unused)}; --weight can name one")
-    return notes + marker_notes(nodes.cells[params.label], params.unlabelled)
+    return notes + [f"Split column: {params.split}"] * bool(params.split)
+
+
+def _unused_columns(edges: Table | None, params: PrepareParams) -> list[str]:
+    if edges is None or not len(edges.cells):
+        return []
+    used = params.edge_from, params.edge_to, params.weight, ROW_INDEX
+    unused = [name for name in edges.names if name not in used]
+    times = [name for name in unused if holds_times(edges, name)]
+    reasons = {
+        "they hold times, not weights": times,
+        "only the ends and a --weight are read": [name for name in unused if name not in times],
+    }
+    return [
+        f"Edge columns left out, as {why}: {some(names)}" for why, names in reasons.items() if names
+    ]
 
 
 def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tuple[Table, pa.Array]:
@@ -144,14 +166,3 @@ def _refuse_totals(nodes: Table, ids: pa.Array, edges: Edges, known: pa.Array | 
     last = len(ids) - 1 + (0 if known is None else len(known))
     if fold(first).rstrip(":") in _TOTALS and last not in edges.pairs:
         raise UserError(f"{nodes.name} ends in a row of totals ({first!r}). Remove that row.")
-
-
-def _parts(nodes: Table, split: str | None) -> Array | None:
-    if split is not None:
-        return parts_from_words(nodes.cells[split], nodes.where(split))
-    names = [nodes.get(name) for name in _MASK_NAMES]
-    if not any(names):
-        return None
-    nobody = np.zeros(len(nodes.cells), bool)
-    masks = [mask_from_words(nodes.cells[n], nodes.where(n)) if n else nobody for n in names]
-    return parts_from_masks(masks, len(nodes.cells), nodes.name)

@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from gcnpipe.core import layout
 from gcnpipe.core.arrays import Array
-from gcnpipe.core.errors import UserError
+from gcnpipe.core.errors import UserError, some
 from gcnpipe.core.scoring import softmax
 from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.graph.columns import fold
 from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.idmap import load_ids, save_ids
+from gcnpipe.graph.idmap import Types, load_ids, save_ids
 from gcnpipe.models.batch import Batch
 from gcnpipe.models.ensemble import Ensemble
 from gcnpipe.prediction.arrivals import Arrivals
@@ -29,6 +30,7 @@ class Predictor:
     inputs: Inputs
     encoders: Encoders
     ids: pa.Array
+    types: Types
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -40,10 +42,12 @@ class Predictor:
             Inputs.load(folder / layout.NORMALIZED.name),
             Encoders.load(prepared),
             load_ids(prepared),
+            Types.load(prepared),
         )
 
     def save(self, folder: Path) -> None:
         save_ids(folder / layout.PREPARED.name, self.ids)
+        self.types.save(folder / layout.PREPARED.name)
         self.encoders.save(folder / layout.PREPARED.name)
         self.inputs.save(folder / layout.NORMALIZED.name)
         self.calibration.save(folder / layout.CALIBRATION.name)
@@ -63,10 +67,22 @@ class Predictor:
             raise UserError(
                 "The model learnt from weighted edges. Give the new edges' weights too."
             )
-        weights = new.weights if known.weighted else None
+        weights = None
+        if known.weighted and new.weights is not None:
+            weights = new.weights / known.weight_unit
         graph = Revised.enlarged(known.adjacency, len(new), new.edges, weights)
         theirs = scale_rows(self.encoders.transform(new), known.scaling)
         return self.probabilities(self._arrivals.batch(graph, theirs, remember=not once))
+
+    def warnings(self, new: Graph) -> list[str]:
+        """A line for what the new nodes bring that the model cannot use."""
+        used = set(map(fold, [*self.encoders.columns, new.params.id or ""]))
+        names = [] if new.columns is None else new.columns.column_names
+        unused = [name for name in names if fold(name) not in used]
+        if new.weights is not None and not self.inputs.weighted:
+            unused.append("the edges' weights")
+        line = f"Columns left out, as the model did not learn from them: {some(unused)}"
+        return [line] if unused else []
 
     @cached_property
     def _arrivals(self) -> Arrivals:

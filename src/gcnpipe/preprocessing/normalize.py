@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from gcnpipe.core.arrays import Array, chunks, load_arrays, save_arrays
 from gcnpipe.core.matrices import Matrix, load_matrix, save_matrix
-from gcnpipe.core.params import Section
+from gcnpipe.core.params import Positive, Section
 
 Form = Literal["symmetric", "random_walk"]
 Scaling = Literal["sum", "unit", "none"]
@@ -21,6 +21,7 @@ class NormalizeParams(Section, frozen=True):
     adjacency: Form = "symmetric"
     features: Scaling = "unit"
     directed: bool = False
+    weight_unit: Positive | None = None
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,14 @@ class Inputs:
     features: Matrix  # [N, F]
     scaling: Scaling
     weighted: bool  # did the edges come with weights?
+    weight_unit: float = 1.0  # the weight that counts as much as a self loop
 
     def save(self, folder: Path) -> None:
         save_matrix(folder / "adjacency.npz", self.adjacency.matrix)
         save_matrix(folder / "features.npz", self.features)
         notes = {"form": self.adjacency.form, "scaling": self.scaling, "weighted": self.weighted}
         arrays = {name: np.array(note) for name, note in notes.items()}
+        arrays["weight_unit"] = np.array(self.weight_unit)
         save_arrays(folder / "degrees.npz", degrees=self.adjacency.degrees, **arrays)
 
     @classmethod
@@ -81,13 +84,17 @@ class Inputs:
             load_matrix(folder / "features.npz"),
             notes["scaling"].item(),
             notes["weighted"].item(),
+            float(notes.get("weight_unit", 1)),
         )
 
 
 def normalize(
     edges: Array, weights: Array | None, features: Matrix, params: NormalizeParams
 ) -> Inputs:
-    size = features.shape[0]
+    size, unit = features.shape[0], 1.0
+    if weights is not None:
+        unit = params.weight_unit or typical_weight(weights)
+        weights = weights / np.float32(unit)
     looped = link_matrices(edges, weights, size, params.directed)
     degrees = np.stack([links.sum(1) for links in looped]).astype(np.float64) + 1
     looped = [links + sp.eye_array(size, dtype=np.float32, format="csr") for links in looped]
@@ -102,9 +109,14 @@ def normalize(
             entries = slice(bounds[0], bounds[-1])
             factors = left[part].repeat(np.diff(bounds)) * right[stacked.indices[entries]]
             stacked.data[entries] *= factors
-    return Inputs(
-        adjacency, scale_rows(features, params.features), params.features, weights is not None
-    )
+    scaled = scale_rows(features, params.features)
+    return Inputs(adjacency, scaled, params.features, weights is not None, unit)
+
+
+def typical_weight(weights: Array) -> float:
+    """The median. Measured against it, cents and dollars give the same Â."""
+    positive = weights[weights > 0]
+    return float(np.median(positive)) if len(positive) else 1.0
 
 
 def link_matrices(

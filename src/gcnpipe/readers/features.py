@@ -16,13 +16,14 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.matrices import Matrix
 from gcnpipe.graph.columns import PrepareParams
 from gcnpipe.graph.edges import is_few
+from gcnpipe.graph.given_split import find_split, parts_from_table
 from gcnpipe.graph.graph import Graph
 from gcnpipe.graph.id_column import Candidate, Rank, id_candidates
 from gcnpipe.graph.ids import ABSENT, IdIndex, as_ids
 from gcnpipe.graph.matrices import MAX_FEATURES, as_features
 from gcnpipe.graph.numbers import to_floats
 from gcnpipe.graph.table import Table
-from gcnpipe.graph.tables import feature_columns
+from gcnpipe.graph.tables import feature_columns, with_encoding
 from gcnpipe.readers import limits
 from gcnpipe.readers.damage import reading
 from gcnpipe.readers.header import Hints, has_any
@@ -32,18 +33,23 @@ from gcnpipe.readers.tables import read_table
 _WORD = r"^(\pL|[\pL\pN_.@-]*[^\PLeE])[\pL\pN_.@-]*$"  # no date, list, phrase or number, even 1e-3
 
 
-def add_features(graph: Graph, path: Path, params: PrepareParams) -> Graph:
+def add_features(graph: Graph, path: Path) -> Graph:
     """A matrix takes the place of the graph's own. Named columns join those of the node table."""
+    params = graph.params
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".npy", ".npz"):
         matrix = read_matrix(path)
     elif suffix == ".json":
-        matrix = _read_json(path, graph.ids)
+        matrix, rows = _read_json(path, graph.ids)
+        graph = _noting_absent(graph, path, rows)
     else:
-        table = read_table(path, Hints("features", lambda row: has_any(row, [params.id, "id"])))
+        hints = Hints("features", lambda row: has_any(row, [params.id, "id"]))
+        table = read_table(path, replace(hints, encoding=params.encodings.get("features")))
+        graph = with_encoding(graph, "features", table)
         table, rows = _in_node_order(table, graph.ids, params)
+        graph = _noting_absent(graph, path, rows)
         if table.has_header or not table.names:
-            return _with_columns(graph, table, params)
+            return _with_columns(graph, table)
         mark = table.decimal or "."
         matrix = np.array([to_floats(table.cells[n], mark, table.where(n)) for n in table.names]).T
         matrix[rows == ABSENT] = 0
@@ -52,18 +58,28 @@ def add_features(graph: Graph, path: Path, params: PrepareParams) -> Graph:
     return replace(graph, features=features, feature_names=None, indexed=indexed)
 
 
-def _read_json(path: Path, ids: pa.Array) -> Matrix:
-    """{ID: list} or [list]. A list holds the indices of a node's features, or their values."""
+def _noting_absent(graph: Graph, path: Path, rows: Array) -> Graph:
+    if not (absent := np.count_nonzero(rows == ABSENT)):
+        return graph
+    line = f"Nodes that get no features from {path}, as it has no row for them: {absent:,}"
+    return replace(graph, warnings=[*graph.warnings, line])
+
+
+def _read_json(path: Path, ids: pa.Array) -> tuple[Matrix, Array]:
+    """The matrix in {ID: list} or [list], and the entry that each node took.
+
+    A list holds the indices of a node's features, or their values.
+    """
     with reading(path, 'JSON such as {"ID": [3, 17]}', msgspec.DecodeError):
         content = limits.read_bytes(path, limits.MAX_DOCUMENT_BYTES).removeprefix(codecs.BOM_UTF8)
         lists = msgspec.json.decode(content, type=dict[str, list[float]] | list[list[float]])
     if isinstance(lists, list):
-        return _from_lists(lists, path)
+        return _from_lists(lists, path), np.arange(len(lists))
     rows = _rows_of(ids, pa.array(list(lists), pa.string()), str(path))
     matrix = _from_lists(list(lists.values()), path)
     blank = np.zeros((1, matrix.shape[1]), np.float32)  # the last row, which ABSENT picks
     padded = sp.vstack([matrix, blank], "csr") if sp.issparse(matrix) else np.r_[matrix, blank]
-    return padded[rows]
+    return padded[rows], rows
 
 
 def _from_lists(lists: list[list[float]], path: Path) -> Matrix:
@@ -140,8 +156,13 @@ def _is_key(candidate: Candidate, table: Table) -> bool:
     return len(keys.unique()) == len(keys) and (words or candidate.rank == Rank.ENDS_IN_ID)
 
 
-def _with_columns(graph: Graph, table: Table, params: PrepareParams) -> Graph:
-    columns = feature_columns(table, params)
+def _with_columns(graph: Graph, table: Table) -> Graph:
+    """A split in the table is no feature. It serves if the graph has none of its own."""
+    split = table.get(graph.params.split) or find_split(table, graph.params)
+    if graph.parts is None and not graph.known:
+        notes = [f"Split column: {split}, in {table.name}"] * bool(split)
+        graph = replace(graph, parts=parts_from_table(table, split), notes=graph.notes + notes)
+    columns = feature_columns(table, graph.params.replace(split=split))
     if columns is None or graph.columns is None:
         return replace(graph, columns=graph.columns if columns is None else columns)
     names = graph.columns.column_names + columns.column_names

@@ -84,7 +84,7 @@ def text_table(name: str, columns: list[pa.Array], header: Row | None, decimal: 
 
 def _trimmed(column: pa.Array) -> pa.Array:
     column = pc.utf8_trim_whitespace(column)
-    blank = pc.equal(column, "")
+    blank = pc.is_in(column, pa.array(["", r"\N"]))  # as databases export a null
     return pc.if_else(blank, None, column) if pc.any(blank).as_py() else column
 
 

@@ -34,9 +34,7 @@ def read_linqs(path: Path, params: PrepareParams) -> Graph:
     if not edges.mostly_found:
         complaint = edges.complaint(links.name, "the .content file")
         raise UserError(f"{complaint} Check that the two files belong together.")
-    graph = graph_from_arrays(
-        str(path), len(ids), edges, features, labels, ids, unlabelled=params.unlabelled
-    )
+    graph = graph_from_arrays(str(path), len(ids), edges, params, features, labels, ids)
     return replace(graph, dropped={"edges_to_absent_nodes": edges.absent})
 
 

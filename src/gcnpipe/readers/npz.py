@@ -95,15 +95,16 @@ def read_npz(path: Path, params: PrepareParams) -> Graph:
         nodes = adjacency.shape[0]
         if nodes != labels.shape[0]:
             raise UserError(f"{path} has {nodes:,} nodes and {labels.shape[0]:,} labels.")
+    numbered = labels.dtype.kind in "iu"  # in these formats, whole numbers are classes
     graph = graph_from_arrays(
         where,
         nodes,
         edges,
+        params.replace(task=params.task or "classification") if numbered else params,
         features,
         _named(labels, classes, params),
         ids if len(set(ids)) == len(ids) == nodes else None,
         _with_empty(masks, nodes),
-        params.unlabelled,
     )
     named = graph.features is not None and len(words) == graph.features.shape[1]
     return replace(graph, feature_names=words if named else None)

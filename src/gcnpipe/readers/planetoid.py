@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import scipy.sparse as sp
 
 from gcnpipe.core.arrays import Array
@@ -86,8 +87,9 @@ def read_planetoid(path: Path, params: PrepareParams) -> Graph:
     validation = (len(y) <= number) & (number < min(first, len(y) + VALIDATION_NODES))
     masks = [number < len(y), validation, np.isin(number, test)]
     edges = edges_from_pairs(pairs, nodes, f"{prefix}.graph")
-    unlabelled = [UNLABELLED, *params.unlabelled]
-    return graph_from_arrays(str(prefix), nodes, edges, features, labels, None, masks, unlabelled)
+    known = pa.array(labels, mask=labels == UNLABELLED)
+    params = params.replace(task="classification")
+    return graph_from_arrays(str(prefix), nodes, edges, params, features, known, None, masks)
 
 
 def _load(prefix: Path, part: str, convert: Any) -> Any:

@@ -1,17 +1,15 @@
 """The way in: the user's files, whatever their format, as one `Graph`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.graph.graph import UNLABELLED, Graph
-from gcnpipe.graph.labels import marker_notes
+from gcnpipe.graph.graph import Graph
 from gcnpipe.graph.roles import find_roles
-from gcnpipe.graph.tables import graph_from_tables
+from gcnpipe.graph.tables import graph_from_tables, with_encoding
 from gcnpipe.readers.archives import archive_format
 from gcnpipe.readers.features import add_features
 from gcnpipe.readers.linqs import read_linqs
@@ -38,22 +36,15 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
         _refuse_column_names(files, params)
         form, path = _graph_format(Path(files["graph"]))
         graph = GRAPH_READERS[form](path, params)
-        if params.unlabelled and UNLABELLED not in graph.labels:
-            graph = replace(graph, notes=marker_notes(pa.array(graph.classes), params.unlabelled))
     else:
         nodes, edges = read_tables(files, params, known)
         params = find_roles(nodes, edges, params, known)
         graph = graph_from_tables(nodes, edges, params, known)
+        graph = with_encoding(with_encoding(graph, "nodes", nodes), "edges", edges)
     if "features" in files:
-        graph = add_features(graph, Path(files["features"]), params)
+        graph = add_features(graph, Path(files["features"]))
     pa.default_memory_pool().release_unused()  # Arrow's allocator holds on to what it has freed
     return graph
-
-
-def resolve(files: DataFiles, params: PrepareParams) -> PrepareParams:
-    """`params` with the ID, label, split, edge and weight columns that reading would use."""
-    _check_keys(files, new=False)
-    return params if "graph" in files else find_roles(*read_tables(files, params), params)
 
 
 def _check_keys(files: DataFiles, new: bool) -> None:

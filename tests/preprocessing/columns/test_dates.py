@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.graph.columns import PrepareParams
+from gcnpipe.preprocessing.prepare import prepare
 
 DAYS = [date(2024, 2, 1), date(1998, 12, 25), date(2011, 7, 4)]
 MOMENTS = [datetime(2024, 2, 1, 15, 30), datetime(1998, 12, 25, 0, 5), datetime(2011, 7, 4, 9)]
@@ -46,7 +48,7 @@ def test_new_nodes_inherit_the_order_of_day_and_month(encode, graph):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["01/01/2024", "01/02/2024"], "'01/02/2024' for node 'n1'.*day or the month.*YYYY-MM-DD"),
+        (["01/01/2024", "01/02/2024"], "'01/02/2024'.*day or the month.*--date-order"),
         (["25/12/2024", "12/25/2024"], "'12/25/2024'.*month first"),
         (["2024-01-01", "2023-02-30"], "'2023-02-30'.*not a date"),
         (["2024-01-01", "2023-13-01"], "'2023-13-01'.*not a date"),
@@ -56,3 +58,11 @@ def test_new_nodes_inherit_the_order_of_day_and_month(encode, graph):
 def test_a_doubtful_date_is_named(encode, cells, message):
     with pytest.raises(UserError, match=message):
         encode(cells)
+
+
+def test_the_user_can_state_the_order_of_day_and_month(graph):
+    dates = graph({"due": ["01/02/2031", "02/01/2031"]})
+    with pytest.raises(UserError, match="--date-order"):
+        prepare(dates, PrepareParams())
+    for order, later in ("day_first", 0), ("month_first", 1):
+        assert prepare(dates, PrepareParams(date_order=order)).features[:, 0].argmax() == later

@@ -25,3 +25,8 @@ def test_text_is_tf_idf(encode):
 
 def test_text_that_repeats_no_word_adds_nothing(encode):
     assert encode(["one two", "three"], "text").encoders.structure is not None
+
+
+def test_words_are_found_in_any_script(encode):
+    names = encode(["किताब पढ़ना", "किताब", "猫が好き abc猫", "猫が"], "text").encoders.names
+    assert names == ["x: किताब", "x: が", "x: 猫", "x: 猫が"]

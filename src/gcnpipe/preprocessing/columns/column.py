@@ -1,6 +1,6 @@
 """One column of the node table, and what every encoder does with one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NoReturn
 from unicodedata import normalize
@@ -23,6 +23,7 @@ class Column:
     name: str
     cells: pa.Array
     ids: pa.Array  # each cell's node, for messages
+    day_first: bool | None = None  # how the user says that 01/02/2024 is to be read
 
     @cached_property
     def text(self) -> pa.Array:
@@ -46,12 +47,12 @@ class Column:
     def take(self, rows: Array) -> "Column":
         if len(rows) == len(self.cells):
             return self
-        return Column(self.name, self.cells.take(rows), self.ids.take(rows))
+        return replace(self, cells=self.cells.take(rows), ids=self.ids.take(rows))
 
     def refuse(self, problem: str) -> NoReturn:
         raise UserError(
             f"Column {self.name!r} {problem} Mend the file, or give the column another kind "
-            "under prepare.columns; `gcnpipe init --ignore` leaves it out."
+            "with --column (prepare.columns); --ignore leaves it out."
         )
 
     def refuse_cell(self, wrong: Array, problem: str) -> None:
@@ -65,11 +66,12 @@ class Column:
 class Columns:
     """A graph's feature columns, found by name whatever its case and spacing."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, date_order: str | None = None) -> None:
+        day_first = None if date_order is None else date_order == "day_first"
         self.all: dict[str, Column] = {}
         if graph.columns is not None:
             for name in graph.columns.column_names:
-                self.all[name] = Column(name, _plain(graph.columns[name]), graph.ids)
+                self.all[name] = Column(name, _plain(graph.columns[name]), graph.ids, day_first)
         self._folded = {fold(name): column for name, column in self.all.items()}
 
     def get(self, name: str) -> Column | None:

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.core.arrays import Array
+from gcnpipe.core.errors import UserError
 from gcnpipe.core.matrices import Matrix
 from gcnpipe.preprocessing.blocks import dense
 from gcnpipe.preprocessing.columns.column import Column, Encoder, filled, matches
@@ -42,7 +43,9 @@ class Date(Encoder, frozen=True):
 
     @classmethod
     def fit(cls, column: Column) -> Self:
-        day_first = None if is_dated(column.cells.type) else _day_comes_first(column, None)
+        day_first = (
+            None if is_dated(column.cells.type) else _day_comes_first(column, column.day_first)
+        )
         seconds = to_seconds(column, day_first)
         timed = (seconds % DAY > 0).any()
         return cls(Number.learn(seconds), ["year", "week", *["day"] * int(timed)], day_first)
@@ -82,10 +85,11 @@ def _day_comes_first(column: Column, otherwise: bool | None) -> bool | None:
         return True
     if (other > 12).any():
         return False
-    if otherwise is None:
-        column.refuse_cell(
-            np.abs(one - other) > 0,
-            f"and no row shows whether the day or the month comes first. {remedy}",
+    if otherwise is None and (unclear := np.abs(one - other) > 0).any():
+        cell = column.cells[int(unclear.argmax())].as_py()
+        raise UserError(
+            f"Column {column.name!r} holds {cell!r}, and no row shows whether the day or the month "
+            "comes first. Say --date-order day_first or month_first (prepare.date_order)."
         )
     return otherwise
 

@@ -1,0 +1,81 @@
+"""What `gcnpipe init` writes into params.yaml: for new data, changed data or an older project."""
+
+from pathlib import Path
+from typing import Any
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import some
+from gcnpipe.core.files import read_json
+from gcnpipe.core.params import read_params, update_params
+from gcnpipe.graph.columns import PrepareParams, fold
+from gcnpipe.preprocessing.columns.column import Columns
+from gcnpipe.preprocessing.shape import changes, shape_of
+from gcnpipe.preprocessing.split import SplitParams
+from gcnpipe.project.choices import Choices, choose
+from gcnpipe.readers.read import DataFiles, read_graph
+from gcnpipe.sources.params import DataParams
+
+Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
+
+
+def examine(files: DataFiles, options: dict[str, Any]) -> Sections:
+    """Read the graph, print what was found, and return the settings that suit it."""
+    choices = choose(read_graph(files, PrepareParams.parse(options)))
+    print(*choices.notes(), sep="\n")
+    return choices.params() | {"gate": _gate(choices)}
+
+
+def accept(folder: Path, options: dict[str, Any]) -> None:
+    """Record the data's present shape. What has not changed keeps its settings."""
+    path = folder / layout.PARAMS
+    before = PrepareParams.load(path)
+    files = {role: folder / file for role, file in DataParams.load(path).paths().items()}
+    graph = read_graph(files, _amended(before, options).replace(shape=None))
+
+    present = Columns(graph)
+    changed = changes(before.shape, shape_of(present)) if before.shape is not None else {}
+    stale = set(map(fold, changed)) - set(map(fold, options.get("columns", {})))
+    kinds = {n: k for n, k in graph.params.columns.items() if fold(n) not in stale}
+    keep = [name for name in graph.params.keep if present.get(name)]
+    # Again, as a column's kind decides how its cells are parsed.
+    graph = read_graph(files, graph.params.replace(columns=kinds, keep=keep))
+    choices = choose(graph, **SplitParams.load(path).as_dict())
+
+    print(*(f"Column {change}" for change in changed.values()), *choices.prepared.lines(), sep="\n")
+    sections: Sections = {"prepare": choices.prepared.params.as_dict()}
+    if before.classes and graph.classes != sorted(map(str, before.classes)):
+        train = choices.settings.train
+        print(f"The classes are now {some(graph.classes)}: earlier scores do not compare.")
+        print(f"Training: class weights {train.class_weights}, best epoch by {train.select}")
+        sections["train"] = {"class_weights": train.class_weights, "select": train.select}
+        sections["gate"] = _gate(choices)
+    update_params(sections, path)
+
+
+def earlier_readings(folder: Path) -> Sections:
+    """For a project that predates the guesses at labels and weights: how it has read them."""
+    path, summary = folder / layout.PARAMS, folder / layout.DATA_SUMMARY
+    params = read_params(path)
+    if "classes" in (params.get("prepare") or {}):
+        return {}
+    classes = list(read_json(summary)["class_counts"]) if summary.exists() else []
+    return {
+        "prepare": {"task": "classification", "classes": classes},
+        "normalize": {"weight_unit": 1.0},
+    }
+
+
+def _amended(params: PrepareParams, options: dict[str, Any]) -> PrepareParams:
+    """Options add to the lists and tables of `params`, and replace its other values."""
+    if options.get("label", params.label) != params.label:
+        params = params.replace(task=None, classes=[], unlabelled=[])
+    merged = params.as_dict()
+    for key, value in options.items():
+        if isinstance(value, list):
+            value = [*merged[key], *value]
+        merged[key] = merged[key] | value if isinstance(value, dict) else value
+    return PrepareParams.parse(merged)
+
+
+def _gate(choices: Choices) -> dict[str, Any]:
+    return {"min_accuracy": None, "at_least": {}}
