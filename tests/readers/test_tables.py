@@ -17,7 +17,9 @@ from gcnpipe.readers import parquet
 
 NODES = "id,age,score,is_fraud\n007,34,0.5,no\nNA,51,-1.25,yes\n7,28,,\nü,45,1200.5,no\n"
 EDGES = "source,target,weight\n007,NA,0.5\n7,ü,2\nü,007,1.25\n"
-REUSED_FOLDER = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+REUSED_FOLDER = settings(
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow]
+)
 
 
 def assert_clean(graph):

@@ -39,7 +39,7 @@ def predict(
     model = predictor.ensemble.classes, predictor.calibration
     table = prediction_table(new.ids, predictor.classify(new, once=True), *model)
     write_predictions(out, [table])
-    for line in [*new.warnings, *predictor.warnings(new)]:
+    for line in [*new.notes, *new.warnings, *predictor.warnings(new)]:
         print(line)
     print(f"Classified {len(new):,} new nodes, with {len(new.edges):,} edges, into {out}.")
     if alone := len(np.setdiff1d(new.known + np.arange(len(new)), new.edges)):

@@ -60,10 +60,14 @@ def prepare(graph: Graph, params: PrepareParams, seen: Array | None = None) -> P
     shape = shape_of(columns)
     if params.shape is not None:
         require_shape(params.shape, shape)
-    named: dict[str, Kind] = {_find(columns, n, "columns"): k for n, k in params.columns.items()}
+    named: dict[str, Kind] = {
+        name: kind
+        for key, kind in params.columns.items()
+        for name in _find(columns, key, "columns")
+    }
     guesses = _guess(columns, named, params.shape or {})
 
-    kept = {_find(columns, name, "keep") for name in params.keep}
+    kept = {name for key in params.keep for name in _find(columns, key, "keep")}
     checked = {name: guess.kind for name, guess in guesses.items() if name not in kept}
     nodes = np.flatnonzero(graph.labels != UNLABELLED) if seen is None else seen
     for name, is_copy in find_leaks(columns, checked, nodes, graph.labels[nodes]):
@@ -81,9 +85,12 @@ def prepare(graph: Graph, params: PrepareParams, seen: Array | None = None) -> P
     return Prepared(graph, features, encoders, settled, notes, warnings)
 
 
-def _find(columns: Columns, name: str, key: str) -> str:
+def _find(columns: Columns, name: str, key: str) -> list[str]:
+    """The column of that name; or a record's fields, such as home.town for home."""
     if column := columns.get(name):
-        return column.name
+        return [column.name]
+    if fields := [field for field in columns.all if field.startswith(f"{name}.")]:
+        return fields
     raise UserError(
         f"prepare.{key} names {name!r}, which is not a feature column of the nodes. "
         + (suggest(name, columns.all) if columns.all else "Remove it.")
