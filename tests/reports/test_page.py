@@ -47,7 +47,7 @@ def test_the_interval_belongs_to_the_metric_that_leads(make_results):
     area, ends = results.test["roc_auc"], results.test["roc_auc_interval"]
     assert ends["low"] < area < ends["high"] and ends != results.test["accuracy_interval"]
     page, span = render(results), f"{ends['low']:.1%} to {ends['high']:.1%}"
-    assert f"<b>{area:.1%}</b> ROC-AUC" in page and f"95% interval: {span}" in page
+    assert f"<b>{area:.1%}</b> ROC-AUC" in page and f"95% interval for ROC-AUC: {span}" in page
     assert in_words(results.test).startswith(f"Test ROC-AUC {area:.1%} (95% interval {span})")
     rival = results.baselines["features_only"]["test"]["roc_auc"]
     assert headline(results).startswith(

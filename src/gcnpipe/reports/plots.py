@@ -142,7 +142,10 @@ def reliability(bins: Reliability, classes: list[str], positive: int | None) -> 
     axes.plot([0, 1], [0, 1], c=MUTED, lw=0.8, ls="--", label="perfect")
     area = 4 + 140 * np.sqrt(nodes[filled] / nodes.max())
     label = f"this model (error {bins.error:.1%})"
-    axes.scatter(stated, actual, area, BLUE, lw=0, alpha=0.7, clip_on=False, label=label)
+    axes.scatter(stated, actual, area, BLUE, lw=0, alpha=0.5, clip_on=False, label=label)
+    used = filled.any(0)
+    pooled = (x[rows].sum(0)[used] / nodes.sum(0)[used] for x in (bins.expected, bins.found))
+    axes.plot(*pooled, c=BLUE, lw=1)
     axes.set(title="Reliability", ylabel=f"share that are of {name}", xticklabels=[])
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
