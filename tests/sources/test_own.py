@@ -5,7 +5,7 @@ import pytest
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_text
-from gcnpipe.sources.own import as_watched, checksums, record
+from gcnpipe.sources.own import as_watched, checksums, locate, record
 
 FILES = ["ind.cora.x", "ind.cora.graph", "ind.other.x", "a.content", "a.cites", "set/y.npz"]
 
@@ -72,3 +72,14 @@ def test_a_part_that_moves_to_another_partition_is_an_edit(tmp_path):
     before = checksums(tmp_path)
     (tmp_path / "year=2020").rename(tmp_path / "year=2021")
     assert checksums(tmp_path) != before
+
+
+@pytest.mark.parametrize(("folder", "read"), [(".dvc/tmp/exps/1", "outer"), ("ml", "here")])
+def test_only_an_experiment_reads_the_files_of_the_project_around_it(
+    tmp_path, monkeypatch, folder, read
+):
+    write_text(tmp_path / "users.csv", "outer")
+    write_text(tmp_path / folder / "users.csv", "here")
+    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
+    monkeypatch.chdir(tmp_path / folder)
+    assert locate("users.csv").read_text() == read

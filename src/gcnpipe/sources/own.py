@@ -13,7 +13,10 @@ from gcnpipe.core.files import digest, unchanged
 
 def locate(name: str) -> Path:
     """An experiment runs in a copy without untracked files, and DVC_ROOT names the original."""
-    return Path(os.environ.get("DVC_ROOT", "")) / Path(name).expanduser()
+    root, path = Path(os.environ.get("DVC_ROOT", "")), Path(name).expanduser()
+    # A project that a stage of the DVC project around it runs inherits that one's DVC_ROOT.
+    nested = root in Path.cwd().parents and not Path.cwd().is_relative_to(root / ".dvc")
+    return path if nested and members(path) else root / path
 
 
 def members(path: Path) -> list[Path]:
