@@ -49,17 +49,19 @@ class NodeClassifier:
         *,
         split: dict[str, Any] | None = None,
         coverage: float = 0.9,
+        threshold: float | dict[str, float] | None = None,
         **settings: Any,
     ) -> None:
         self.recipe, self.split = recipe, plain(split or {})
         self.coverage, self.settings = plain(coverage), plain(settings)
+        self.threshold = plain(threshold)
         self._overridden(Settings.parse({}))  # a typo should not wait for `fit`
         self._predictor: Predictor | None = None
 
     def fit(self, graph: Graph) -> Self:
         """Train on one part of the labels, stop on a second, and keep a third for `metrics_`."""
         _require_graph(graph)
-        calibrate = CalibrateParams.parse({"coverage": self.coverage})
+        calibrate = CalibrateParams.parse({"coverage": self.coverage, "threshold": self.threshold})
         choices = choose(graph, **self.split)
         warn(choices.prepared.warnings)
         prepared, parts = choices.prepared, choices.parts
@@ -162,7 +164,7 @@ class NodeClassifier:
             raise UserError(f"{folder} holds other files. Save to a new or empty folder.")
         asked = {"recipe": self.recipe, "split": self.split, "coverage": self.coverage}
         with atomic_files(folder) as scratch:
-            write_json(scratch / _MARK, asked | self.settings)
+            write_json(scratch / _MARK, asked | {"threshold": self.threshold} | self.settings)
             self._scores.save(scratch / layout.SCORES.name)
             for name, part in self._parts.items():
                 part.save(scratch / layout.SPLIT.name, name)

@@ -95,11 +95,12 @@ def test_a_save_on_a_full_disk_leaves_the_old_model(inside, tmp_path, monkeypatc
     write_text(folder / "prepared/notes.txt", "mine")
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
-    model.coverage = 0.5
+    model.coverage = model.threshold = 0.5
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(Ensemble, "save", full)
         model.save(folder)
     assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before
     model.save(folder)
-    assert NodeClassifier.load(folder).coverage == 0.5
+    loaded = NodeClassifier.load(folder)
+    assert loaded.coverage == loaded.threshold == 0.5
     assert (folder / "prepared/notes.txt").read_text() == "mine"

@@ -45,7 +45,8 @@ def explain(
     found, classes = reasons.explain(predictor, node), predictor.ensemble.classes
 
     others = np.array([cause.number for cause in found.neighbours], int)
-    theirs = scores.probabilities(others).argmax(1)
+    calibration = predictor.calibration
+    theirs = calibration.decide(calibration.apply(scores.probabilities(others)))
     named = {n: (predictor.ids[n].as_py(), classes[c]) for n, c in zip(others, theirs, strict=True)}
     worded = explanation.Worded(
         found, node_id, classes[found.predicted], named, predictor.encoders.names
