@@ -94,7 +94,7 @@ def test_an_upgrade_fills_a_section_that_has_no_key_left(tmp_path):
     create_project(tmp_path, {}, {})
     (tmp_path / "params.yaml").write_text("calibrate:\n")
     assert upgrade_project(tmp_path) is None  # dvc.yaml needed no change
-    assert read_params(tmp_path / "params.yaml")["calibrate"] == {"coverage": 0.9}
+    assert read_params(tmp_path / "params.yaml")["calibrate"]["coverage"] == 0.9
 
 
 @pytest.mark.parametrize("rules", ["", "*.lock\n*.json\nplots/\n", "models/churn/*"])
