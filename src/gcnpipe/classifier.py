@@ -15,6 +15,7 @@ from gcnpipe.core.errors import UserError, suggest, warn
 from gcnpipe.core.files import SCRATCH, atomic_files, finish_moves, read_json, whole, write_json
 from gcnpipe.core.params import plain
 from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.evaluation.decision import Goal
 from gcnpipe.evaluation.metrics import evaluate
 from gcnpipe.graph.graph import Graph
 from gcnpipe.graph.idmap import Types
@@ -69,7 +70,8 @@ class NodeClassifier:
         features, seen = prepared.features, (parts["train"], parts["validation"])
         inputs = normalize(graph.edges, graph.weights, features, chosen.normalize)
         trained = train(inputs, *seen, graph.classes, chosen.model, chosen.train)
-        calibration = Calibration.fit(trained.scores, parts["validation"], calibrate)
+        goal = Goal.of(*seen, graph.classes, chosen.train)
+        calibration = Calibration.fit(trained.scores, parts["validation"], calibrate, goal)
         self._predictor = Predictor(
             trained.ensemble,
             calibration,
@@ -84,7 +86,7 @@ class NodeClassifier:
 
     def predict(self, new: Graph | None = None) -> Array:
         """Classes [n]: of every node of the fitted graph, or of `new` nodes."""
-        return self._typed_classes[self._probabilities(new).argmax(1)]
+        return self._typed_classes[self._fitted.calibration.decide(self._probabilities(new))]
 
     def predict_proba(self, new: Graph | None = None) -> Array:
         """Calibrated probabilities [n, C], in the order of `classes_`.

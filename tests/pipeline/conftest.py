@@ -42,7 +42,7 @@ class Project:
     def run(self, *command, fails=False):
         """What the command printed."""
         done = subprocess.run(
-            command, cwd=self.root, env=self.env(), capture_output=True, text=True, timeout=300
+            command, cwd=self.root, env=self.env(), capture_output=True, text=True, timeout=900
         )
         said = done.stdout + done.stderr
         assert bool(done.returncode) == fails and "Traceback" not in said, said

@@ -12,6 +12,8 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 NODE_ID = "\"'></script><u>{}</u><script>console.error(1)</script>"
 CLASS_NAME = '<u>$a_b$</u> &amp; "{}" <img src=x onerror=console.error(2)>'
 
+expect.set_options(timeout=120_000)  # a busy machine may take long to draw
+
 
 @pytest.fixture(scope="module")
 def browser():

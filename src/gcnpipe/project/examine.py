@@ -78,4 +78,10 @@ def _amended(params: PrepareParams, options: dict[str, Any]) -> PrepareParams:
 
 
 def _gate(choices: Choices) -> dict[str, Any]:
-    return {"min_accuracy": None, "at_least": {}}
+    from gcnpipe.project.floor import pilot_gate  # torch, which an upgrade need not wait for
+
+    prepared, parts = choices.prepared, choices.parts
+    seen = parts["train"], parts["validation"]
+    gate, line = pilot_gate(prepared.graph, prepared.features, *seen, choices.settings)
+    print(line)
+    return gate
