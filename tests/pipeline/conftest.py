@@ -97,7 +97,12 @@ def built(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("built") / "repository")
     for name in filter(lambda name: (ROOT / name).exists(), SOURCES.split()):
         (project / name).parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, project / name)
+        if (ROOT / name).is_dir():  # another worker may be writing .pyc files there
+            shutil.copytree(
+                ROOT / name, project / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        else:
+            shutil.copy(ROOT / name, project / name)
     write_graph(project / "input")
     project.set(
         data={"source": "files", "files": {"nodes": "input/nodes.csv", "edges": "input/edges.csv"}},
