@@ -41,7 +41,6 @@ def test_a_weaker_model_is_always_found(simulate):
 @pytest.mark.parametrize("nodes", [4000, 400_000])  # the larger is sampled
 def test_the_margin_is_that_of_a_paired_t_test(simulate, monkeypatch, nodes):
     monkeypatch.setattr(comparison, "SEED_NOISE_NODES", np.inf)
-    monkeypatch.setattr(comparison, "SEED_NOISE_FACTOR", np.inf)
     (old, split), (new, _) = (simulate(nodes, noise=1, seed=seed) for seed in (0, 1))
     part = split["validation"]
     right = [scores.logits[0, part.nodes].argmax(1) == part.labels for scores in (old, new)]

@@ -14,9 +14,9 @@ from gcnpipe.evaluation.record import GROUPS, SAMPLE, Estimate, Record
 Verdict = Literal["better", "worse", "within noise"]
 
 FALSE_ALARMS = 0.05  # how often equal models may be called different, by any of the metrics
-# With a rare class, seeds move a score as much as drawing this many times the nodes would, each
-# class counted as if all were of equal size: its few nodes also pick the epoch and the threshold.
-SEED_NOISE_FACTOR = 6
+# A rare class's few nodes pick the epoch and the threshold, so with one, seeds move every score as
+# much as drawing only this many times `Record.balanced_nodes` would.
+RARE_CLASS_FACTOR = 3
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ def _margin(before: Record, after: Record, metric: str, level: float) -> float:
         nodes = _node_variance(old.left_out, before.nodes)
         nodes += _node_variance(new.left_out, after.nodes)
     balanced = min(record.balanced_nodes or record.nodes for record in (before, after))
-    draw = min(SEED_NOISE_NODES, SEED_NOISE_FACTOR * balanced)
+    rare = balanced < min(before.nodes, after.nodes) / 2
+    draw = min(SEED_NOISE_NODES, RARE_CLASS_FACTOR * balanced if rare else inf)
     seeds = _seed_variance(old, before.runs, draw) + _seed_variance(new, after.runs, draw)
     freedom = min(GROUPS, before.nodes, after.nodes) - 1
     return float(stdtrit(freedom, (1 + level) / 2)) * sqrt(nodes + seeds)

@@ -19,7 +19,7 @@ from gcnpipe.tuning.settings import Settings
 
 WORK = 2e10  # multiplications in all of the pilot's forward passes: a few seconds
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 150
-MARGIN = 2.5  # standard errors
+MARGIN = 3  # standard errors; the best of many epochs flatters the pilot
 
 
 def pilot_gate(
