@@ -14,17 +14,17 @@ import torch
 from matplotlib.figure import Figure
 
 from benchmarks import datasets
-from gcnpipe.core.scoring import score
-from gcnpipe.preprocessing.split import SplitParams
 from gcnpipe.reports import plots
-from gcnpipe.training.ensemble import fit
+from gcnpipe.settings.defaults import auto_settings, auto_strategy
+from gcnpipe.settings.recipes import RECIPES
+from gcnpipe.settings.search.search import TuneParams, search
+from gcnpipe.settings.search.trials import Problem
+from gcnpipe.settings.sections import Settings
+from gcnpipe.tasks.scoring import score
+from gcnpipe.tasks.splits import SplitParams
+from gcnpipe.training.distributed import joined
+from gcnpipe.training.fit import fit
 from gcnpipe.training.machine import forked_map
-from gcnpipe.training.ranks import joined
-from gcnpipe.training.recipes import RECIPES
-from gcnpipe.tuning.problem import Problem
-from gcnpipe.tuning.search import TuneParams, search
-from gcnpipe.tuning.settings import Settings
-from gcnpipe.tuning.suited import suited_settings, suited_strategy
 
 GIVEN = {"strategy": "given"}
 PROTOCOLS = {
@@ -36,7 +36,7 @@ PROTOCOLS = {
 
 def suited(graph: str, split: dict) -> Settings:
     parts = datasets.split_of(graph, SplitParams.parse(split))
-    return suited_settings(datasets.load(graph).features, parts["train"], parts["validation"])
+    return auto_settings(datasets.load(graph).features, parts["train"], parts["validation"])
 
 
 def measure(
@@ -107,7 +107,7 @@ def untuned() -> None:
     """What `init` chooses, beside the better of the two simple models."""
     for graph in datasets.REAL:
         found = datasets.load(graph).graph
-        strategy, own = suited_strategy(found), 1 if found.parts is None else len(found.parts)
+        strategy, own = auto_strategy(found), 1 if found.parts is None else len(found.parts)
         count = 3 if len(found) > 5000 else 10
         splits = [{"strategy": strategy, "seed": i, "mask": i % own} for i in range(count)]
         means = []

@@ -8,16 +8,16 @@ from timeit import timeit
 import numpy as np
 
 from benchmarks import datasets
-from gcnpipe.core.scoring import softmax
-from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
-from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.part import Part
-from gcnpipe.models.params import ModelParams
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.normalize import NormalizeParams, normalize
+from gcnpipe.nn.params import ModelParams
 from gcnpipe.prediction.predictor import Predictor
-from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
-from gcnpipe.training.ensemble import train
+from gcnpipe.settings.recipes import RECIPES
+from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.scoring import softmax
+from gcnpipe.training.fit import train
 from gcnpipe.training.params import TrainParams
-from gcnpipe.training.recipes import RECIPES
 
 NEW, ROUNDS, CALLS = 100, 7, 5
 MODELS = {"`init`'s 2 x 64": RECIPES["general"].model, "3 x 256": {"layers": 3, "hidden": 256}}
@@ -42,7 +42,7 @@ def compare(model: dict) -> list[float]:
     graph, known = data.graph, len(data.graph) - NEW * ROUNDS * CALLS
     edges, features = graph.edges[graph.edges.max(1) < known], data.features[:known]
     inputs = normalize(edges, None, features, PARAMS)
-    parts = [Part(nodes, graph.labels[nodes]) for nodes in np.split(np.arange(2000), 2)]
+    parts = [Examples(nodes, graph.labels[nodes]) for nodes in np.split(np.arange(2000), 2)]
     settings = ModelParams.parse(model), TrainParams(epochs=2, consistency=0)
     trained = train(inputs, *parts, graph.classes, *settings)
     calibration = Calibration.fit(trained.scores, parts[1], CalibrateParams())

@@ -13,9 +13,9 @@ import numpy as np
 import torch
 
 from benchmarks import datasets
-from gcnpipe.preprocessing.normalize import NormalizeParams
-from gcnpipe.preprocessing.split import SplitParams
+from gcnpipe.data.normalize import NormalizeParams
 from gcnpipe.project.tools import SCRIPTS
+from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.machine import ENVIRONMENT
 
 ROOT = Path(__file__).parents[1]

@@ -11,20 +11,20 @@ from itertools import product
 import numpy as np
 
 from benchmarks import datasets
-from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
+from gcnpipe.data.examples import Examples, PartName
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation.comparison import differences, verdict
-from gcnpipe.evaluation.decision import Goal
 from gcnpipe.evaluation.gate import GateParams, shortfalls
 from gcnpipe.evaluation.metrics import evaluate
 from gcnpipe.evaluation.record import Record
-from gcnpipe.evaluation.reliability import Reliability
-from gcnpipe.graph.part import Part, PartName
-from gcnpipe.preprocessing.split import SplitParams
 from gcnpipe.project.floor import pilot_gate
-from gcnpipe.training.ensemble import fit
-from gcnpipe.training.scores import Scores
-from gcnpipe.tuning.settings import Settings
-from gcnpipe.tuning.suited import suited_settings
+from gcnpipe.settings.defaults import auto_settings
+from gcnpipe.settings.sections import Settings
+from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.classes.decision import Goal
+from gcnpipe.tasks.reliability import Reliability
+from gcnpipe.tasks.splits import SplitParams
+from gcnpipe.training.fit import fit
 
 # The classic split gets the default model, and any other the settings of `init`; always one run.
 STRATEGIES = {"cora": "classic", "citeseer": "classic", "tolokers": "given"}
@@ -34,16 +34,16 @@ def split_of(name: str, number: int) -> dict:
     return {"strategy": STRATEGIES.get(name, "fractions"), "seed": number, "mask": number}
 
 
-def settings_of(name: str, parts: dict[PartName, Part]) -> Settings:
+def settings_of(name: str, parts: dict[PartName, Examples]) -> Settings:
     if STRATEGIES.get(name) == "classic":
         return Settings.parse({})
-    return suited_settings(datasets.load(name).features, parts["train"], parts["validation"])
+    return auto_settings(datasets.load(name).features, parts["train"], parts["validation"])
 
 
 @cache
 def trained(
     name: str, number: int, kind: str = "gcn", **train: int
-) -> tuple[Scores, Calibration, dict[PartName, Part]]:
+) -> tuple[Predictions, Calibration, dict[PartName, Examples]]:
     parts = datasets.split_of(name, SplitParams.parse(split_of(name, number)))
     sections = settings_of(name, parts).as_dict()
     sections["model"]["kind"] = kind

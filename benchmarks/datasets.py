@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.part import Part, PartName
-from gcnpipe.models.params import ModelParams
-from gcnpipe.preprocessing.normalize import Inputs, NormalizeParams, normalize
-from gcnpipe.preprocessing.prepare import Prepared, prepare
-from gcnpipe.preprocessing.split import SplitParams, make_split
-from gcnpipe.readers.read import read_graph
+from gcnpipe.data.examples import Examples, PartName
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.normalize import Inputs, NormalizeParams, normalize
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.features.prepare import Prepared, prepare
+from gcnpipe.inputs.read import read_graph
+from gcnpipe.nn.params import ModelParams
+from gcnpipe.tasks.splits import SplitParams, make_split
+from gcnpipe.training.job import Job
 from gcnpipe.training.params import TrainParams
-from gcnpipe.training.task import Task
 
 FOLDER = Path(os.environ.get("GCNPIPE_GRAPHS", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -85,8 +85,8 @@ def load(name: str) -> Prepared:
         }
         return prepare(read_graph(files, PrepareParams(label="label")), PrepareParams())
     if name == "cora" and not FOLDER.is_dir():
-        from gcnpipe.sources.download import download
-        from gcnpipe.sources.params import DataParams
+        from gcnpipe.inputs.sources.download import download
+        from gcnpipe.inputs.sources.params import DataParams
 
         with tempfile.TemporaryDirectory() as scratch:
             download(DataParams(), Path(scratch) / "cora")
@@ -101,15 +101,15 @@ def inputs_of(name: str, params: NormalizeParams) -> Inputs:
     return normalize(data.graph.edges, data.graph.weights, data.features, params)
 
 
-def split_of(name: str, params: SplitParams) -> dict[PartName, Part]:
+def split_of(name: str, params: SplitParams) -> dict[PartName, Examples]:
     graph = load(name).graph
     return make_split(graph.labels, graph.ids, graph.parts, params)
 
 
-def task_for(name: str, **sections: dict) -> tuple[Task, Part]:
+def task_for(name: str, **sections: dict) -> tuple[Job, Examples]:
     """A job from overrides of the normalize, split, model and train params; and its test nodes."""
     parts = split_of(name, SplitParams.parse(sections.get("split", {})))
-    task = Task(
+    task = Job(
         inputs_of(name, NormalizeParams.parse(sections.get("normalize", {}))),
         parts["train"],
         parts["validation"],

@@ -5,10 +5,10 @@ import torch
 from torch_geometric import nn
 
 from benchmarks import datasets
-from gcnpipe.models import layers
-from gcnpipe.models.batch import Batch, Hop
-from gcnpipe.models.params import ModelParams
-from gcnpipe.preprocessing.normalize import NormalizeParams
+from gcnpipe.data.normalize import NormalizeParams
+from gcnpipe.nn import layers
+from gcnpipe.nn.batch import Batch, Hop
+from gcnpipe.nn.params import ModelParams
 
 WIDTH = 16
 PARAMS = ModelParams(hidden=WIDTH, heads=4, order=3)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from gcnpipe.models.products import times
+from gcnpipe.nn.kernels.products import times
 
 
 class Machine(NamedTuple):

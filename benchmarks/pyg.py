@@ -12,8 +12,8 @@ from torch.nn.functional import cross_entropy, dropout
 from torch_geometric import nn
 from torch_geometric.utils import to_torch_csr_tensor
 
-from gcnpipe.models.params import ModelParams
-from gcnpipe.training.task import Task
+from gcnpipe.nn.params import ModelParams
+from gcnpipe.training.job import Job
 
 
 class Setup(NamedTuple):
@@ -76,7 +76,7 @@ class Net(torch.nn.Module):
         return self.propagate(x, graph) if params.kind == "appnp" else x
 
 
-def trainer(task: Task, setup: Setup) -> Callable[[], Callable[[], float]]:
+def trainer(task: Job, setup: Setup) -> Callable[[], Callable[[], float]]:
     """Move the data into place once. Each call of the result starts a run, and gives its epoch."""
     features, size = task.inputs.features, task.inputs.adjacency.size
     if setup.sparse_features:

@@ -23,12 +23,12 @@ import numpy as np
 import torch
 
 from benchmarks import datasets, limits
-from gcnpipe.training.ensemble import fit
-from gcnpipe.training.feeds import FullFeed
+from gcnpipe.training.fit import fit
+from gcnpipe.training.job import Job
+from gcnpipe.training.loaders import FullGraphLoader
+from gcnpipe.training.loop import Run
 from gcnpipe.training.machine import tuned
 from gcnpipe.training.plan import make_plan
-from gcnpipe.training.run import Run
-from gcnpipe.training.task import Task
 
 ROUNDS, TURN_SECONDS = 5, 0.4
 SEEDS, EPOCHS = 20, 200
@@ -51,7 +51,7 @@ CASES["169k"] = Case("169k", {"layers": 3, "hidden": 256, "input_dropout": 0}, 4
 
 
 @cache
-def task_of(name: str) -> Task:
+def task_of(name: str) -> Job:
     graph, model, _ = CASES[name]
     words = not isinstance(datasets.load(graph).features, np.ndarray)
     task, _ = datasets.task_for(
@@ -71,7 +71,7 @@ def task_of(name: str) -> Task:
 def _epoch(name: str, setup: tuple | None) -> Callable[[], object]:
     task = task_of(name)
     if setup is None:
-        return Run(FullFeed(task), 0).epoch
+        return Run(FullGraphLoader(task), 0).epoch
     from benchmarks import pyg
 
     return pyg.trainer(task, pyg.Setup(*setup))()

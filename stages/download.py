@@ -3,8 +3,8 @@
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_text
-from gcnpipe.sources.download import download
-from gcnpipe.sources.params import DataParams
+from gcnpipe.inputs.sources.download import download
+from gcnpipe.inputs.sources.params import DataParams
 
 
 def main() -> None:

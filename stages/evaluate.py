@@ -3,17 +3,17 @@
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_json, write_text
-from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.data.examples import PART_NAMES, Examples
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation.metrics import confusion_csv, evaluate, in_words
 from gcnpipe.evaluation.record import Record, digest_files, save_records
-from gcnpipe.graph.part import PART_NAMES, Part
 from gcnpipe.reports import plots
-from gcnpipe.training.scores import Scores
+from gcnpipe.tasks.classes.calibration import Calibration
 
 
 def main() -> None:
-    scores, calibration = Scores.load(layout.SCORES), Calibration.load(layout.CALIBRATION)
-    split = {name: Part.load(layout.SPLIT, name) for name in PART_NAMES}
+    scores, calibration = Predictions.load(layout.SCORES), Calibration.load(layout.CALIBRATION)
+    split = {name: Examples.load(layout.SPLIT, name) for name in PART_NAMES}
     classes = read_json(layout.PREPARED / "classes.json")
 
     metrics, counts = evaluate(scores, calibration, split["test"], classes)

@@ -1,10 +1,10 @@
 """Build the normalised adjacency and scale the features."""
 
 from gcnpipe.core import layout
-from gcnpipe.core.arrays import load_arrays
 from gcnpipe.core.errors import exit_on_error
-from gcnpipe.core.matrices import load_matrix
-from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
+from gcnpipe.data.arrays import load_arrays
+from gcnpipe.data.matrices import load_matrix
+from gcnpipe.data.normalize import NormalizeParams, normalize
 
 
 def main() -> None:

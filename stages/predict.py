@@ -3,18 +3,18 @@
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json
-from gcnpipe.evaluation.calibration import Calibration
-from gcnpipe.graph.idmap import load_ids
-from gcnpipe.graph.part import PART_NAMES, Part
-from gcnpipe.prediction.table import known_tables, write_embeddings, write_predictions
-from gcnpipe.training.scores import Scores
+from gcnpipe.data.examples import PART_NAMES, Examples
+from gcnpipe.data.ids import load_ids
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.prediction.output import known_tables, write_embeddings, write_predictions
+from gcnpipe.tasks.classes.calibration import Calibration
 
 
 def main() -> None:
-    ids, scores = load_ids(layout.PREPARED), Scores.load(layout.SCORES)
+    ids, scores = load_ids(layout.PREPARED), Predictions.load(layout.SCORES)
     classes = read_json(layout.PREPARED / "classes.json")
     calibration = Calibration.load(layout.CALIBRATION)
-    split = {name: Part.load(layout.SPLIT, name) for name in PART_NAMES}
+    split = {name: Examples.load(layout.SPLIT, name) for name in PART_NAMES}
 
     write_predictions(layout.PREDICTIONS, known_tables(ids, scores, classes, calibration, split))
     write_embeddings(layout.EMBEDDINGS, ids, scores.embeddings)

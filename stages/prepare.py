@@ -3,12 +3,12 @@
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_json
-from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.preprocessing.prepare import prepare
-from gcnpipe.preprocessing.summary import summarize
-from gcnpipe.readers.read import read_graph
-from gcnpipe.sources.own import as_watched
-from gcnpipe.sources.params import DataParams
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.features.prepare import prepare
+from gcnpipe.features.summary import summarize
+from gcnpipe.inputs.read import read_graph
+from gcnpipe.inputs.sources.own import as_watched
+from gcnpipe.inputs.sources.params import DataParams
 
 
 def main() -> None:

@@ -1,21 +1,21 @@
 """Gather the results into one HTML file that opens offline."""
 
 from gcnpipe.core import layout
-from gcnpipe.core.arrays import load_arrays
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_text
-from gcnpipe.core.matrices import load_matrix
 from gcnpipe.core.params import read_params
-from gcnpipe.evaluation.calibration import Calibration
-from gcnpipe.graph.graph import UNLABELLED
-from gcnpipe.graph.idmap import load_ids
-from gcnpipe.graph.part import PART_NAMES, Part
+from gcnpipe.data.arrays import load_arrays
+from gcnpipe.data.examples import PART_NAMES, Examples
+from gcnpipe.data.graph import UNLABELLED
+from gcnpipe.data.ids import load_ids
+from gcnpipe.data.matrices import load_matrix
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.page import headline, render
 from gcnpipe.reports.plots import read_curves
 from gcnpipe.reports.results import Results
+from gcnpipe.tasks.classes.calibration import Calibration
 from gcnpipe.training.params import TrainParams
-from gcnpipe.training.scores import Scores
 
 SECTIONS = ("data", "prepare", "normalize", "split", "model", "train", "calibrate")
 
@@ -29,8 +29,8 @@ def main() -> None:
         classes=read_json(layout.PREPARED / "classes.json"),
         unlabelled=load_arrays(layout.PREPARED / "labels.npz")["labels"] == UNLABELLED,
         adjacency=load_matrix(layout.NORMALIZED / "adjacency.npz"),
-        split={name: Part.load(layout.SPLIT, name) for name in PART_NAMES},
-        scores=Scores.load(layout.SCORES),
+        split={name: Examples.load(layout.SPLIT, name) for name in PART_NAMES},
+        scores=Predictions.load(layout.SCORES),
         calibration=Calibration.load(layout.CALIBRATION),
         embedding_map=EmbeddingMap.load(layout.EMBEDDING_MAP),
         curves=read_curves(layout.CURVES),

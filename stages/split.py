@@ -3,13 +3,13 @@
 from typing import Any
 
 from gcnpipe.core import layout
-from gcnpipe.core.arrays import load_arrays
 from gcnpipe.core.errors import exit_on_error
-from gcnpipe.preprocessing.split import SplitParams, make_split
+from gcnpipe.data.arrays import load_arrays
+from gcnpipe.tasks.splits import SplitParams, make_split
 
 
 def ids() -> Any:
-    from gcnpipe.graph.idmap import load_ids  # slow to import, and most strategies need no IDs
+    from gcnpipe.data.ids import load_ids  # slow to import, and most strategies need no IDs
 
     return load_ids(layout.PREPARED)
 

@@ -5,25 +5,28 @@ import shutil
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_json, write_text
-from gcnpipe.graph.part import Part
-from gcnpipe.models.params import ModelParams
-from gcnpipe.preprocessing.normalize import Inputs
-from gcnpipe.training.ensemble import fit
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.normalize import Inputs
+from gcnpipe.nn.params import ModelParams
+from gcnpipe.training.distributed import joined
+from gcnpipe.training.fit import fit
+from gcnpipe.training.job import Job
+from gcnpipe.training.logs import curves_csv, summarize
 from gcnpipe.training.machine import pick_device
 from gcnpipe.training.params import TrainParams
-from gcnpipe.training.ranks import joined
-from gcnpipe.training.summary import curves_csv, summarize
-from gcnpipe.training.task import Task
 
 
 def main() -> None:
     model, params = ModelParams.load(), TrainParams.load()
     inputs = Inputs.load(layout.NORMALIZED)
-    train, validation = Part.load(layout.SPLIT, "train"), Part.load(layout.SPLIT, "validation")
+    train, validation = (
+        Examples.load(layout.SPLIT, "train"),
+        Examples.load(layout.SPLIT, "validation"),
+    )
     classes = read_json(layout.PREPARED / "classes.json")
 
     with joined(pick_device(params.device)) as ranks:
-        task = Task(inputs, train, validation, classes, model, params, ranks)
+        task = Job(inputs, train, validation, classes, model, params, ranks)
         trained = fit(task, layout.CHECKPOINTS, progress=True)
 
     if ranks.leads:

@@ -4,8 +4,8 @@ import sys
 
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_text
-from gcnpipe.sources.own import checksums, record
-from gcnpipe.sources.params import DataParams
+from gcnpipe.inputs.sources.own import checksums, record
+from gcnpipe.inputs.sources.params import DataParams
 
 
 def main(role: str) -> None:

@@ -7,9 +7,9 @@ import scipy.sparse as sp
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
-from gcnpipe.graph.part import Part
-from gcnpipe.models.params import ModelParams
-from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.normalize import NormalizeParams, normalize
+from gcnpipe.nn.params import ModelParams
 from gcnpipe.training.params import TrainParams
 
 os.environ["GCNPIPE_OFFLINE"] = "1"
@@ -61,11 +61,11 @@ def make_task():
         words = (rng.random(rates.shape) < rates).astype(np.float32)
         params = NormalizeParams(features="unit", directed=directed)
         inputs = normalize(edges, weights, sp.csr_array(words) if sparse else words, params)
-        parts = [Part(n, labels[n]) for n in (np.arange(30), np.arange(30, size // 2))]
-        from gcnpipe.training.task import Task  # torch: only for the tests that train
+        parts = [Examples(n, labels[n]) for n in (np.arange(30), np.arange(30, size // 2))]
+        from gcnpipe.training.job import Job  # torch: only for the tests that train
 
         settings = ModelParams().replace(**dict(model)), TrainParams(epochs=30).replace(**train)
-        return Task(inputs, *parts, ["a", "b", "c"], *settings)
+        return Job(inputs, *parts, ["a", "b", "c"], *settings)
 
     return make
 
@@ -73,10 +73,10 @@ def make_task():
 @pytest.fixture(scope="session")
 def cora(tmp_path_factory):
     """Real Cora, from the packaged copy."""
-    from gcnpipe.graph.columns import PrepareParams
-    from gcnpipe.readers.read import read_graph
-    from gcnpipe.sources.download import download
-    from gcnpipe.sources.params import DataParams
+    from gcnpipe.data.schema import PrepareParams
+    from gcnpipe.inputs.read import read_graph
+    from gcnpipe.inputs.sources.download import download
+    from gcnpipe.inputs.sources.params import DataParams
 
     folder = tmp_path_factory.mktemp("cora")
     download(DataParams(), folder)

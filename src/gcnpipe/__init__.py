@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gcnpipe.classifier import NodeClassifier
+    from gcnpipe.api.estimators import NodeClassifier
     from gcnpipe.core.errors import UserError
-    from gcnpipe.graph.graph import Graph
+    from gcnpipe.data.graph import Graph
 
 __all__ = ["Graph", "NodeClassifier", "UserError"]
-_HOMES = {"Graph": "graph.graph", "NodeClassifier": "classifier", "UserError": "core.errors"}
+_HOMES = {"Graph": "data.graph", "NodeClassifier": "api.estimators", "UserError": "core.errors"}
 
 
 def __getattr__(name: str) -> object:

@@ -16,9 +16,9 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_json, write_text
 from gcnpipe.core.params import update_params
-from gcnpipe.graph.part import PART_NAMES, Part
+from gcnpipe.data.examples import PART_NAMES, Examples
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.project import revisions
-from gcnpipe.training.scores import Scores
 
 STAGES = Path(__file__).parents[2] / "stages"
 PIPELINE = """
@@ -44,10 +44,10 @@ def dvc(*arguments):
 def run_stages(skill, kind="gcn", edges="edges", split_seed=0):
     labels = np.arange(1500) % 3
     logits = np.random.default_rng(0).normal(size=(1, 1500, 3)) + skill * np.eye(3)[labels]
-    Scores(logits.astype(np.float32), logits[0]).save(layout.SCORES)
+    Predictions(logits.astype(np.float32), logits[0]).save(layout.SCORES)
     parts = np.sort(np.random.default_rng(split_seed).permutation(1500).reshape(3, -1))
     for name, nodes in zip(PART_NAMES, parts, strict=True):
-        Part(nodes, labels[nodes]).save(layout.SPLIT, name)
+        Examples(nodes, labels[nodes]).save(layout.SPLIT, name)
     update_params({"model": {"kind": kind}})
     write_text(layout.PREPARED / "edges.npz", edges)
     for stage in ("calibrate", "evaluate"):

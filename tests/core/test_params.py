@@ -4,15 +4,15 @@ import pytest
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import read_params, update_params
-from gcnpipe.evaluation.calibration import CalibrateParams
+from gcnpipe.data.normalize import NormalizeParams
+from gcnpipe.data.schema import PrepareParams
 from gcnpipe.evaluation.gate import GateParams
-from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.models.params import ModelParams
-from gcnpipe.preprocessing.normalize import NormalizeParams
-from gcnpipe.preprocessing.split import SplitParams
-from gcnpipe.sources.params import DataParams
+from gcnpipe.inputs.sources.params import DataParams
+from gcnpipe.nn.params import ModelParams
+from gcnpipe.settings.search.search import TuneParams
+from gcnpipe.tasks.classes.calibration import CalibrateParams
+from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.params import TrainParams
-from gcnpipe.tuning.search import TuneParams
 
 SECTIONS = [DataParams, PrepareParams, NormalizeParams, SplitParams, ModelParams, TrainParams]
 SECTIONS += [CalibrateParams, TuneParams, GateParams]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gcnpipe.graph.part import Part
-from gcnpipe.training.scores import Scores
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.predictions import Predictions
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +22,9 @@ def simulate():
         logits = (skill * evidence + np.log(shares) + wobble).astype(np.float32)
         parts = np.split(np.arange(nodes), [nodes // 4, nodes // 2])
         names = ("train", "validation", "test")
-        split = {name: Part(part, labels[part]) for name, part in zip(names, parts, strict=True)}
-        return Scores(logits, logits[0]), split
+        split = {
+            name: Examples(part, labels[part]) for name, part in zip(names, parts, strict=True)
+        }
+        return Predictions(logits, logits[0]), split
 
     return make

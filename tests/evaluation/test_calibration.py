@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.core.scoring import average_precision, roc_auc, score, softmax
-from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
-from gcnpipe.evaluation.decision import Goal
-from gcnpipe.evaluation.reliability import Reliability
-from gcnpipe.graph.part import Part
+from gcnpipe.data.examples import Examples
+from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.classes.decision import Goal
+from gcnpipe.tasks.reliability import Reliability
+from gcnpipe.tasks.scoring import average_precision, roc_auc, score, softmax
 from gcnpipe.training.params import TrainParams
 
 
@@ -33,7 +33,7 @@ def judge(calibration, scores, test):
 
 
 def subset(part, rows):
-    return Part(part.nodes[rows], part.labels[rows])
+    return Examples(part.nodes[rows], part.labels[rows])
 
 
 @pytest.mark.parametrize("scale", [0.1, 1, 6])

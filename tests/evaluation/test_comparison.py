@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.data.examples import Examples
 from gcnpipe.evaluation import comparison
-from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
 from gcnpipe.evaluation.comparison import Difference, differences, verdict
-from gcnpipe.evaluation.decision import Goal
 from gcnpipe.evaluation.record import Record
-from gcnpipe.graph.part import Part
+from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.classes.decision import Goal
 from gcnpipe.training.params import TrainParams
 
 
@@ -53,7 +53,7 @@ def test_the_margin_is_that_of_a_paired_t_test(simulate, monkeypatch, nodes):
 def test_other_nodes_are_not_paired(simulate):
     scores, split = simulate()
     part = split["validation"]
-    other = split | {"validation": Part(part.nodes[1:], part.labels[1:])}
+    other = split | {"validation": Examples(part.nodes[1:], part.labels[1:])}
     paired = differences(record(scores, split), record(scores, split))["accuracy"]
     unpaired = differences(record(scores, split), record(scores, other))["accuracy"]
     assert unpaired.margin > 2 * paired.margin
@@ -70,9 +70,11 @@ def test_runs_that_disagree_widen_the_margin_and_runs_that_agree_narrow_it(simul
 
 def test_a_metric_that_rests_on_one_node_gets_no_verdict(simulate):
     scores, split = simulate(shares=(0.5, 0.5))
-    lonely = record(scores, split | {"validation": Part(np.arange(50), np.eye(50, dtype=int)[0])})
+    lonely = record(
+        scores, split | {"validation": Examples(np.arange(50), np.eye(50, dtype=int)[0])}
+    )
     assert differences(lonely, lonely)["roc_auc"].margin == np.inf
-    single = record(scores, split | {"validation": Part(np.array([0]), np.array([0]))})
+    single = record(scores, split | {"validation": Examples(np.array([0]), np.array([0]))})
     assert differences(single, single)["accuracy"].margin == np.inf
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from gcnpipe.core.scoring import score
-from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
-from gcnpipe.evaluation.intervals import interval, wilson_interval
 from gcnpipe.evaluation.metrics import confusion_csv, evaluate
-from gcnpipe.evaluation.reliability import Reliability
+from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.intervals import interval, wilson_interval
+from gcnpipe.tasks.reliability import Reliability
+from gcnpipe.tasks.scoring import score
 
 
 def judge(scores, split):

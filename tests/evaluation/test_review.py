@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from gcnpipe.core.scoring import accuracy
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.normalize import NormalizeParams, normalize
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation import review
-from gcnpipe.graph.part import Part
-from gcnpipe.models.params import ModelParams
-from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
-from gcnpipe.training import ensemble
+from gcnpipe.nn.params import ModelParams
+from gcnpipe.tasks.scoring import accuracy
+from gcnpipe.training import fit as ensemble
 from gcnpipe.training.params import TrainParams
-from gcnpipe.training.scores import Scores
 
 
 def adjacency_of(edges, size, directed=False):
@@ -18,7 +18,7 @@ def adjacency_of(edges, size, directed=False):
 
 def sure_of(labels, sureness=9.0):
     logits = sureness * np.eye(max(labels) + 1, dtype=np.float32)[labels]
-    return Scores(logits[None], logits)
+    return Predictions(logits[None], logits)
 
 
 @pytest.mark.parametrize("seed", range(10, 13))
@@ -28,7 +28,7 @@ def test_most_of_the_first_suspects_on_cora_are_flipped_labels(cora, memorised, 
     flipped = rng.choice(len(cora), len(cora) // 10, replace=False)
     labels[flipped] = (labels[flipped] + rng.integers(1, 7, len(flipped))) % 7
     parts = np.split(rng.permutation(len(cora)), [len(cora) * 3 // 5, len(cora) * 4 // 5])
-    train, validation, _ = (Part(nodes, labels[nodes]) for nodes in map(np.sort, parts))
+    train, validation, _ = (Examples(nodes, labels[nodes]) for nodes in map(np.sort, parts))
     inputs = normalize(cora.edges, None, cora.features, NormalizeParams(features="unit"))
 
     if memorised:  # nothing holds it back, and it keeps the epoch that best fits its own labels
@@ -56,7 +56,7 @@ def test_a_label_has_no_say_in_the_vote_on_itself():
     adjacency, first = adjacency_of([(0, 1), (0, 2), (1, 2), (2, 3)], 4), np.array([0])
     links, scores = review.neighbours(adjacency, first), sure_of([0, 1, 1, 0])
     votes = [
-        review.Vote(adjacency, scores, Part(first, first + c)).on(first, links) for c in (0, 1)
+        review.Vote(adjacency, scores, Examples(first, first + c)).on(first, links) for c in (0, 1)
     ]
     np.testing.assert_allclose(*votes, atol=1e-6)
 
@@ -69,7 +69,7 @@ def test_neighbours_expose_a_memorised_label(monkeypatch, at_once):
     nodes, labels = np.arange(60), np.arange(60) % 2
     adjacency = adjacency_of(np.c_[nodes, (nodes + 2) % 60], 60)
     labels[20] = 1
-    train, validation = (Part(part, labels[part]) for part in np.split(nodes, 2))
+    train, validation = (Examples(part, labels[part]) for part in np.split(nodes, 2))
     [suspect] = review.find_suspects(adjacency, sure_of(labels), train, validation, 50)
     assert (suspect.node, suspect.label, suspect.likelier) == (20, 1, 0)
     assert suspect.model_support > 0.99 > 0.01 > suspect.neighbour_support
@@ -80,7 +80,7 @@ def test_neighbours_are_ignored_where_linked_nodes_differ():
     adjacency = adjacency_of(np.c_[nodes[1:-1], nodes[2:]], 61)  # a path; node 0 is alone
     scores = sure_of(labels)
     labels[0] = 1
-    train, validation = (Part(part, labels[part]) for part in np.array_split(nodes, 2))
+    train, validation = (Examples(part, labels[part]) for part in np.array_split(nodes, 2))
     [suspect] = review.find_suspects(adjacency, scores, train, validation, 50)
     assert (suspect.node, suspect.neighbour_support) == (0, None)
 
@@ -89,6 +89,6 @@ def test_uncertain_hubs_are_worth_most_and_their_neighbours_can_wait():
     adjacency = adjacency_of([(0, 1), (0, 2), (0, 3), (4, 5), (4, 6), (4, 7), (4, 8)], 10)
     logits = np.zeros((1, 10, 2), np.float32)
     logits[0, 4:9, 0] = 9  # the larger star is certain
-    scores = Scores(logits, logits[0])
+    scores = Predictions(logits, logits[0])
     assert review.worth_labelling(adjacency, scores, np.arange(10), 3).tolist() == [0, 9, 4]
     assert review.worth_labelling(adjacency, scores, np.arange(0), 3).size == 0

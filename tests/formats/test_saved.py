@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from gcnpipe import Graph, NodeClassifier
-from gcnpipe.models.ensemble import Ensemble
-from gcnpipe.preprocessing.normalize import Inputs
+from gcnpipe.data.normalize import Inputs
+from gcnpipe.models.gnn import Ensemble
 
 VERSIONS = sorted(Path(__file__).parent.glob("version-*"))
 pytestmark = pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)

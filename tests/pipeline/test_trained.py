@@ -13,9 +13,9 @@ from gcnpipe import Graph, NodeClassifier, UserError
 from gcnpipe.cli.main import app
 from gcnpipe.core import layout
 from gcnpipe.core.files import write_text
-from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.inputs.sources.own import checksums, record
+from gcnpipe.models.gnn import Ensemble
 from gcnpipe.project.trained import one_run
-from gcnpipe.sources.own import checksums, record
 
 COMMANDS = ["predict --nodes late.csv", "explain n7"]
 

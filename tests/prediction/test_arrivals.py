@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import torch
 
-from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.models.gnn import Ensemble
 from gcnpipe.prediction import arrivals
 from gcnpipe.prediction.arrivals import Arrivals
-from gcnpipe.prediction.revised import Revised
+from gcnpipe.prediction.edited import EditedAdjacency
 
 
 def prepare(task):
@@ -19,7 +19,7 @@ def prepare(task):
     def logits(count, remember=True):
         edges = np.random.default_rng(count).integers(240 + count, size=(count + 30, 2))
         edges[:count, 0] = 240 + np.arange(count)
-        graph = Revised.enlarged(task.inputs.adjacency, count, edges, None)
+        graph = EditedAdjacency.enlarged(task.inputs.adjacency, count, edges, None)
         return ensemble.run(waiting.batch(graph, task.inputs.features[:count], remember))
 
     return waiting, logits

@@ -3,8 +3,8 @@ import pytest
 import scipy.sparse as sp
 
 from gcnpipe import Graph, NodeClassifier
-from gcnpipe.models.batch import Batch
-from gcnpipe.models.layers import LAYERS
+from gcnpipe.nn.batch import Batch
+from gcnpipe.nn.layers import LAYERS
 from gcnpipe.prediction.explain import explain, without_feature, without_link
 from gcnpipe.prediction.predictor import Predictor
 

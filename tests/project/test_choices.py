@@ -5,12 +5,12 @@ import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 
-from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.graph.graph import Graph
-from gcnpipe.preprocessing.normalize import NormalizeParams
-from gcnpipe.preprocessing.prepare import prepare
-from gcnpipe.preprocessing.split import SplitParams
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.normalize import NormalizeParams
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.features.prepare import prepare
 from gcnpipe.project.choices import choose
+from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.params import TrainParams
 
 

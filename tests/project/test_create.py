@@ -4,11 +4,11 @@ import pytest
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import read_params
+from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project import create
 from gcnpipe.project.create import check_folder, create_project, upgrade_project
 from gcnpipe.project.template import PLOT_TEMPLATE, dump_yaml, load_yaml, project_files
 from gcnpipe.project.tools import git
-from gcnpipe.sources.params import DataParams
 
 
 @pytest.fixture(autouse=True)

@@ -9,10 +9,10 @@ from gcnpipe.cli.main import app
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_json
 from gcnpipe.core.params import read_params
-from gcnpipe.graph.columns import PrepareParams
-from gcnpipe.preprocessing.prepare import prepare
-from gcnpipe.readers.read import read_graph
-from gcnpipe.sources.params import DataParams
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.features.prepare import prepare
+from gcnpipe.inputs.read import read_graph
+from gcnpipe.inputs.sources.params import DataParams
 
 RNG = np.random.default_rng(0)
 NODES = pd.DataFrame(

@@ -4,15 +4,15 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
-from gcnpipe.evaluation.decision import Goal
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.normalize import normalize
 from gcnpipe.evaluation.gate import GateParams, shortfalls
-from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.part import Part
-from gcnpipe.preprocessing.normalize import normalize
 from gcnpipe.project import floor
-from gcnpipe.training import ensemble
-from gcnpipe.tuning.suited import suited_settings
+from gcnpipe.settings.defaults import auto_settings
+from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.classes.decision import Goal
+from gcnpipe.training import fit as ensemble
 
 
 def problem(shares):
@@ -23,8 +23,8 @@ def problem(shares):
     edges = np.concatenate([rng.choice(nodes, (4 * len(nodes), 2)) for nodes in members])
     features = rng.normal(0.8 * np.eye(8)[labels]).astype(np.float32)
     graph = Graph(pa.array(map(str, range(900))), edges, labels, [*"xyz"[: len(shares)]])
-    train, validation, test = (Part(np.arange(i, 900, 3), labels[i::3]) for i in range(3))
-    return (graph, features, train, validation, suited_settings(features, train, validation)), test
+    train, validation, test = (Examples(np.arange(i, 900, 3), labels[i::3]) for i in range(3))
+    return (graph, features, train, validation, auto_settings(features, train, validation)), test
 
 
 @pytest.mark.parametrize("shares", [(0.4, 0.3, 0.3), (0.75, 0.25), (0.85, 0.15)])

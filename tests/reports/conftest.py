@@ -2,18 +2,18 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from gcnpipe.core.scoring import softmax
-from gcnpipe.evaluation.calibration import CalibrateParams, Calibration
-from gcnpipe.evaluation.decision import Goal
+from gcnpipe.data.examples import PART_NAMES, Examples
+from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.normalize import NormalizeParams, normalize
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation.metrics import evaluate
-from gcnpipe.graph.graph import UNLABELLED, Graph
-from gcnpipe.graph.part import PART_NAMES, Part
-from gcnpipe.preprocessing.normalize import NormalizeParams, normalize
-from gcnpipe.preprocessing.summary import summarize
+from gcnpipe.features.summary import summarize
 from gcnpipe.reports.embedding import MAX_POINTS, EmbeddingMap
 from gcnpipe.reports.results import Results
+from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.classes.decision import Goal
+from gcnpipe.tasks.scoring import softmax
 from gcnpipe.training.params import TrainParams
-from gcnpipe.training.scores import Scores
 
 
 @pytest.fixture(scope="session")
@@ -31,12 +31,14 @@ def make_results():
         edges = np.c_[nodes, (nodes + 4 * classes + 1) % size].astype(np.int32)
         graph = Graph(ids, edges, np.where(nodes % 4 == 3, UNLABELLED, labels), names)
         features = np.ones((size, 1), np.float32)
-        split = {name: Part(nodes[i::4], labels[i::4].copy()) for i, name in enumerate(PART_NAMES)}
+        split = {
+            name: Examples(nodes[i::4], labels[i::4].copy()) for i, name in enumerate(PART_NAMES)
+        }
 
         logits = rng.standard_normal((runs, size, classes), np.float32)
         logits[:, nodes, labels] += 2
         split["train"].labels[:5] = (labels[:20:4] + 1) % classes  # mislabelled
-        scores = Scores(logits, logits[0])
+        scores = Predictions(logits, logits[0])
         validation = split["validation"]
         goal = Goal.of(split["train"], validation, names, TrainParams(select=select))
         calibration = Calibration.fit(scores, validation, CalibrateParams(), goal)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports import embedding, plots
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.training.scores import Scores
+from gcnpipe.tasks.classes.calibration import Calibration
 
 
 def fit(scores, thresholds):
@@ -17,7 +17,7 @@ def fit(scores, thresholds):
 def clusters(size):
     centres = 8 * np.eye(3, dtype=np.float32)[np.arange(size) % 3]
     hidden = centres + np.random.default_rng(0).standard_normal((size, 3), np.float32)
-    return Scores(centres[None], hidden)
+    return Predictions(centres[None], hidden)
 
 
 def test_a_sample_is_drawn_with_its_clusters_apart_and_the_same_each_time(monkeypatch, tmp_path):
@@ -35,7 +35,7 @@ def test_a_sample_is_drawn_with_its_clusters_apart_and_the_same_each_time(monkey
 
 @pytest.mark.parametrize("hidden", [np.zeros((30, 8)), np.arange(3.0)[:, None]])
 def test_a_collapsed_or_tiny_layer_still_gives_a_map(hidden):
-    drawn = fit(Scores(np.zeros((1, len(hidden), 2)), hidden), [0.9, 0.1])
+    drawn = fit(Predictions(np.zeros((1, len(hidden), 2)), hidden), [0.9, 0.1])
     assert drawn.predicted.all()  # by the threshold
     points = drawn.points
     assert points.shape == (len(hidden), 2)

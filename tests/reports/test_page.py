@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gcnpipe.data.examples import Examples
 from gcnpipe.evaluation.metrics import in_words
-from gcnpipe.graph.part import Part
 from gcnpipe.reports.page import LISTED_NODES, accuracy_by_degree, headline, render
 
 
@@ -66,13 +66,15 @@ def test_with_every_node_labelled_it_offers_those_outside_the_split(results, pag
     assert np.array_equal(listed(render(labelled), "to-label"), listed(page, "to-label"))
 
     rest = np.setdiff1d(np.arange(600), np.r_[[results.split[p].nodes for p in ("train", "test")]])
-    everyone = replace(labelled, split=results.split | {"validation": Part(rest, rest // 4 % 3)})
+    everyone = replace(
+        labelled, split=results.split | {"validation": Examples(rest, rest // 4 % 3)}
+    )
     assert "Every node has a label already" in render(everyone)
 
 
 def test_no_advice_depends_on_test_labels(results, page):
     test = results.split["test"]
-    scrambled = results.split | {"test": Part(test.nodes, (test.labels + 1) % 3)}
+    scrambled = results.split | {"test": Examples(test.nodes, (test.labels + 1) % 3)}
     other = render(replace(results, split=scrambled))
     assert section(other, "degrees") != section(page, "degrees")
     for name in ("diagnoses", "embedding", "to-label", "suspects"):

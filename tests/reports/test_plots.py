@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from gcnpipe.evaluation.reliability import Reliability
 from gcnpipe.reports import plots
+from gcnpipe.tasks.reliability import Reliability
 
 pytestmark = pytest.mark.filterwarnings("error")
 

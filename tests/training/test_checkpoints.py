@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from gcnpipe.training.ensemble import fit
+from gcnpipe.training.fit import fit
 
 
 def interrupt(task, folder, after):

@@ -11,8 +11,8 @@ import pytest
 from torch.distributed import TCPStore
 
 from gcnpipe.core import layout
-from gcnpipe.training.ensemble import fit
-from gcnpipe.training.summary import summarize
+from gcnpipe.training.fit import fit
+from gcnpipe.training.logs import summarize
 
 ENVIRONMENT = {"PYTHONPATH": str(Path(__file__).parents[2]), "GLOO_SOCKET_IFNAME": "lo"}
 STAGE = [sys.executable, "-m", "stages.train"]

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.models.batch import Batch
-from gcnpipe.training.ensemble import fit
-from gcnpipe.training.feeds import SampledFeed
+from gcnpipe.nn.batch import Batch
+from gcnpipe.training.fit import fit
+from gcnpipe.training.loaders import NeighbourLoader
 from gcnpipe.training.plan import make_plan
 from gcnpipe.training.sampling import SampledAdjacency
 
@@ -58,8 +58,8 @@ def test_a_first_hop_worked_out_beforehand_is_exact(make_task, directed, layers,
     task = make_task(sparse=False, model=model, directed=directed, sampling="always", fanout=fanout)
     assert make_plan(task).exact_first_hop
     stack, whole = task.new_model(0), Batch.around(task.inputs, task.validation.nodes, layers)
-    torch.testing.assert_close(stack(SampledFeed(task, True).validation.batch), stack(whole))
-    sampled = stack(SampledFeed(task, False).validation.batch)
+    torch.testing.assert_close(stack(NeighbourLoader(task, True).validation.batch), stack(whole))
+    sampled = stack(NeighbourLoader(task, False).validation.batch)
     assert torch.allclose(sampled, stack(whole), atol=1e-5) == (fanout > 6)
 
 

@@ -20,7 +20,7 @@ def compare(
     """Say whether the workspace is better than REV, worse, or within noise. Prints Markdown."""
     from gcnpipe.evaluation.comparison import differences, verdict
     from gcnpipe.project import revisions
-    from gcnpipe.reports.comparison import markdown
+    from gcnpipe.reports.markdown import markdown
 
     workspace, base = revisions.workspace(), revisions.from_git(rev)
     part = "test" if test else "validation"

@@ -18,12 +18,12 @@ def explain(
     """Name the neighbours and the features that drove a node's prediction."""
     import numpy as np
 
+    from gcnpipe.data.predictions import Predictions
     from gcnpipe.prediction import explain as reasons
     from gcnpipe.prediction.predictor import Predictor
     from gcnpipe.project.status import note_edited_inputs
     from gcnpipe.project.trained import one_run
     from gcnpipe.reports import explanation, plots
-    from gcnpipe.training.scores import Scores
 
     if picture.suffix.lower() != ".png":
         raise UserError(f"--picture {picture} must end in .png.")
@@ -36,7 +36,7 @@ def explain(
             f"the ID {os.fsencode(node_id)!r} is not UTF-8 text. Copy it from {layout.PREDICTIONS}."
         ) from None
     with one_run(Path()):
-        predictor, scores = Predictor.load(layout.DATA), Scores.load(layout.SCORES)
+        predictor, scores = Predictor.load(layout.DATA), Predictions.load(layout.SCORES)
     note_edited_inputs()
     if predictor.ids.index(node_id).as_py() < 0:
         node_id = spreadsheet.from_text(node_id)

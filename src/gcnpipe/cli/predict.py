@@ -18,13 +18,13 @@ def predict(
     """Classify new nodes with the project's trained model, without training again."""
     import numpy as np
 
-    from gcnpipe.graph.columns import PrepareParams
+    from gcnpipe.data.schema import PrepareParams
+    from gcnpipe.inputs.read import read_graph
+    from gcnpipe.inputs.sources.params import DataParams
+    from gcnpipe.prediction.output import prediction_table, write_predictions
     from gcnpipe.prediction.predictor import Predictor
-    from gcnpipe.prediction.table import prediction_table, write_predictions
     from gcnpipe.project.status import note_edited_inputs
     from gcnpipe.project.trained import one_run
-    from gcnpipe.readers.read import read_graph
-    from gcnpipe.sources.params import DataParams
 
     params = PrepareParams.load()
     _check_replaceable(out)

@@ -14,10 +14,10 @@ def tune(
     """Search models and settings on the train and validation labels, and keep the winner."""
     from gcnpipe.core import layout
     from gcnpipe.project.tools import dvc
-    from gcnpipe.tuning.problem import Problem
-    from gcnpipe.tuning.search import TuneParams, search
-    from gcnpipe.tuning.settings import Settings
-    from gcnpipe.tuning.storage import database_errors
+    from gcnpipe.settings.search.search import TuneParams, search
+    from gcnpipe.settings.search.storage import database_errors
+    from gcnpipe.settings.search.trials import Problem
+    from gcnpipe.settings.sections import Settings
 
     params, start = TuneParams.load(), Settings.load()
     dvc(layout.PARAMS.parent, "repro", "split")  # never tune on what other params left behind

@@ -1,1 +1,1 @@
-"""Judging predictions: metrics, confidence, baselines and comparisons."""
+"""Judging a model: its test metrics, comparisons between revisions, and the gate."""

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from gcnpipe.core.errors import UserError, suggest
-from gcnpipe.evaluation.intervals import SEED_NOISE_NODES
 from gcnpipe.evaluation.record import GROUPS, SAMPLE, Estimate, Record
+from gcnpipe.tasks.intervals import SEED_NOISE_NODES
 
 Verdict = Literal["better", "worse", "within noise"]
 

@@ -10,7 +10,7 @@ import msgspec
 from gcnpipe.core import layout
 from gcnpipe.core.errors import some, suggest
 from gcnpipe.core.params import Section, Share
-from gcnpipe.core.scoring import ANY_CLASSES, TWO_CLASSES
+from gcnpipe.tasks.scoring import ANY_CLASSES, TWO_CLASSES
 
 ROUNDING = 1e-5  # metrics are stored to six decimals
 HEADLINES = {*ANY_CLASSES, *TWO_CLASSES}

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from gcnpipe.core import scoring
-from gcnpipe.core.arrays import Array
 from gcnpipe.core.spreadsheet import as_text
-from gcnpipe.evaluation.calibration import Calibration
-from gcnpipe.evaluation.intervals import interval
-from gcnpipe.evaluation.reliability import Reliability
-from gcnpipe.graph.part import Part
-from gcnpipe.training.scores import Scores
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.tasks import scoring
+from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.intervals import interval
+from gcnpipe.tasks.reliability import Reliability
 
 
 def evaluate(
-    scores: Scores, calibration: Calibration, part: Part, classes: list[str]
+    scores: Predictions, calibration: Calibration, part: Examples, classes: list[str]
 ) -> tuple[dict[str, Any], Array]:
     """The ensemble's metrics on these nodes, and its confusion matrix."""
     labels, probabilities = part.labels, scores.probabilities(part.nodes)

@@ -12,13 +12,13 @@ from typing import Any, Literal, NamedTuple, Self
 import msgspec
 import numpy as np
 
-from gcnpipe.core import scoring
-from gcnpipe.core.arrays import Array
 from gcnpipe.core.files import require, write_json
-from gcnpipe.evaluation.calibration import Calibration
-from gcnpipe.evaluation.intervals import effective_nodes
-from gcnpipe.graph.part import Part, PartName
-from gcnpipe.training.scores import Scores
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples, PartName
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.tasks import scoring
+from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.intervals import effective_nodes
 
 GROUPS = 40  # beyond this the interval hardly narrows: t is 2.02, against 1.96
 SAMPLE = 50_000  # enough nodes to estimate a variance; the scores themselves use every node
@@ -41,9 +41,9 @@ class Record(msgspec.Struct, frozen=True, tag_field="format", tag=1):
     @classmethod
     def of(
         cls,
-        scores: Scores,
+        scores: Predictions,
         calibration: Calibration,
-        split: dict[PartName, Part],
+        split: dict[PartName, Examples],
         name: PartName,
         data: str,
     ) -> Self:
@@ -88,7 +88,7 @@ def digest_files(paths: Iterable[Path]) -> str:
     return whole.hexdigest()
 
 
-def _digest_part(part: Part) -> str:
+def _digest_part(part: Examples) -> str:
     return hashlib.sha256(np.array([part.nodes, part.labels], "<i4").tobytes()).hexdigest()
 
 

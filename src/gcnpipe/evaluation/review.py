@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from gcnpipe.core.arrays import Array, chunks
-from gcnpipe.graph.part import Part
-from gcnpipe.training.scores import Scores
+from gcnpipe.data.arrays import Array, chunks
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.predictions import Predictions
 
 NEIGHBOUR_WEIGHT = 10  # at most, against the model's 1: the model saw the label in question
 HALF_VOICE = 4  # so many neighbours get half that weight
@@ -45,7 +45,7 @@ def degrees(adjacency: sp.csr_array, nodes: Array) -> Array:
 class Vote:
     """What a node's neighbours, and their other neighbours, say about its class."""
 
-    def __init__(self, adjacency: sp.csr_array, scores: Scores, *known: Part) -> None:
+    def __init__(self, adjacency: sp.csr_array, scores: Predictions, *known: Examples) -> None:
         runs, size, classes = scores.logits.shape
         self.beliefs = np.empty((size, classes), np.float32)  # a known label, or else the model's
         for rows in chunks(size, runs * classes):
@@ -68,7 +68,7 @@ class Vote:
 
 
 def find_suspects(
-    adjacency: sp.csr_array, scores: Scores, train: Part, validation: Part, count: int
+    adjacency: sp.csr_array, scores: Predictions, train: Examples, validation: Examples, count: int
 ) -> list[Suspect]:
     """The training labels that the model and the neighbours doubt most, worst first.
 
@@ -99,7 +99,7 @@ def find_suspects(
 
 
 def worth_labelling(
-    adjacency: sp.csr_array, scores: Scores, candidates: Array, count: int
+    adjacency: sp.csr_array, scores: Predictions, candidates: Array, count: int
 ) -> Array:
     """Candidates that are uncertain and well connected, no two of them neighbours, best first."""
     worth = np.log(2 + degrees(adjacency, candidates))  # above zero for a lone node
@@ -115,7 +115,7 @@ def worth_labelling(
     return np.array(chosen, np.int32)
 
 
-def _skill(vote: Vote, adjacency: sp.csr_array, validation: Part) -> float:
+def _skill(vote: Vote, adjacency: sp.csr_array, validation: Examples) -> float:
     """From 0, if the vote does no better than naming the commonest class, to 1 if never wrong."""
     right = 0
     for part, links in _walk(adjacency, validation.nodes, vote.beliefs.shape[1]):

@@ -1,1 +1,1 @@
-"""The sparse operator, the layers and the stack that holds them."""
+"""Whatever can be fitted and can predict: the GNN, and the baselines that it should beat."""

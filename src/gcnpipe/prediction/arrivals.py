@@ -12,15 +12,15 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from gcnpipe.core.arrays import Array
-from gcnpipe.core.matrices import Matrix
-from gcnpipe.models.batch import CPU, Batch, blocks_around, features_on
-from gcnpipe.models.block import Block
-from gcnpipe.models.ensemble import Ensemble
-from gcnpipe.models.products import Features, chain, times
-from gcnpipe.models.sparse import Sparse
-from gcnpipe.prediction.revised import Revised
-from gcnpipe.preprocessing.normalize import Inputs
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.normalize import Inputs
+from gcnpipe.models.gnn import Ensemble
+from gcnpipe.nn.batch import CPU, Batch, blocks_around, features_on
+from gcnpipe.nn.blocks import Block
+from gcnpipe.nn.kernels.products import Features, chain, times
+from gcnpipe.nn.kernels.sparse import Sparse
+from gcnpipe.prediction.edited import EditedAdjacency
 
 MOST_REMEMBERED = 2**26  # floats; on a larger graph, new nodes reach too little of it to repay them
 
@@ -40,7 +40,7 @@ class Arrivals:
         """Processes would share the tables' memory, and overwrite each other's spare rows."""
         return vars(self) | {"_tables": {}}
 
-    def batch(self, graph: Revised, theirs: Matrix, remember: bool) -> Batch:
+    def batch(self, graph: EditedAdjacency, theirs: Matrix, remember: bool) -> Batch:
         """For the nodes that `graph` adds to the known ones, whose features are `theirs`."""
         nodes, amended = np.arange(graph.known.size, graph.size), remember and self._amendable
         blocks = blocks_around(graph, nodes, self.model.hops - amended, CPU)
@@ -55,7 +55,7 @@ class Arrivals:
             features = sp.vstack([self.inputs.features[sources[: -len(nodes)]], theirs])
         return Batch(sources, features_on(features, CPU), blocks)
 
-    def _outermost(self, graph: Revised, targets: Array) -> Block:
+    def _outermost(self, graph: EditedAdjacency, targets: Array) -> Block:
         sources = graph.touched
         if self.model.params.skip:  # only that reads a node whose links are as they were
             sources = np.append(targets, np.setdiff1d(sources, targets, assume_unique=True))
@@ -66,7 +66,7 @@ class Arrivals:
             )
             for way in range(graph.directions)
         ]
-        return Block.foreknown(graph, targets, sources, CPU, shortcuts)
+        return Block.precomputed(graph, targets, sources, CPU, shortcuts)
 
     def _amend(self, amendment: Sparse, direction: int, h: Features, weight: Tensor) -> Tensor:
         """Â H W. With H W written below the known product, one sparse product does it all."""

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from gcnpipe.core.arrays import Array
-from gcnpipe.models.batch import Batch
-from gcnpipe.models.products import Features
-from gcnpipe.models.sparse import Sparse
+from gcnpipe.data.arrays import Array
+from gcnpipe.nn.batch import Batch
+from gcnpipe.nn.kernels.products import Features
+from gcnpipe.nn.kernels.sparse import Sparse
+from gcnpipe.prediction.edited import EditedAdjacency
 from gcnpipe.prediction.predictor import Predictor
-from gcnpipe.prediction.revised import Revised
 
 SHORTLIST = 40
 
@@ -67,7 +67,7 @@ def explain(predictor: Predictor, node: int) -> Explanation:
 def without_link(predictor: Predictor, node: int, other: int) -> Array:
     """The node's class probabilities with its link to `other` cut."""
     inputs = predictor.inputs
-    cut = replace(inputs, adjacency=Revised.without_link(inputs.adjacency, node, other))
+    cut = replace(inputs, adjacency=EditedAdjacency.without_link(inputs.adjacency, node, other))
     return predictor.probabilities(Batch.around(cut, np.array([node]), predictor.ensemble.hops))[0]
 
 

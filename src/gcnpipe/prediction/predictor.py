@@ -8,19 +8,19 @@ from typing import Self
 import pyarrow as pa
 
 from gcnpipe.core import layout
-from gcnpipe.core.arrays import Array
 from gcnpipe.core.errors import UserError, some
-from gcnpipe.core.scoring import softmax
-from gcnpipe.evaluation.calibration import Calibration
-from gcnpipe.graph.columns import fold
-from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.idmap import Types, load_ids, save_ids
-from gcnpipe.models.batch import Batch
-from gcnpipe.models.ensemble import Ensemble
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.ids import Types, load_ids, save_ids
+from gcnpipe.data.normalize import Inputs, scale_rows
+from gcnpipe.data.schema import fold
+from gcnpipe.features.encoders import Encoders
+from gcnpipe.models.gnn import Ensemble
+from gcnpipe.nn.batch import Batch
 from gcnpipe.prediction.arrivals import Arrivals
-from gcnpipe.prediction.revised import Revised
-from gcnpipe.preprocessing.encoders import Encoders
-from gcnpipe.preprocessing.normalize import Inputs, scale_rows
+from gcnpipe.prediction.edited import EditedAdjacency
+from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.scoring import softmax
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Predictor:
         weights = None
         if known.weighted and new.weights is not None:
             weights = new.weights / known.weight_unit
-        graph = Revised.enlarged(known.adjacency, len(new), new.edges, weights)
+        graph = EditedAdjacency.enlarged(known.adjacency, len(new), new.edges, weights)
         theirs = scale_rows(self.encoders.transform(new), known.scaling)
         return self.probabilities(self._arrivals.batch(graph, theirs, remember=not once))
 

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from gcnpipe.core.errors import some
-from gcnpipe.graph.graph import Graph
-from gcnpipe.graph.part import Part, PartName
-from gcnpipe.preprocessing.prepare import Prepared, prepare
-from gcnpipe.preprocessing.split import SplitParams, make_split
-from gcnpipe.preprocessing.summary import summarize
-from gcnpipe.tuning.settings import Settings
-from gcnpipe.tuning.suited import suited_settings, suited_strategy
+from gcnpipe.data.examples import Examples, PartName
+from gcnpipe.data.graph import Graph
+from gcnpipe.features.prepare import Prepared, prepare
+from gcnpipe.features.summary import summarize
+from gcnpipe.settings.defaults import auto_settings, auto_strategy
+from gcnpipe.settings.sections import Settings
+from gcnpipe.tasks.splits import SplitParams, make_split
 
 
 @dataclass(frozen=True)
 class Choices:
     prepared: Prepared
     split: SplitParams
-    parts: dict[PartName, Part]
+    parts: dict[PartName, Examples]
     settings: Settings
 
     def params(self) -> dict[str, dict[str, Any]]:
@@ -45,11 +45,11 @@ class Choices:
 
 def choose(graph: Graph, **split_options: Any) -> Choices:
     """Every guess that `gcnpipe init` and `NodeClassifier.fit` make once the graph is read."""
-    split = SplitParams.parse({"strategy": suited_strategy(graph)} | split_options)
+    split = SplitParams.parse({"strategy": auto_strategy(graph)} | split_options)
     parts = make_split(graph.labels, graph.ids, graph.parts, split)
     train, validation = parts["train"], parts["validation"]
     prepared = prepare(graph, graph.params, seen=np.union1d(train.nodes, validation.nodes))
-    return Choices(prepared, split, parts, suited_settings(prepared.features, train, validation))
+    return Choices(prepared, split, parts, auto_settings(prepared.features, train, validation))
 
 
 def _findings(found: dict[str, Any]) -> list[str]:

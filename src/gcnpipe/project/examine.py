@@ -7,13 +7,13 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import some
 from gcnpipe.core.files import read_json
 from gcnpipe.core.params import read_params, update_params
-from gcnpipe.graph.columns import PrepareParams, fold
-from gcnpipe.preprocessing.columns.column import Columns
-from gcnpipe.preprocessing.shape import changes, shape_of
-from gcnpipe.preprocessing.split import SplitParams
+from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.features.columns.column import Columns
+from gcnpipe.features.shape import changes, shape_of
+from gcnpipe.inputs.read import DataFiles, read_graph
+from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project.choices import Choices, choose
-from gcnpipe.readers.read import DataFiles, read_graph
-from gcnpipe.sources.params import DataParams
+from gcnpipe.tasks.splits import SplitParams
 
 Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
 

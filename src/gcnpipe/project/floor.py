@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.core.matrices import Matrix
-from gcnpipe.core.scoring import METRIC_NAMES, leading_metric
-from gcnpipe.evaluation.decision import Goal
-from gcnpipe.evaluation.intervals import SEED_NOISE_NODES, effective_nodes, wilson_interval
-from gcnpipe.graph.graph import UNLABELLED, Graph
-from gcnpipe.graph.part import Part
-from gcnpipe.preprocessing.normalize import Inputs, normalize
-from gcnpipe.training import ensemble
-from gcnpipe.training.summary import summarize
-from gcnpipe.tuning.settings import Settings
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.normalize import Inputs, normalize
+from gcnpipe.settings.sections import Settings
+from gcnpipe.tasks.classes.decision import Goal
+from gcnpipe.tasks.intervals import SEED_NOISE_NODES, effective_nodes, wilson_interval
+from gcnpipe.tasks.scoring import METRIC_NAMES, leading_metric
+from gcnpipe.training import fit as ensemble
+from gcnpipe.training.logs import summarize
 
 WORK = 2e10  # multiplications in all of the pilot's forward passes: a few seconds
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 150
@@ -23,7 +23,7 @@ MARGIN = 3  # standard errors; the best of many epochs flatters the pilot
 
 
 def pilot_gate(
-    graph: Graph, features: Matrix, train: Part, validation: Part, settings: Settings
+    graph: Graph, features: Matrix, train: Examples, validation: Examples, settings: Settings
 ) -> tuple[dict[str, Any], str]:
     """The `gate` params, and a line that explains them."""
     inputs = normalize(graph.edges, graph.weights, features, settings.normalize)

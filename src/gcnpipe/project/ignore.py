@@ -8,9 +8,9 @@ from pathlib import Path
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import SCRATCH
+from gcnpipe.inputs.sources.own import members
 from gcnpipe.project.template import outputs, project_files
 from gcnpipe.project.tools import git
-from gcnpipe.sources.own import members
 
 
 def git_rules(folder: Path, inputs: Iterable[Path]) -> str:

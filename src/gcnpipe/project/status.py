@@ -7,10 +7,10 @@ from pathlib import Path
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.core.params import read_params
+from gcnpipe.inputs.sources.own import checksums, locate, members, record
 from gcnpipe.project.digests import Digests
 from gcnpipe.project.lock import Lock
 from gcnpipe.project.tools import dvc
-from gcnpipe.sources.own import checksums, locate, members, record
 
 
 def require_current_metrics() -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcnpipe.core.arrays import Array
-from gcnpipe.core.scoring import METRIC_NAMES
-from gcnpipe.evaluation.intervals import interval
+from gcnpipe.data.arrays import Array
 from gcnpipe.reports.plots import shorten
+from gcnpipe.tasks.intervals import interval
+from gcnpipe.tasks.scoring import METRIC_NAMES
 
 FEW_NODES = 100  # below this, accuracy is uncertain by some ten points
 FEW_PER_CLASS = 5

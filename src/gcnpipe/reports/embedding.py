@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from gcnpipe.core.arrays import Array, load_arrays, save_arrays
-from gcnpipe.evaluation.calibration import Calibration
+from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports import plots
-from gcnpipe.training.scores import Scores
+from gcnpipe.tasks.classes.calibration import Calibration
 
 MAX_POINTS = 3000  # t-SNE takes about two seconds, and more dots would only hide each other
 LEGEND_CLASSES = 20
@@ -34,7 +34,7 @@ class EmbeddingMap:
     predicted: Array  # [n] class numbers
 
     @classmethod
-    def fit(cls, scores: Scores, calibration: Calibration) -> Self:
+    def fit(cls, scores: Predictions, calibration: Calibration) -> Self:
         from sklearn.manifold import TSNE
         from threadpoolctl import threadpool_limits
 

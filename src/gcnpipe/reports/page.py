@@ -11,14 +11,14 @@ import jinja2
 import numpy as np
 from matplotlib.figure import Figure
 
-from gcnpipe.core import scoring
-from gcnpipe.core.arrays import Array
-from gcnpipe.core.scoring import METRIC_NAMES
+from gcnpipe.data.arrays import Array
 from gcnpipe.evaluation import review
-from gcnpipe.evaluation.intervals import effective_nodes, interval
-from gcnpipe.evaluation.reliability import Reliability
 from gcnpipe.reports import diagnoses, embedding, plots
 from gcnpipe.reports.results import Results
+from gcnpipe.tasks import scoring
+from gcnpipe.tasks.intervals import effective_nodes, interval
+from gcnpipe.tasks.reliability import Reliability
+from gcnpipe.tasks.scoring import METRIC_NAMES
 
 LISTED_NODES = 50
 LISTED_CLASSES = 500

@@ -17,9 +17,9 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, PercentFormatter
 
-from gcnpipe.core.arrays import Array
 from gcnpipe.core.files import atomic
-from gcnpipe.evaluation.reliability import BINS, Reliability
+from gcnpipe.data.arrays import Array
+from gcnpipe.tasks.reliability import BINS, Reliability
 
 INK, MUTED, FAINT = "#1f2933", "#66727f", "#e3e7eb"
 BLUE, ORANGE = "#2563a8", "#e07b22"  # a pair that colour-blind readers can tell apart

@@ -8,13 +8,13 @@ from typing import Any
 import pyarrow as pa
 import scipy.sparse as sp
 
-from gcnpipe.core.arrays import Array
-from gcnpipe.core.scoring import leading_metric
-from gcnpipe.evaluation.calibration import Calibration
-from gcnpipe.graph.part import Part, PartName
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples, PartName
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports.embedding import EmbeddingMap
+from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.scoring import leading_metric
 from gcnpipe.training.params import TrainParams
-from gcnpipe.training.scores import Scores
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Results:
     classes: list[str]
     unlabelled: Array  # [N] bool
     adjacency: sp.csr_array  # normalised
-    split: dict[PartName, Part]
-    scores: Scores
+    split: dict[PartName, Examples]
+    scores: Predictions
     calibration: Calibration
     embedding_map: EmbeddingMap
     curves: Mapping[str, Array]

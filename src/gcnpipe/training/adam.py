@@ -6,12 +6,12 @@
 import torch
 from torch import Tensor
 
-from gcnpipe.models.stack import Stack
+from gcnpipe.nn.network import GNN
 from gcnpipe.training.params import TrainParams
 
 
 class Adam:
-    def __init__(self, model: Stack, params: TrainParams) -> None:
+    def __init__(self, model: GNN, params: TrainParams) -> None:
         self.lr = params.lr
         apart = params.layer_decay is not None
         inner = list(model.layers.parameters()) if apart else []

@@ -10,9 +10,9 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from gcnpipe.core.files import atomic
+from gcnpipe.training.job import Job
+from gcnpipe.training.loop import Epoch, Run
 from gcnpipe.training.machine import usable_cores
-from gcnpipe.training.run import Epoch, Run
-from gcnpipe.training.task import Task
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -20,7 +20,7 @@ _PACKAGE = Path(__file__).parent.parent
 class Checkpoints:
     """One file a run, named after everything that could change the result."""
 
-    def __init__(self, folder: Path, task: Task) -> None:
+    def __init__(self, folder: Path, task: Job) -> None:
         self.folder, self.task = folder, task
         self._started = self._saved = time.monotonic()
 

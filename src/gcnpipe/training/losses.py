@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gcnpipe.core.arrays import Array
-from gcnpipe.graph.part import Part
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples
 from gcnpipe.training.params import TrainParams
 
 
-def class_weights(part: Part, classes: int, balanced: bool) -> Array:
+def class_weights(part: Examples, classes: int, balanced: bool) -> Array:
     counts = np.bincount(part.labels, minlength=classes)
     return 1 / np.maximum(counts, 1) if balanced else np.ones(classes)
 

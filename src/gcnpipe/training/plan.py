@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.models.params import PROPAGATING
-from gcnpipe.training.feeds import SAMPLED_VALIDATION
+from gcnpipe.nn.params import PROPAGATING
+from gcnpipe.training.job import Job
+from gcnpipe.training.loaders import SAMPLED_VALIDATION
 from gcnpipe.training.machine import can_fork, usable_cores
-from gcnpipe.training.task import Task
 
 _FLOAT = 4
 _ONE_THREAD_BELOW = 2**24  # multiplications in a pass; threads save little, and at times cost more
@@ -26,7 +26,7 @@ class Plan:
     exact_first_hop: bool = False  # samples read Â X, worked out beforehand
 
 
-def make_plan(task: Task) -> Plan:
+def make_plan(task: Job) -> Plan:
     params, graph = task.params, task.inputs.adjacency
     budget = params.memory_gb * 1e9
     weights = 5 * _FLOAT * _weights(task)  # with gradients, Adam's two moments and the best so far
@@ -62,11 +62,11 @@ def make_plan(task: Task) -> Plan:
     return Plan(sampled, 1, 1 if small < _ONE_THREAD_BELOW else cores, large, exact)
 
 
-def _weights(task: Task) -> int:
+def _weights(task: Job) -> int:
     return sum(weight.numel() for weight in task.outline.parameters())
 
 
-def _pass_bytes(task: Task, nodes: float, entries: float, layers: int) -> float:
+def _pass_bytes(task: Job, nodes: float, entries: float, layers: int) -> float:
     """A training pass in which every layer has this many nodes and entries of Â."""
     model, features = task.model, task.inputs.features
     copies = 3 if isinstance(features, np.ndarray) else 7  # sparse: indices and the transpose too
@@ -76,7 +76,7 @@ def _pass_bytes(task: Task, nodes: float, entries: float, layers: int) -> float:
     return _FLOAT * (nodes * per_node + entries * per_entry)
 
 
-def _sums_bytes(task: Task) -> float:
+def _sums_bytes(task: Job) -> float:
     """Â X, if that is dense, is what the model starts from, and stays the same throughout."""
     model, features = task.model, task.inputs.features
     fixed = isinstance(features, np.ndarray) and not (model.input_dropout or model.node_dropout)
@@ -85,7 +85,7 @@ def _sums_bytes(task: Task) -> float:
     return _FLOAT * features.size * task.inputs.adjacency.directions
 
 
-def _sampled_bytes(task: Task) -> float:
+def _sampled_bytes(task: Job) -> float:
     params, graph = task.params, task.inputs.adjacency
     spread = graph.directions * min(params.fanout + 1, graph.matrix.nnz / graph.matrix.shape[0])
     nodes = max(2 * params.batch_size, _validation_share(task))
@@ -97,12 +97,12 @@ def _sampled_bytes(task: Task) -> float:
     return total
 
 
-def _validation_share(task: Task) -> float:
+def _validation_share(task: Job) -> float:
     """The batch that would take as much memory as validation, which keeps no gradients."""
     return min(len(task.validation), SAMPLED_VALIDATION) / 3
 
 
-def _batch_settings(task: Task) -> str:
+def _batch_settings(task: Job) -> str:
     """Those that would make sampling take less memory."""
     depth = "model.hops" if task.model.kind in PROPAGATING else "model.layers"
     size = ", train.batch_size" * (2 * task.params.batch_size > _validation_share(task))

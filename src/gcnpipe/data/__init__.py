@@ -1,0 +1,1 @@
+"""What flows between the stages: the graph, its examples, Â and X, and predictions."""

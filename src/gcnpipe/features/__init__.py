@@ -1,0 +1,1 @@
+"""From the nodes' columns to one matrix of features."""

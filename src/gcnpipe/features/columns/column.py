@@ -1,0 +1,107 @@
+"""One column of the node table, and what every encoder does with one."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NoReturn
+from unicodedata import normalize
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrow import as_text, whole
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.schema import fold
+from gcnpipe.inputs.numerals import NO_VALUE
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: pa.Array
+    ids: pa.Array  # each cell's node, for messages
+    day_first: bool | None = None  # how the user says that 01/02/2024 is to be read
+
+    @cached_property
+    def text(self) -> pa.Array:
+        """The cells as trimmed text, null where blank."""
+        try:
+            text = pc.utf8_trim_whitespace(as_text(self.cells))
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            self.refuse(f"holds {self.cells.type} values, which are not text.")
+        if pc.all(pc.string_is_ascii(text)).as_py() is False:
+            # One é however it was typed. Arrow's own normaliser would split it into two characters.
+            distinct = text.dictionary_encode()
+            composed = [normalize("NFKC", cell) for cell in distinct.dictionary.to_pylist()]
+            text = pa.array(composed).take(distinct.indices)
+        return pc.if_else(pc.equal(text, ""), None, text)
+
+    @cached_property
+    def values(self) -> pa.Array:
+        """The same, with marks such as N/A null too."""
+        return pc.if_else(pc.match_substring_regex(self.text, NO_VALUE), None, self.text)
+
+    def take(self, rows: Array) -> "Column":
+        if len(rows) == len(self.cells):
+            return self
+        return replace(self, cells=self.cells.take(rows), ids=self.ids.take(rows))
+
+    def refuse(self, problem: str) -> NoReturn:
+        raise UserError(
+            f"Column {self.name!r} {problem} Mend the file, or give the column another kind "
+            "with --column (prepare.columns); --ignore leaves it out."
+        )
+
+    def refuse_cell(self, wrong: Array, problem: str) -> None:
+        """Refuse the first cell that the mask `wrong` marks, if it marks any."""
+        if wrong.any():
+            row = int(wrong.argmax())
+            cell = str(self.cells[row].as_py())[:60]
+            self.refuse(f"holds {cell!r} for node {self.ids[row].as_py()!r}, {problem}")
+
+
+class Columns:
+    """A graph's feature columns, found by name whatever its case and spacing."""
+
+    def __init__(self, graph: Graph, date_order: str | None = None) -> None:
+        day_first = None if date_order is None else date_order == "day_first"
+        self.all: dict[str, Column] = {}
+        if graph.columns is not None:
+            for name in graph.columns.column_names:
+                self.all[name] = Column(name, _plain(graph.columns[name]), graph.ids, day_first)
+        self._folded = {fold(name): column for name, column in self.all.items()}
+
+    def get(self, name: str) -> Column | None:
+        return self.all.get(name) or self._folded.get(fold(name))
+
+
+class Encoder(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
+    """What was learnt from one column. Its fields are plain data, saved as JSON."""
+
+    def transform(self, column: Column) -> Matrix:
+        raise NotImplementedError
+
+    def names(self, column: str) -> list[str]:
+        """What to call each of its features."""
+        raise NotImplementedError
+
+
+def matches(text: pa.Array, pattern: str) -> Array:
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def filled(cells: pa.Array) -> Array:
+    return cells.is_valid().to_numpy(zero_copy_only=False)
+
+
+def _plain(chunked: pa.ChunkedArray) -> pa.Array:
+    """One array, of a type that Arrow's functions take."""
+    cells = chunked.chunk(0) if chunked.num_chunks == 1 else whole(chunked)
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    if isinstance(cells, pa.ExtensionArray):
+        cells = cells.storage
+    return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells

@@ -1,0 +1,116 @@
+"""Turn a graph's features into one matrix, and new nodes' features into more rows of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import scipy.sparse as sp
+
+from gcnpipe.core.errors import UserError, some
+from gcnpipe.core.files import read_json, write_json
+from gcnpipe.data.arrays import load_arrays, save_arrays
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.matrices import Matrix, join, mostly_zeros
+from gcnpipe.features.columns.column import Columns
+from gcnpipe.features.columns.kinds import FITS, AnyEncoder
+from gcnpipe.features.columns.vectors import Vector
+from gcnpipe.features.structure import Structure
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Encoders:
+    """The features matrix comes first, then the columns. With neither, the structure serves."""
+
+    matrix: Vector | None
+    columns: dict[str, AnyEncoder]
+    sparse: bool
+    structure: Structure | None = None
+
+    @classmethod
+    def fit(cls, graph: Graph, table: Columns, kinds: Mapping[str, str]) -> tuple[Self, Matrix]:
+        """The encoders and the graph's own features [N, F]. No label is read."""
+        matrix = (
+            None if graph.features is None else Vector.learn(graph.features, graph.feature_names)
+        )
+        columns = {n: FITS[kind](table.all[n]) for n, kind in kinds.items() if kind != "ignore"}
+        blocks = cls(matrix, columns, sparse=False)._blocks(graph, table)
+        if not any(map(_varies, blocks)):
+            structure, features = Structure.fit(graph.edges, len(graph))
+            return cls(None, {}, sparse=False, structure=structure), features
+        sparse = mostly_zeros(*blocks)
+        return cls(matrix, columns, sparse), join(blocks, sparse=sparse)
+
+    def transform(self, new: Graph) -> Matrix:
+        """Features [n, F] of new nodes, whose edges number them after the known nodes."""
+        if new.features is not None and self.matrix is None:
+            raise UserError("The model learnt from no features matrix. Leave out the new nodes'.")
+        if self.structure:
+            return self.structure.transform(new.edges, len(new))
+        return join(self._blocks(new, Columns(new)), sparse=self.sparse)
+
+    @property
+    def names(self) -> list[str]:
+        """A readable name for each feature."""
+        if self.structure:
+            return self.structure.names()
+        names = self.matrix.names("feature") if self.matrix else []
+        return names + [n for name, encoder in self.columns.items() for n in encoder.names(name)]
+
+    def save(self, folder: Path) -> None:
+        learnt = {"matrix": self.matrix, "columns": self.columns, "sparse": self.sparse}
+        write_json(folder / "encoders.json", {"format": FORMAT} | msgspec.to_builtins(learnt))
+        save_arrays(folder / "encoders.npz", **vars(self.structure) if self.structure else {})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        saved = read_json(folder / "encoders.json")
+        if saved.get("format") != FORMAT:
+            raise UserError(
+                f"{folder / 'encoders.json'} has format {saved.get('format')}, but this gcnpipe "
+                f"reads format {FORMAT}. Train the model again."
+            )
+        matrix = msgspec.convert(saved["matrix"], Vector | None, str_keys=True)
+        columns = msgspec.convert(saved["columns"], dict[str, AnyEncoder], str_keys=True)
+        arrays = load_arrays(folder / "encoders.npz")
+        return cls(matrix, columns, saved["sparse"], Structure(**arrays) if arrays else None)
+
+    def _blocks(self, graph: Graph, table: Columns) -> list[Matrix]:
+        blocks = [self.matrix.apply(_matrix(graph, self.matrix))] if self.matrix else []
+        for name, encoder in self.columns.items():
+            if (column := table.get(name)) is None:
+                raise UserError(
+                    f"The new nodes have no column {name!r}, which the model learnt from. "
+                    "Add it; its cells may be blank."
+                )
+            blocks.append(encoder.transform(column))
+        return blocks
+
+
+def _matrix(graph: Graph, learnt: Vector) -> Matrix:
+    """The graph's matrix, with the columns that the model knows."""
+    matrix, width, names = graph.features, learnt.width, graph.feature_names
+    if matrix is not None and names and learnt.words and names != learnt.words:
+        places = {name: place for place, name in enumerate(names)}
+        if absent := [word for word in learnt.words if word not in places]:
+            raise UserError(f"The new nodes lack the features {some(absent)}. Add them.")
+        return matrix[:, [places[word] for word in learnt.words]]
+    if matrix is not None and matrix.shape[1] == width:
+        return matrix
+    if graph.indexed:
+        matrix = sp.csr_array(matrix, copy=True)
+        matrix.resize(len(graph), width)  # drops unseen indices, like unseen words
+        return matrix
+    raise UserError(
+        f"The model learnt from a matrix of {width} features, but the new nodes bring "
+        f"{'none' if matrix is None else matrix.shape[1]}. Give theirs in the same form, "
+        "with --features or features=."
+    )
+
+
+def _varies(block: Matrix) -> bool:
+    """Does it tell any two nodes apart?"""
+    return bool(block.size and (block.max(axis=0) - block.min(axis=0)).sum())

@@ -1,0 +1,143 @@
+"""Encode a graph's features, and save everything that later stages need of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gcnpipe.core.errors import UserError, some, suggest
+from gcnpipe.core.files import write_json
+from gcnpipe.data.arrays import Array, save_arrays
+from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.ids import Types, save_ids
+from gcnpipe.data.matrices import Matrix, save_matrix
+from gcnpipe.data.schema import Kind, PrepareParams
+from gcnpipe.features.columns.column import Columns
+from gcnpipe.features.columns.dates import Date
+from gcnpipe.features.columns.kinds import Guess, infer
+from gcnpipe.features.encoders import Encoders
+from gcnpipe.features.leaks import find_leaks
+from gcnpipe.features.shape import Shape, require_shape, shape_of
+
+MOST_LISTED = 100  # columns; in a wider table, plain numbers go without saying
+
+
+@dataclass(frozen=True)
+class Prepared:
+    graph: Graph
+    features: Matrix  # [N, F]
+    encoders: Encoders
+    params: PrepareParams  # with every guess written in
+    notes: list[str]  # what was chosen for the columns, as lines to print
+    warnings: list[str]  # which were left out unasked, and why
+
+    def lines(self) -> list[str]:
+        """How the files were read, and all that was left out of them."""
+        return [*self.graph.notes, *self.notes, *self.graph.warnings, *self.warnings]
+
+    def save(self, folder: Path) -> None:
+        """Of these files only labels.npz says which node has which label."""
+        graph = self.graph
+        save_ids(folder, graph.ids)
+        Types(graph.id_type, graph.label_type).save(folder)
+        weights = {} if graph.weights is None else {"weights": graph.weights}
+        parts = {} if graph.parts is None else {"parts": graph.parts}
+        save_arrays(folder / "edges.npz", edges=graph.edges, **weights)
+        save_arrays(folder / "labels.npz", labels=graph.labels, **parts)
+        save_matrix(folder / "features.npz", self.features)
+        write_json(folder / "classes.json", graph.classes)
+        write_json(folder / "feature_names.json", self.encoders.names)
+        self.encoders.save(folder)
+
+
+def prepare(graph: Graph, params: PrepareParams, seen: Array | None = None) -> Prepared:
+    """Encode the features, guessing the kinds that `params` leave open.
+
+    Given the train and validation nodes, `seen`, a column that copies their labels is left out.
+    Without them it is an error, since test labels may stop a run but never steer one.
+    """
+    columns = Columns(graph, params.date_order)
+    shape = shape_of(columns)
+    if params.shape is not None:
+        require_shape(params.shape, shape)
+    named: dict[str, Kind] = {
+        name: kind
+        for key, kind in params.columns.items()
+        for name in _find(columns, key, "columns")
+    }
+    guesses = _guess(columns, named, params.shape or {})
+
+    kept = {name for key in params.keep for name in _find(columns, key, "keep")}
+    checked = {name: guess.kind for name, guess in guesses.items() if name not in kept}
+    nodes = np.flatnonzero(graph.labels != UNLABELLED) if seen is None else seen
+    for name, is_copy in find_leaks(columns, checked, nodes, graph.labels[nodes]):
+        if seen is None or name in named or not is_copy:
+            raise UserError(_leak_question(name, is_copy))
+        guesses[name] = Guess("ignore", "restate the label")
+
+    kinds = {name: guess.kind for name, guess in guesses.items()}
+    encoders, features = Encoders.fit(graph, columns, kinds)
+    listed = {n: kind for n, kind in kinds.items() if kind != "number" or len(kinds) <= MOST_LISTED}
+    order = params.date_order or _date_order(encoders)
+    notes, warnings = _describe(guesses)
+    notes += [f"Dates such as 01/02/2024 are read {order}"] * bool(order)
+    settled = params.replace(columns=listed, date_order=order, shape=shape)
+    return Prepared(graph, features, encoders, settled, notes, warnings)
+
+
+def _find(columns: Columns, name: str, key: str) -> list[str]:
+    """The column of that name; or a record's fields, such as home.town for home."""
+    if column := columns.get(name):
+        return [column.name]
+    if fields := [field for field in columns.all if field.startswith(f"{name}.")]:
+        return fields
+    raise UserError(
+        f"prepare.{key} names {name!r}, which is not a feature column of the nodes. "
+        + (suggest(name, columns.all) if columns.all else "Remove it.")
+    )
+
+
+def _guess(columns: Columns, named: dict[str, Kind], recorded: Shape) -> dict[str, Guess]:
+    numbers, guesses = set(recorded.get("numbers", [])), {}
+    for name, column in columns.all.items():
+        kind = named.get(name, "number" if name in numbers else None)
+        if kind == "ignore":
+            guesses[name] = Guess(kind, infer(column).reason)
+        else:
+            guesses[name] = Guess(kind) if kind else infer(column)
+    return guesses
+
+
+def _leak_question(name: str, is_copy: bool) -> str:
+    fault = (
+        "merely restates the label, so a model would learn nothing from the rest"
+        if is_copy
+        else "is set for most nodes of one class and for hardly any other, as if it had been "
+        "filled in once the label was known"
+    )
+    return (
+        f"Column {name!r} {fault}. Leave it out with --ignore ({{{name!r}: ignore}} in "
+        "prepare.columns). If it is known before the label is, name it with --keep (prepare.keep)."
+    )
+
+
+def _date_order(encoders: Encoders) -> str | None:
+    """The order of day and month, if the columns that show one agree."""
+    shown = {e.day_first for e in encoders.columns.values() if isinstance(e, Date)} - {None}
+    return {True: "day_first", False: "month_first"}[bool(shown.pop())] if len(shown) == 1 else None
+
+
+def _describe(guesses: dict[str, Guess]) -> tuple[list[str], list[str]]:
+    """A line for each kind of column, and one for each reason to leave columns out."""
+    groups: dict[Guess, list[str]] = {}
+    for name, guess in guesses.items():
+        groups.setdefault(guess, []).append(name)
+    notes, warnings = [], []
+    for (kind, reason), names in groups.items():
+        if reason:
+            warnings.append(f"Columns left out, as they {reason}: {some(names)}")
+        elif kind == "ignore":
+            notes.append(f"Columns left out, as prepare.columns says: {some(names)}")
+        else:
+            notes.append(f"Columns of kind {kind}: {some(names)}")
+    return notes, warnings

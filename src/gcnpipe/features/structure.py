@@ -1,0 +1,89 @@
+"""Features for a graph that has none: what kind of node each is, and where in the graph it lies.
+
+A node's row is a function of its neighbours' degrees and positions, so a new node gets one from
+its edges to the known nodes, and theirs stay as they were.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.normalize import link_matrices
+
+DIMENSIONS = 64
+PRODUCTS = 16  # half as many lose half a point of accuracy on a graph of 70,000 papers
+LENGTH = 3  # of a position, so that it weighs about as much as the five standardised roles
+ROLE_NAMES = [
+    "degree",
+    "neighbours' mean degree",
+    "neighbours' spread of degrees",
+    "neighbours' lowest degree",
+    "neighbours' highest degree",
+]
+
+
+@dataclass(frozen=True)
+class Structure:
+    degrees: Array  # [N]
+    positions: Array  # [N, DIMENSIONS]
+    centre: Array  # [5] the known nodes' mean role
+    spread: Array  # [5]
+
+    @classmethod
+    def fit(cls, edges: Array, nodes: int) -> tuple[Self, Array]:
+        """What to keep for new nodes, and the known nodes' features."""
+        (links,) = link_matrices(edges, None, nodes, directed=False)
+        degrees = np.diff(links.indptr).astype(np.int32)
+        roles = _roles(links, degrees)
+        spread = roles.std(0)
+        spread[spread < 1e-4] = 1  # a regular graph has only rounding errors to spread
+        structure = cls(degrees, _positions(links, degrees), roles.mean(0), spread)
+        return structure, structure._describe(links)
+
+    def transform(self, edges: Array, nodes: int) -> Array:
+        """Rows for new nodes, which `edges` numbers after the known ones."""
+        known = len(self.degrees)
+        (links,) = link_matrices(edges, None, known + nodes, directed=False)
+        return self._describe(links[known:, :known])
+
+    def names(self) -> list[str]:
+        return ROLE_NAMES + [f"position {i}" for i in range(self.positions.shape[1])]
+
+    def _describe(self, links: sp.csr_array) -> Array:
+        roles = (_roles(links, self.degrees) - self.centre) / self.spread
+        place = links @ self.positions
+        # Only the direction counts, since the length would repeat the degree.
+        place *= LENGTH / np.maximum(np.linalg.norm(place, axis=1, keepdims=True), 1e-12)
+        return np.hstack([roles, place], dtype=np.float32)
+
+
+def _roles(links: sp.csr_array, degrees: Array) -> Array:
+    """The figures of ROLE_NAMES [n, 5], over the logarithms of degrees."""
+    counts = np.diff(links.indptr)
+    linked = counts > 0
+    starts, sizes = links.indptr[:-1][linked], counts[linked]
+    theirs = np.log1p(degrees[links.indices], dtype=np.float32)
+    mean = np.add.reduceat(theirs, starts, dtype=np.float64) / sizes
+    square = np.add.reduceat(theirs**2, starts, dtype=np.float64) / sizes
+    spread = np.sqrt(np.maximum(square - mean**2, 0))
+    lowest, highest = np.minimum.reduceat(theirs, starts), np.maximum.reduceat(theirs, starts)
+    roles = np.zeros((len(counts), len(ROLE_NAMES)))
+    roles[linked] = np.column_stack([np.log1p(sizes), mean, spread, lowest, highest])
+    return roles
+
+
+def _positions(links: sp.csr_array, degrees: Array) -> Array:
+    """The graph's smoothest directions, by a few steps of subspace iteration from a fixed start."""
+    # Adding the mean degree keeps tiny components from claiming the leading directions (Qin and
+    # Rohe, 2013); the 1 covers a graph with no edges.
+    scale = ((degrees + max(degrees.mean(), 1)) ** -0.5).astype(np.float32)[:, None]
+    basis = np.random.default_rng(0).standard_normal((len(degrees), DIMENSIONS), np.float32)
+    for _ in range(PRODUCTS):
+        basis = scale * (links @ (scale * basis))
+        strengths, axes = np.linalg.eigh(basis.T @ basis)
+        kept = strengths > 1e-6 * strengths[-1]  # the others are float32 noise
+        basis = basis @ (axes * kept / np.sqrt(np.where(kept, strengths, 1)))
+    return scale * basis

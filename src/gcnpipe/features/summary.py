@@ -1,0 +1,54 @@
+"""Count what a graph holds. The summary goes into git, so it names no node and no feature."""
+
+from typing import Any
+
+import numpy as np
+
+from gcnpipe.data.arrays import Array, chunks
+from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.matrices import Matrix, count_nonzero
+
+
+def summarize(graph: Graph, features: Matrix) -> dict[str, Any]:
+    """Sizes and oddities. Degrees and homophily count each pair of distinct nodes once."""
+    pairs = _undirected_pairs(graph.edges, len(graph))
+    self_loops = int(np.count_nonzero(graph.edges[:, 0] == graph.edges[:, 1]))
+    degrees = np.zeros(len(graph), np.int64)
+    alike = labelled_pairs = 0
+    for rows in chunks(len(pairs)):
+        degrees += np.bincount(pairs[rows].ravel(), minlength=len(graph))
+        one, other = graph.labels[pairs[rows]].T
+        known = (one != UNLABELLED) & (other != UNLABELLED)
+        labelled_pairs += int(known.sum())
+        alike += int((known & (one == other)).sum())
+    counts = np.bincount(graph.labels[graph.labels != UNLABELLED], minlength=len(graph.classes))
+    return {
+        "nodes": len(graph),
+        "labelled_nodes": int(counts.sum()),
+        "isolated_nodes": int(np.count_nonzero(degrees == 0)),
+        "edge_rows": len(graph.edges),
+        "undirected_pairs": len(pairs),
+        "duplicate_edges": len(graph.edges) - self_loops - len(pairs),
+        "self_loops": self_loops,
+        "edges_to_absent_nodes": 0,
+        **graph.dropped,
+        "largest_degree": int(degrees.max()),
+        "edge_homophily": round(alike / labelled_pairs, 6) if labelled_pairs else None,
+        "features": int(features.shape[1]),
+        "nonzero_features": count_nonzero(features),
+        "classes": len(graph.classes),
+        "class_counts": dict(zip(graph.classes, counts.tolist(), strict=True)),
+    }
+
+
+def _undirected_pairs(edges: Array, nodes: int) -> Array:
+    """Each linked pair of distinct nodes once, as sorted rows [P, 2] of (lower, higher)."""
+    keys = np.minimum(edges[:, 0], edges[:, 1]).astype(np.int64)
+    keys *= nodes
+    keys += np.maximum(edges[:, 0], edges[:, 1])
+    keys[edges[:, 0] == edges[:, 1]] = -1  # self loops sort first, and are left out
+    keys.sort()
+    keys = keys[np.r_[keys[:1] >= 0, keys[1:] != keys[:-1]]]
+    pairs = np.empty((len(keys), 2), np.int32)
+    np.divmod(keys, nodes, out=(pairs[:, 0], pairs[:, 1]), casting="unsafe")
+    return pairs

@@ -1,1 +1,0 @@
-"""The graph, its labelled parts, and how both are built from tables."""

@@ -1,0 +1,1 @@
+"""From the user's files, frames and matrices to a `Graph`."""

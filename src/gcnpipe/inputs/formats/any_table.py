@@ -1,0 +1,104 @@
+"""Node and edge tables, in whichever format their first bytes show."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.arrow import as_text, has_text
+from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.inputs.formats import limits
+from gcnpipe.inputs.formats.archives import archive_format
+from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.delimited import read_delimited
+from gcnpipe.inputs.formats.encoding import read_utf8
+from gcnpipe.inputs.formats.parquet import read_parquet
+from gcnpipe.inputs.formats.parts import read_parts
+from gcnpipe.inputs.formats.records import JSON_START, read_records
+from gcnpipe.inputs.formats.xlsx import read_xlsx
+from gcnpipe.inputs.id_index import ABSENT, IdIndex
+from gcnpipe.inputs.infer.ends import usual_ends
+from gcnpipe.inputs.infer.header import Hints, Row, has_any
+from gcnpipe.inputs.infer.id_column import Rank, id_candidates
+from gcnpipe.inputs.table import Table
+
+
+def read_table(path: Path, hints: Hints) -> Table:
+    with reading(path, "a table"):
+        if path.is_dir():
+            return read_parts(path, lambda part: read_table(part, hints))
+        if limits.starts_with(path, b"PAR1"):
+            return read_parquet(path, hints)
+        if (form := archive_format(path)) == "xlsx":
+            return read_xlsx(path, hints)
+        if form or path.suffix.lower() in (".npy", ".xls"):
+            kind = "an archive" if form else f"an {path.suffix} file"
+            raise UserError(
+                f"{path} is {kind}, not a table that can be read. "
+                f"Give {hints.role} as CSV, JSON Lines, Parquet or xlsx."
+            )
+        content, encoding = read_utf8(path, hints)
+    if JSON_START.match(content) or (content and path.suffix.lower() in (".jsonl", ".ndjson")):
+        return replace(read_records(path, content), encoding=encoding)
+    return replace(read_delimited(path, content, hints), encoding=encoding)
+
+
+def read_tables(
+    files: Mapping[str, Path], params: PrepareParams, known: pa.Array | None = None
+) -> tuple[Table, Table | None]:
+    names = [params.id, params.label or "label"] if known is None else [params.id, *params.columns]
+    # A label such as column3 that no header holds says that there is no header.
+    by_position = known is None and _is_position(params.label)
+    hints = Hints(
+        "nodes", lambda row: has_any(row, names), lambda row: by_position, not by_position
+    )
+    nodes = read_table(Path(files["nodes"]), replace(hints, encoding=params.encodings.get("nodes")))
+    if params.id is None and any(Path(files["nodes"]).glob("*=*/")):
+        _require_ids(nodes, params)
+    if "edges" not in files or not len(nodes.cells):
+        return nodes, None
+
+    def names_the_ends(row: Row) -> bool:
+        given = has_any(row, [params.edge_from]) and has_any(row, [params.edge_to])
+        return given or bool(usual_ends(row))
+
+    def holds_a_node(row: Row) -> bool:
+        given = nodes.get(params.id)
+        columns = [given] if given else [c.name for c in id_candidates(nodes, params)]
+        usable = (nodes.cells[name] for name in columns if has_text(nodes.cells[name]))
+        indexes = (IdIndex(as_text(column), known) for column in usable)
+        cells = pa.array(row[:2])
+        return any((index.find(cells) != ABSENT).any() for index in indexes)
+
+    hints = Hints("edges", names_the_ends, holds_a_node, not _is_position(params.edge_from))
+    edges = read_table(Path(files["edges"]), replace(hints, encoding=params.encodings.get("edges")))
+    if edges.name == nodes.name:
+        raise UserError(
+            f"{nodes.name} would be both the nodes and the edges. Give two files, or a workbook "
+            "with sheets named 'nodes' and 'edges'."
+        )
+    if known is None and not len(edges.cells):
+        raise UserError(f"{edges.name} has no edges. Give one pair of node IDs in each row.")
+    return nodes, edges
+
+
+def _require_ids(nodes: Table, params: PrepareParams) -> None:
+    """Partitioning puts rows in another order, so row numbers would name the wrong nodes."""
+    for candidate in id_candidates(nodes, params):
+        ids = candidate.ids(nodes)
+        distinct = len(ids.unique()) == len(ids)
+        whole = not pc.match_substring_regex(ids, r"^-?\d*\.\d+$").true_count
+        if candidate.rank == Rank.NAMED_ID or (distinct and whole):
+            return
+    raise UserError(
+        f"{nodes.name} has no column of IDs, and its partitions have reordered its rows. "
+        "Save it again with the IDs as a column, or name that column with --id or prepare.id."
+    )
+
+
+def _is_position(name: str | None) -> bool:
+    return bool(re.fullmatch(r"column\d+", fold(name or "")))

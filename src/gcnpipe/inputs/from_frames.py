@@ -1,0 +1,73 @@
+"""A graph from pandas DataFrames or Arrow tables."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.arrow import is_text
+from gcnpipe.data.graph import Graph
+from gcnpipe.inputs.from_arrays import as_features, column_names, parse_options, to_arrow
+from gcnpipe.inputs.from_tables import feature_columns, graph_from_tables
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
+from gcnpipe.inputs.infer.roles import find_roles
+from gcnpipe.inputs.table import ROW_INDEX, Table
+
+
+def graph_from_frames(
+    nodes: Any, edges: Any, features: Any, known: Any, options: dict[str, Any]
+) -> Graph:
+    table = _table(nodes, "the nodes table")
+    links = None if edges is None else _table(edges, "the edges table")
+    if known is not None and not (isinstance(known, pa.Array) and is_text(known)):
+        known = as_ids(to_arrow(known), "known")
+    params = find_roles(table, links, parse_options(options), known)
+    graph = graph_from_tables(table, links, params, known)
+    if known is not None and links is None and options["id"] is None:
+        # With no edges, only the model can tell whether the first column is the ID or a feature.
+        graph = replace(graph, columns=feature_columns(table, params.replace(id=None)))
+    if features is None:
+        return graph
+    if isinstance(features, pd.DataFrame):
+        features = features.set_index(params.id) if params.id in features else features
+        features = _in_node_order(features, nodes, graph.ids)
+    matrix = as_features(features, len(graph), "Graph.from_frames")
+    return replace(graph, features=matrix, feature_names=column_names(features))
+
+
+def _in_node_order(features: pd.DataFrame, nodes: Any, ids: pa.Array) -> pd.DataFrame:
+    """An index holds the IDs, unless it is nameless and only counts rows or repeats the nodes'."""
+    index, counting = features.index, pd.RangeIndex(len(features))
+    theirs = nodes.index if isinstance(nodes, pd.DataFrame) else counting
+    if index.name is None and index.equals(theirs):
+        return features
+    if index.name is None and index.equals(counting):
+        if not counting.isin(theirs).all():  # if the nodes were shuffled, it reads both ways
+            return features
+    elif index.is_unique and index.nlevels == 1:
+        rows = IdIndex(as_ids(to_arrow(index), "the features' index")).find(ids)
+        if (rows != ABSENT).all():
+            return features.iloc[rows]
+    raise UserError(
+        "Graph.from_frames: the features' index does not say which row is each node's. Give them "
+        "a named index with every node's ID once, or pass features.to_numpy() in the nodes' order."
+    )
+
+
+def _table(frame: Any, name: str) -> Table:
+    """An index that is more than the row numbers becomes the first column: it may be the IDs."""
+    if isinstance(frame, pa.Table):
+        return Table(name, frame)
+    if not isinstance(frame, pd.DataFrame):
+        raise UserError(f"Give {name} as a DataFrame or Arrow table, not {type(frame).__name__}.")
+    columns = [(str(title), column) for title, column in frame.items()]
+    index = frame.index
+    if index.nlevels > 1:
+        columns[:0] = [(str(n), index.get_level_values(n)) for n in index.names if n is not None]
+    elif index.name is not None or not index.equals(pd.RangeIndex(len(frame))):
+        title = ROW_INDEX if index.name is None else str(index.name)
+        columns[:0] = [] if title in frame else [(title, index)]
+    arrays = [to_arrow(column) for _, column in columns]
+    return Table(name, pa.Table.from_arrays(arrays, [title for title, _ in columns]))

@@ -1,0 +1,175 @@
+"""A graph from a table of nodes and a table of edges."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcnpipe.core.errors import UserError, some
+from gcnpipe.data.arrow import own_type, to_positions
+from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.inputs.edges import Edges, number_edges
+from gcnpipe.inputs.given_split import MASK_NAMES, parts_from_table
+from gcnpipe.inputs.id_index import (
+    ABSENT,
+    IdIndex,
+    as_ids,
+    known_numbers,
+    row_numbers,
+    written_type,
+)
+from gcnpipe.inputs.infer.ends import holds_times
+from gcnpipe.inputs.infer.id_column import better_id
+from gcnpipe.inputs.numerals import parse_numbers
+from gcnpipe.inputs.table import ROW_INDEX, Table
+from gcnpipe.tasks.classes.reading import with_labels
+
+_TOTALS = ["total", "totals", "grandtotal"]
+
+
+def graph_from_tables(
+    nodes: Table, edges: Table | None, params: PrepareParams, known: pa.Array | None = None
+) -> Graph:
+    """`params` must name the columns, as `find_roles` does."""
+    rows = len(nodes.cells)
+    nodes, ids = _one_row_each(nodes, params.id, known)
+    found = _edges(nodes, edges, IdIndex(ids, known), params)
+    _refuse_totals(nodes, ids, found, known)
+    warnings = found.warnings() + _unused_columns(edges, params)
+    if repeated := rows - len(ids):
+        warnings.append(f"Rows of {nodes.name} left out, as they repeat another: {repeated:,}")
+    graph = Graph(
+        ids=ids,
+        edges=found.pairs,
+        weights=found.weights,
+        labels=np.full(len(ids), UNLABELLED, np.int32),
+        classes=[],
+        columns=feature_columns(nodes, params),
+        id_type="int64" if params.id is None else own_type(nodes.cells[params.id]),
+        params=params,
+        known=0 if known is None else len(known),
+        dropped={"edges_to_absent_nodes": found.absent, "repeated_node_rows": repeated},
+        notes=_notes(edges, params),
+        warnings=warnings,
+    )
+    if known is not None:
+        return graph
+    graph = with_labels(graph, nodes.cells[params.label], nodes.where(str(params.label)))
+    if nodes.decimal:  # a text file has no types, so whole numbers count as integers
+        label_type = written_type(pa.array(graph.classes))
+        graph = replace(graph, id_type=written_type(ids), label_type=label_type)
+    return replace(graph, parts=parts_from_table(nodes, params.split))
+
+
+def with_encoding(graph: Graph, role: str, table: Table | None) -> Graph:
+    """The graph, with the encoding of one of its tables said and recorded if it is not UTF-8."""
+    if table is None or table.encoding is None:
+        return graph
+    params = graph.params.replace(encodings=graph.params.encodings | {role: table.encoding})
+    note = f"Encoding of {table.name}: {table.encoding}; --encoding {role}=NAME names another"
+    return replace(graph, params=params, notes=[*graph.notes, note])
+
+
+def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
+    """Every column but the ID, the label and the split. Text that is all numbers is parsed."""
+    taken = {table.get(name) for name in [params.id, params.label, params.split, *MASK_NAMES]}
+    columns = {name: table.cells[name] for name in table.names if name not in {ROW_INDEX, *taken}}
+    if table.decimal:
+        as_typed = {table.get(name) for name, kind in params.columns.items() if kind != "number"}
+        texts = {name: column for name, column in columns.items() if name not in as_typed}
+        columns |= parse_numbers(texts, table.decimal, table.where)
+    return pa.table(columns) if columns else None
+
+
+def _notes(edges: Table | None, params: PrepareParams) -> list[str]:
+    notes = [f"ID column: {params.id or 'none, so rows are numbered from 0'}"]
+    if edges is not None:
+        start, end, weight = params.edge_from, params.edge_to, params.weight
+        notes.append(f"Edge columns: {start} -> {end}; weight: {weight or 'none'}")
+    return notes + [f"Split column: {params.split}"] * bool(params.split)
+
+
+def _unused_columns(edges: Table | None, params: PrepareParams) -> list[str]:
+    if edges is None or not len(edges.cells):
+        return []
+    used = params.edge_from, params.edge_to, params.weight, ROW_INDEX
+    unused = [name for name in edges.names if name not in used]
+    times = [name for name in unused if holds_times(edges, name)]
+    reasons = {
+        "they hold times, not weights": times,
+        "only the ends and a --weight are read": [name for name in unused if name not in times],
+    }
+    return [
+        f"Edge columns left out, as {why}: {some(names)}" for why, names in reasons.items() if names
+    ]
+
+
+def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tuple[Table, pa.Array]:
+    """The table without rows that merely repeat another, and its IDs."""
+    if name is None:
+        ids = row_numbers(len(nodes.cells), 0 if known is None else len(known))
+    else:
+        ids = as_ids(nodes.cells[name], nodes.where(name))
+    blank = pc.equal(pc.binary_length(ids), 0).fill_null(True)
+    if blank.true_count:
+        raise UserError(
+            f"{nodes.name}: data row {pc.index(blank, True).as_py() + 1} has no ID in column "
+            f"{name!r}. Fill it in, or remove the row."
+        )
+    if known is not None and len(old := np.flatnonzero(known_numbers(ids, known) != ABSENT)):
+        raise UserError(
+            f"{nodes.name}: the node {ids[int(old[0])].as_py()!r} is already in the trained graph. "
+            "List only new nodes; data/predictions.csv has the others."
+        )
+    first = to_positions(pc.index_in(ids, ids))
+    repeats = first != np.arange(len(ids))
+    if not repeats.any():
+        return nodes, ids
+    rows = np.flatnonzero(repeats)
+    for column in nodes.names:
+        later, earlier = (nodes.cells[column].take(which) for which in (rows, first[rows]))
+        if column != ROW_INDEX and not later.equals(earlier):
+            for row, a, b in zip(rows, earlier.to_pylist(), later.to_pylist(), strict=True):
+                if repr(a) != repr(b):  # as text, so that NaN equals NaN
+                    raise UserError(
+                        f"{nodes.name}: data rows {first[row] + 1} and {row + 1} share the ID "
+                        f"{ids[int(row)].as_py()!r} but differ in column {column!r}. "
+                        "Keep one row for each node, or check prepare.id."
+                    )
+    return replace(nodes, cells=nodes.cells.filter(~repeats)), ids.filter(~repeats)
+
+
+def _edges(nodes: Table, edges: Table | None, index: IdIndex, params: PrepareParams) -> Edges:
+    if edges is None or not len(edges.cells):
+        return Edges(np.empty((0, 2), np.int32))
+    weight = params.weight if isinstance(params.weight, str) else None
+    found = number_edges(edges, [str(params.edge_from), str(params.edge_to)], weight, index)
+    if params.id is None and found.absent:  # numbers that miss once may be off by one throughout
+        raise UserError(
+            f"{found.complaint(edges.name, nodes.name)} No ID column fits, so nodes are numbered "
+            f"by row, from {index.ids[0]} to {index.ids[-1]}. Add an ID column and give --id."
+        )
+    if not found.mostly_found:
+        where = f"column {params.id!r} of {nodes.name}"
+        where += "" if index.known is None else " or in the trained graph"
+        remedy = better_id(nodes, edges, params, index.known)
+        raise UserError(f"{found.complaint(edges.name, where)} {remedy}")
+    if index.known is not None and found.absent:  # old edges must not hide the new ones' faults
+        fresh = replace(found, pairs=found.pairs[found.pairs.max(1) >= len(index.known)])
+        if not fresh.mostly_found:
+            where = f"{nodes.name} or in the trained graph"
+            raise UserError(
+                f"Edges between known nodes aside, {fresh.complaint(edges.name, where)} "
+                "Spell IDs alike in both files, or give only the new nodes' edges."
+            )
+    return found
+
+
+def _refuse_totals(nodes: Table, ids: pa.Array, edges: Edges, known: pa.Array | None) -> None:
+    """A last row that starts with Total is a node only if an edge names it."""
+    first = str(nodes.cells[0][-1].as_py())
+    last = len(ids) - 1 + (0 if known is None else len(known))
+    if fold(first).rstrip(":") in _TOTALS and last not in edges.pairs:
+        raise UserError(f"{nodes.name} ends in a row of totals ({first!r}). Remove that row.")

@@ -1,0 +1,1 @@
+"""Guesses at what a table's rows and columns are for."""

@@ -1,0 +1,86 @@
+"""The way in: the user's files, whatever their format, as one `Graph`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow as pa
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.feature_files import add_features
+from gcnpipe.inputs.formats.any_table import read_tables
+from gcnpipe.inputs.formats.archives import archive_format
+from gcnpipe.inputs.formats.linqs import read_linqs
+from gcnpipe.inputs.formats.npz import read_npz
+from gcnpipe.inputs.formats.planetoid import planetoid_prefixes, read_planetoid
+from gcnpipe.inputs.from_tables import graph_from_tables, with_encoding
+from gcnpipe.inputs.infer.roles import find_roles
+
+DataFiles = dict[str, Path]  # under the keys nodes, edges, features and graph
+
+GRAPH_READERS: dict[str, Callable[[Path, PrepareParams], Graph]] = {
+    "linqs": read_linqs,
+    "npz": read_npz,
+    "planetoid": read_planetoid,
+}
+
+
+def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None = None) -> Graph:
+    """Read a graph; or, given the `known` IDs of a trained one, the nodes that join it.
+
+    New nodes need no label or edges. Their edges number them after the known nodes.
+    """
+    _check_keys(files, new=known is not None)
+    if "graph" in files:
+        _refuse_column_names(files, params)
+        form, path = _graph_format(Path(files["graph"]))
+        graph = GRAPH_READERS[form](path, params)
+    else:
+        nodes, edges = read_tables(files, params, known)
+        params = find_roles(nodes, edges, params, known)
+        graph = graph_from_tables(nodes, edges, params, known)
+        graph = with_encoding(with_encoding(graph, "nodes", nodes), "edges", edges)
+    if "features" in files:
+        graph = add_features(graph, Path(files["features"]))
+    pa.default_memory_pool().release_unused()  # Arrow's allocator holds on to what it has freed
+    return graph
+
+
+def _check_keys(files: DataFiles, new: bool) -> None:
+    given = set(files) - {"features"}
+    if new and given not in ({"nodes"}, {"nodes", "edges"}):
+        raise UserError("Give new nodes as a table of nodes and, if they have any, one of edges.")
+    if not new and given not in ({"graph"}, {"nodes", "edges"}):
+        raise UserError("Give either a table of nodes and a table of edges, or one graph file.")
+
+
+def _refuse_column_names(files: DataFiles, params: PrepareParams) -> None:
+    keys = ["label", "split", "edge_from", "edge_to", "weight"]
+    for key in keys if "features" in files else ["id", *keys]:  # a features table may have IDs
+        if isinstance(name := getattr(params, key), str):
+            raise UserError(
+                f"prepare.{key} names the column {name!r}, but {files['graph']} is a whole graph "
+                f"and has no columns. Leave out --{key.replace('_', '-')}, or set the key to null."
+            )
+
+
+def _graph_format(path: Path) -> tuple[str, Path]:
+    if planetoid_prefixes(path):
+        return "planetoid", path
+    if path.is_dir():
+        inside = [file for file in path.iterdir() if not file.name.startswith(".")]
+        if len(inside) == 1:  # a download, or an archive's own folder
+            return _graph_format(inside[0])
+        return "npz" if any(file.suffix in (".npz", ".npy") for file in inside) else "linqs", path
+    if path.suffix in (".content", ".cites"):
+        return "linqs", path.parent
+    if not path.exists() or path.suffix.lower() in (".tgz", ".tar"):
+        return "linqs", path
+    form = archive_format(path)
+    if form not in GRAPH_READERS:
+        raise UserError(
+            f"{path} is not a LINQS archive (.tgz, .zip), an .npz or a Planetoid file. "
+            "Give tables as nodes and edges, not as graph."
+        )
+    return form, path

@@ -1,0 +1,1 @@
+"""The graph neural network: its layers, and the blocks of Â that they read."""

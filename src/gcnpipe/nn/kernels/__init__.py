@@ -1,0 +1,1 @@
+"""Faster forms of a few torch operations. Nothing here changes what a model computes."""

@@ -1,0 +1,88 @@
+"""Products of features and weights, by the quickest kernel and in the cheapest order."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from gcnpipe.nn.kernels.sparse import Sparse
+
+Features = Tensor | Sparse  # [nodes, width]
+
+_ONEDNN = torch.backends.mkldnn.is_available()
+_TINY, _SMALL, _LARGE = 2**15, 2**19, 2**23  # multiplications, from which each detour pays
+_LANES = 16  # floats in a vector register; a narrower row costs as much
+_SPARSE_COST = 8  # a multiplication in a sparse product costs about this many in a dense one
+
+
+def times(h: Features, weight: Tensor) -> Tensor:
+    """H W."""
+    if isinstance(h, Sparse):
+        return h @ weight
+    work = h.shape[0] * weight.numel()
+    if work < _TINY or not (_ONEDNN and h.is_cpu):
+        return h.mm(weight)
+    if work < _SMALL:
+        narrow = weight.shape[1] < _LANES  # the transposed product is then up to thrice as fast
+        return weight.t().mm(h.t()).t() if narrow else h.mm(weight)
+    return _DenseProduct.apply(h, weight) if torch.is_grad_enabled() else _linear(h, weight.T)
+
+
+def chain(a: Sparse, h: Features, weight: Tensor) -> Tensor:
+    """A H W, as (A H) W or A (H W)."""
+    if isinstance(h, Sparse):
+        return h.times(weight, then=a)
+    if (known := getattr(h, "products", None)) is not None:
+        if a not in known:
+            known[a] = a @ h
+        return times(known[a], weight)
+    (rows, columns), (wide, narrow) = a.shape, weight.shape
+    wide, narrow = max(wide, _LANES), max(narrow, _LANES)
+    gathers = _SPARSE_COST * a.pattern.entries
+    # A (H W) wins near a tie, as it leaves one array fewer waiting for the backward pass.
+    if wide * (gathers + rows * narrow) < 0.9 * narrow * (gathers + columns * wide):
+        return times(a @ h, weight)
+    return a @ times(h, weight)
+
+
+def flat(x: Tensor) -> Tensor:
+    """A view if `x` is contiguous, or else a copy. The extra axis lets all threads make that."""
+    return x[None].flatten()
+
+
+def constant(features: Tensor) -> Tensor:
+    """Mark features that never change, so that `chain` works out each A H only once."""
+    features.products = {}  # type: ignore[attr-defined]
+    return features
+
+
+class _DenseProduct(torch.autograd.Function):
+    """H W through oneDNN, which torch ships. On AMD it is twice as fast as torch's default."""
+
+    @staticmethod
+    def forward(ctx: Any, h: Tensor, weight: Tensor) -> Tensor:
+        ctx.save_for_backward(h, weight)
+        return _linear(h, weight.T)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        h, weight = ctx.saved_tensors
+        for_weight = _crossed(h, grad) if ctx.needs_input_grad[1] else None
+        return _linear(grad, weight) if ctx.needs_input_grad[0] else None, for_weight
+
+
+def _linear(h: Tensor, weight: Tensor) -> Tensor:
+    """H Wᵀ."""
+    return torch.ops.mkldnn._linear_pointwise.default(h, weight, None, "none", [], "")
+
+
+def _crossed(h: Tensor, grad: Tensor) -> Tensor:
+    """Hᵀ G, which oneDNN offers as the weight gradient of a 1x1 convolution over the nodes."""
+    if h.numel() * grad.shape[1] < _LARGE or torch.get_num_threads() == 1:
+        return (grad.T @ h).T if grad.shape[1] < h.shape[1] else h.T @ grad  # wide rows are quicker
+    image, signal = (x.contiguous()[None, :, None].permute(0, 3, 1, 2) for x in (grad, h))
+    kernel = h.new_empty(h.shape[1], grad.shape[1], 1, 1)
+    one, zero, wanted = [1, 1], [0, 0], [False, True, False]
+    return torch.ops.aten.convolution_backward(
+        signal, image, kernel, None, one, zero, one, False, zero, 1, wanted
+    )[1][:, :, 0, 0]

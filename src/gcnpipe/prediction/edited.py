@@ -1,0 +1,121 @@
+"""A trained graph with links added or cut, normalised only at the rows that are asked for."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.normalize import Adjacency, link_matrices
+
+
+class Entries(NamedTuple):
+    """A few entries of a large matrix. SciPy's formats would cost time for its every row."""
+
+    rows: Array
+    columns: Array
+    values: Array
+
+    def within(self, nodes: Array) -> Self:
+        """Those in the rows of `nodes`, which are ascending, renumbered by their place there."""
+        places = nodes.searchsorted(self.rows)
+        found = nodes.take(places, mode="clip") == self.rows
+        return type(self)(places[found], self.columns[found], self.values[found])
+
+    def matrix(self, shape: tuple[int, int]) -> sp.csr_array:
+        places = self.rows.astype(np.int32), self.columns.astype(np.int32)
+        return sp.csr_array((self.values, places), shape)
+
+
+@dataclass(frozen=True)
+class EditedAdjacency(Adjacency):
+    known: Adjacency
+    touched: Array  # ascending; no other node has a change in its row or its column
+    changes: list[Entries]  # to A + I, for each direction; a negative entry cuts a link
+
+    @classmethod
+    def of(cls, known: Adjacency, size: int, touched: Array, changes: list[Entries]) -> Self:
+        degrees = np.hstack([known.degrees, np.zeros((known.directions, size - known.size))])
+        for row, change in zip(degrees, changes, strict=True):
+            np.add.at(row, change.rows, change.values.astype(np.float64))
+        return cls(known.matrix, degrees, known.form, known, touched, changes)
+
+    @classmethod
+    def enlarged(cls, known: Adjacency, count: int, edges: Array, weights: Array | None) -> Self:
+        """With `count` more nodes. Two known nodes that are linked already keep their weight."""
+        fresh = np.maximum(*edges.T) >= known.size
+        if not fresh.all():
+            fresh[~fresh] = known.matrix[edges[~fresh, 1], edges[~fresh, 0]] == 0
+        weights = None if weights is None else weights[fresh]
+
+        # Worked out among the nodes that the edges touch, so that the graph's size costs little.
+        new = np.arange(known.size, known.size + count)
+        touched, ends = np.unique(np.append(new, edges[fresh]), return_inverse=True)
+        ends, changes = ends[count:].reshape(-1, 2), []
+        for links in link_matrices(ends, weights, len(touched), known.directions == 2):
+            rows, columns = touched.repeat(np.diff(links.indptr)), touched[links.indices]
+            values = np.append(links.data, np.ones(count, np.float32))
+            changes.append(Entries(np.append(rows, new), np.append(columns, new), values))
+        return cls.of(known, known.size + count, touched, changes)
+
+    @classmethod
+    def without_link(cls, known: Adjacency, one: int, other: int) -> Self:
+        pair, changes = np.array(sorted((one, other))), []
+        for direction in range(known.directions):
+            left, right = known.scales(pair, pair, direction)
+            weights = known.rows(pair, direction)[[0, 1], pair[::-1]] / left / right[::-1]
+            changes.append(Entries(pair, pair[::-1], -weights))
+        return cls.of(known, known.size, pair, changes)
+
+    def rows(self, nodes: Array, direction: int) -> sp.csr_array:
+        old, shape = nodes[nodes < self.known.size], (len(nodes), self.size)
+        added = self._added(nodes, direction).matrix(shape)
+        if not len(old):
+            return added
+        known = self.known.rows(old, direction)
+        by_row, by_linked = self._shrinkage(old, direction)
+        by_column = np.ones(self.known.size, np.float32)
+        by_column[self._linked] = by_linked
+        values = known.data * by_row.repeat(np.diff(known.indptr)) * by_column.take(known.indices)
+        indptr = known.indptr.take(np.arange(len(nodes) + 1), mode="clip")
+        kept = sp.csr_array((values, known.indices, indptr), shape)
+        if added.data.min(initial=0) < 0:  # subtract the entry itself, or rounding leaves a trace
+            kept, added = kept - kept.multiply(added < 0), added.maximum(0)
+        return kept + added
+
+    def amendment(self, nodes: Array, sources: Array, direction: int) -> sp.csr_array:
+        """The matrix that gives these rows of Â X from the known Â X, stacked on X[sources].
+
+        `sources` are ascending, and include the touched nodes.
+        """
+        size, old = self.known.size, nodes[nodes < self.known.size]
+        by_row, by_linked = self._shrinkage(old, direction)
+        # The linked nodes' columns are their rows in the opposite direction. That is untrue of a
+        # random walk, but its columns never shrink.
+        links = self.known.rows(self._linked, self.directions - 1 - direction)[:, old]
+        counts, added = np.diff(links.indptr), self._added(nodes, direction)
+        lost = links.data * by_row.take(links.indices) * (by_linked - 1).repeat(counts)
+        parts = [
+            (np.arange(len(old)), old, by_row),
+            (links.indices, (size + sources.searchsorted(self._linked)).repeat(counts), lost),
+            (added.rows, size + sources.searchsorted(added.columns), added.values),
+        ]
+        entries = Entries(*map(np.concatenate, zip(*parts, strict=True)))
+        return entries.matrix((len(nodes), size + len(sources)))
+
+    @property
+    def _linked(self) -> Array:
+        """The known nodes among those touched."""
+        return self.touched[self.touched < self.known.size]
+
+    def _shrinkage(self, old: Array, direction: int) -> tuple[Array, Array]:
+        """What the new degrees multiply the known Â by: at `old` rows, and at `_linked` columns."""
+        now, before = (g.scales(old, self._linked, direction) for g in (self, self.known))
+        return now[0] / before[0], now[1] / before[1]
+
+    def _added(self, nodes: Array, direction: int) -> Entries:
+        """The changes in the rows of `nodes`, normalised."""
+        added = self.changes[direction].within(nodes)
+        left, right = self.scales(nodes[added.rows], added.columns, direction)
+        return added._replace(values=added.values * left * right)

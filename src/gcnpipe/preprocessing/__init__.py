@@ -1,1 +1,0 @@
-"""From a `Graph` to the matrices and the split that training needs."""

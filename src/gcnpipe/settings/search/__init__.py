@@ -1,0 +1,1 @@
+"""`gcnpipe tune`: a search for better settings, with Optuna."""

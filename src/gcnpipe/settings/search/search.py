@@ -1,0 +1,123 @@
+"""Try settings, then have the leaders prove themselves on splits they were not chosen on."""
+
+import time
+from dataclasses import replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+import optuna
+from msgspec import Meta
+from optuna.trial import TrialState
+from tqdm import tqdm
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.core.params import Count, CountOrZero, Positive, Section, Seed
+from gcnpipe.settings.search.space import draw, is_varied, settings_for
+from gcnpipe.settings.search.study import DONE, next_trial, open_study
+from gcnpipe.settings.search.trials import Problem
+from gcnpipe.settings.sections import Settings
+from gcnpipe.training.fit import Watcher, fit
+from gcnpipe.training.loop import Epoch, Run
+from gcnpipe.training.plan import make_plan
+
+_FINALISTS = 3
+_SEARCH_SHARE = 0.65  # of the time; the rest is for the finals
+_SMOOTHING = 10  # epochs
+
+
+class TuneParams(Section, frozen=True):
+    section: ClassVar[str] = "tune"
+
+    seed: Seed = 0
+    trials: Count = 24
+    minutes: Positive = 5.0
+    redraws: CountOrZero = 3
+    runs: Annotated[int, Meta(ge=1, le=1000)] = 4
+
+
+def search(problem: Problem, params: TuneParams, shared: str | None = None) -> Settings:
+    """The winning settings. `shared` is a storage that other workers may be using too."""
+    started, budget = time.monotonic(), 60 * params.minutes
+    make_plan(problem.task(problem.start))  # or a bad param would pass for bad trials
+    study = open_study(problem, params.seed, shared)
+    with tqdm(desc="trials", total=params.trials, unit="trial") as bar:
+        while True:
+            bar.update(len(study.get_trials(False, DONE)) - bar.n)
+            if bar.n >= params.trials or time.monotonic() > started + _SEARCH_SHARE * budget:
+                break
+            _try(next_trial(study, params.seed), problem, _until(started + _SEARCH_SHARE * budget))
+            if study.get_trials(False, [TrialState.COMPLETE]):
+                bar.set_postfix_str(
+                    f"best {problem.start.train.select} {abs(study.best_value):.3f}"
+                )
+    winner = _finals(study, problem, params, _until(started + budget))
+    ensemble = replace(winner, train=winner.train.replace(runs=params.runs))
+    try:
+        make_plan(problem.task(ensemble))
+    except UserError:  # so many runs' scores would not fit the memory
+        return winner
+    return ensemble
+
+
+def selection_score(history: list[Epoch]) -> float:
+    """The best mean over several epochs running. A single best epoch is partly luck."""
+    window = min(_SMOOTHING, len(history))
+    return float(
+        np.convolve([e.selection_score for e in history], np.ones(window), "valid").max() / window
+    )
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def _until(deadline: float) -> Watcher:
+    def watch(run: Run) -> None:
+        if time.monotonic() > deadline:
+            raise _OutOfTime
+
+    return watch
+
+
+def _try(trial: optuna.Trial, problem: Problem, clock: Watcher) -> None:
+    choice = draw(trial)
+
+    def watch(run: Run) -> None:
+        clock(run)
+        third, rest = divmod(len(run.history), max(1, run.params.epochs // 3))
+        if not rest:
+            trial.report(selection_score(run.history), third)
+            if is_varied(choice) and trial.should_prune():  # a recipe may be a slow starter
+                raise optuna.TrialPruned
+
+    try:
+        curves = fit(problem.task(settings_for(choice, problem.start)), watch=watch).curves
+    except _OutOfTime:  # a later search tries it again
+        trial.study.tell(trial, state=TrialState.FAIL)
+    except (optuna.TrialPruned, UserError):  # too weak, too large, or it diverged
+        trial.study.tell(trial, state=TrialState.PRUNED)
+    else:
+        trial.study.tell(trial, selection_score(curves))
+
+
+def _finals(study: optuna.Study, problem: Problem, params: TuneParams, watch: Watcher) -> Settings:
+    """The top of many trials is partly the one that best fits the validation nodes' noise.
+
+    So the leaders meet again on fresh deals of the labelled nodes, and their means decide.
+    """
+    trials = sorted(study.get_trials(False, [TrialState.COMPLETE]), key=lambda t: -t.values[0])
+    if not trials:
+        raise UserError("no trial finished. Check that `dvc repro train` does; raise tune.minutes.")
+    scores = {settings_for(t.params, problem.start): t.values for t in trials[:_FINALISTS]}
+
+    for deal in tqdm(range(params.redraws), "finals", unit="split"):
+        dealt = problem.redrawn(params.seed + deal)
+        try:
+            new = [
+                selection_score(fit(dealt.task(settings), watch=watch).curves)
+                for settings in scores
+            ]
+        except (_OutOfTime, UserError):
+            break
+        scores = {s: [*old, one] for (s, old), one in zip(scores.items(), new, strict=True)}
+    return max(scores, key=lambda settings: sum(scores[settings]))

@@ -1,0 +1,59 @@
+"""The three sections of params.yaml that decide how well a model learns."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gcnpipe.core.params import update_params
+from gcnpipe.data.normalize import NormalizeParams
+from gcnpipe.nn.params import ModelParams
+from gcnpipe.settings.recipes import Recipe
+from gcnpipe.training.params import TrainParams
+
+# These describe the user's goal or machine, so no recipe changes them.
+_KEPT = (
+    "seed class_weights select device memory_gb sampling fanout batch_size steps checkpoint_seconds"
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    normalize: NormalizeParams
+    model: ModelParams
+    train: TrainParams
+
+    @classmethod
+    def load(cls) -> Self:
+        return cls(NormalizeParams.load(), ModelParams.load(), TrainParams.load())
+
+    @classmethod
+    def parse(cls, sections: dict[str, dict[str, Any]]) -> Self:
+        return cls(
+            NormalizeParams.parse(sections.get("normalize", {})),
+            ModelParams.parse(sections.get("model", {})),
+            TrainParams.parse(sections.get("train", {})),
+        )
+
+    def as_dict(self) -> dict[str, dict[str, Any]]:
+        return {name: section.as_dict() for name, section in vars(self).items()}
+
+    def following(self, recipe: Recipe) -> Self:
+        """The same whatever recipe came before. Rows that are left unscaled stay so."""
+        scaled = self.normalize.features != "none"
+        normalize = self.normalize.replace(features=recipe.scaling if scaled else "none")
+        kept = {key: getattr(self.train, key) for key in _KEPT.split()}
+        train = TrainParams.parse(kept | recipe.train)
+        return type(self)(normalize, ModelParams.parse(recipe.model), train)
+
+    def save(self) -> list[str]:
+        """Write what differs into params.yaml, and return a line for each change."""
+        before = self.load().as_dict()
+        changes = {
+            section: {key: value for key, value in keys.items() if value != before[section][key]}
+            for section, keys in self.as_dict().items()
+        }
+        update_params(changes)
+        return [
+            f"{section}.{key}: {before[section][key]} -> {value}"
+            for section, keys in changes.items()
+            for key, value in keys.items()
+        ]

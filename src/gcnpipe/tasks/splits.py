@@ -1,0 +1,169 @@
+"""Choose the train, validation and test nodes. Only labelled nodes enter a part."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.core.params import Count, CountOrZero, Section, Seed
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import PART_NAMES, Examples, PartName
+from gcnpipe.data.graph import UNLABELLED
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Fraction = Annotated[float, msgspec.Meta(gt=0, lt=1)]
+
+
+class SplitParams(Section, frozen=True):
+    section = "split"
+
+    strategy: Literal["classic", "per_class", "by_position", "fractions", "given"] = "classic"
+    seed: Seed = 42
+    train_per_class: Count = 20
+    validation_per_class: Count = 30
+    train_size: Count = 150
+    validation_size: Count | None = None
+    test_size: Count = 1000
+    train_fraction: Fraction = 0.6
+    validation_fraction: Fraction = 0.2
+    mask: CountOrZero = 0
+
+    def __post_init__(self) -> None:
+        if self.train_fraction + self.validation_fraction >= 1:
+            raise UserError(
+                "split.train_fraction and split.validation_fraction leave nothing to test on. "
+                "Make their sum less than 1."
+            )
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The labelled nodes. A strategy returns three lists of positions in `nodes`."""
+
+    nodes: Array  # [n]
+    labels: Array  # [n]
+    parts: Array | None  # [S, n]
+    ids: pa.Array | Callable[[], pa.Array]  # [N]
+
+    def id_hashes(self, seed: int) -> Array:
+        """A random number [n] for each node that depends on its ID and the seed alone."""
+        from pandas.util import hash_array  # SipHash, the same on every platform
+
+        ids = self.ids() if callable(self.ids) else self.ids
+        texts = ids.take(self.nodes).to_numpy(zero_copy_only=False)
+        return hash_array(texts, hash_key=f"{seed:016d}", categorize=False)
+
+    def by_class(self, order: Array) -> list[Array]:
+        """The positions in `order`, class by class, each class keeping that order."""
+        grouped = order[np.argsort(self.labels[order], kind="stable")]
+        return np.split(grouped, np.flatnonzero(np.diff(self.labels[grouped])) + 1)
+
+
+def classic(pool: Pool, params: SplitParams) -> list[Array]:
+    """So many of each class to train on, then fixed numbers drawn from all the others."""
+    rng = np.random.default_rng(params.seed)
+    classes = pool.by_class(rng.permutation(len(pool.nodes)))
+    _require(params.train_per_class, min(map(len, classes)), "in each class", "train_per_class")
+    train = np.concatenate([members[: params.train_per_class] for members in classes])
+    others = rng.permutation(np.delete(np.arange(len(pool.nodes)), train))
+    validation = params.validation_size or 500
+    held_out = validation + params.test_size
+    _require(len(train) + held_out, len(pool.nodes), "in all", "validation_size or split.test_size")
+    return [train, others[:validation], others[validation:held_out]]
+
+
+def per_class(pool: Pool, params: SplitParams) -> list[Array]:
+    """So many of each class to train and validate on, and the rest to test on."""
+    classes = pool.by_class(np.random.default_rng(params.seed).permutation(len(pool.nodes)))
+    cuts = [params.train_per_class, params.train_per_class + params.validation_per_class]
+    keys = "train_per_class or split.validation_per_class"
+    _require(cuts[1], min(map(len, classes)), "in each class", keys)
+    return _gather([np.split(members, cuts) for members in classes])
+
+
+def by_position(pool: Pool, params: SplitParams) -> list[Array]:
+    """The first rows to train on, the next to validate on, and the rest to test on."""
+    cuts = [params.train_size, params.train_size + (params.validation_size or 350)]
+    _require(cuts[1] + 1, len(pool.nodes), "in all", "train_size or split.validation_size")
+    return np.split(np.arange(len(pool.nodes)), cuts)
+
+
+def fractions(pool: Pool, params: SplitParams) -> list[Array]:
+    """The same shares of every class. New rows move only the nodes that lie next to a cut."""
+    pieces = []
+    for members in pool.by_class(np.argsort(pool.id_hashes(params.seed), kind="stable")):
+        size = len(members)
+        # A rare class gives its first node to train, its second to validation, its third to test.
+        first = max(1, min(round(size * params.train_fraction), size - 2))
+        both = round(size * (params.train_fraction + params.validation_fraction))
+        pieces.append(np.split(members, [first, max(first + 1, min(both, size - 1))]))
+    return _gather(pieces)
+
+
+def given(pool: Pool, params: SplitParams) -> list[Array]:
+    """The input's own split. If it has no validation part, a share of train becomes one."""
+    if pool.parts is None:
+        raise UserError(
+            "split.strategy is given, but the data holds no split. "
+            "Name its column in prepare.split, or use the strategy fractions."
+        )
+    if params.mask >= len(pool.parts):
+        raise UserError(
+            f"split.mask is {params.mask}, but the data's last split is {len(pool.parts) - 1}. "
+            "They count from 0."
+        )
+    train, validation, test = (np.flatnonzero(pool.parts[params.mask] == i) for i in range(3))
+    if not len(validation):
+        classes = pool.by_class(
+            train[np.argsort(pool.id_hashes(params.seed)[train], kind="stable")]
+        )
+        kept = 1 - params.validation_fraction
+        train, validation = _gather([np.split(c, [max(1, round(len(c) * kept))]) for c in classes])
+    return [train, validation, test]
+
+
+STRATEGIES = {
+    "classic": classic,
+    "per_class": per_class,
+    "by_position": by_position,
+    "fractions": fractions,
+    "given": given,
+}
+
+
+def make_split(
+    labels: Array, ids: pa.Array | Callable[[], pa.Array], parts: Array | None, params: SplitParams
+) -> dict[PartName, Examples]:
+    """Split the labelled nodes. `ids` may be a function, called only if the strategy needs them."""
+    nodes = np.flatnonzero(labels != UNLABELLED)
+    pool = Pool(nodes, labels[nodes], None if parts is None else parts[:, nodes], ids)
+    split = {}
+    for name, positions in zip(PART_NAMES, STRATEGIES[params.strategy](pool, params), strict=True):
+        if not len(positions):
+            raise UserError(
+                f"The {params.strategy} split leaves no labelled node in its {name} part. "
+                "Label more nodes, or choose another split.strategy."
+            )
+        chosen = np.sort(nodes[positions])
+        split[name] = Examples(chosen, labels[chosen])
+    return split
+
+
+def _gather(pieces: list[list[Array]]) -> list[Array]:
+    """From each class's parts to each part's nodes."""
+    return [np.concatenate(part) for part in zip(*pieces, strict=True)]
+
+
+def _require(needed: int, present: int, where: str, keys: str) -> None:
+    if needed > present:
+        raise UserError(
+            f"The split needs {needed} labelled nodes {where}, but finds only {present}. "
+            f"Lower split.{keys}, or set split.strategy to fractions."
+        )

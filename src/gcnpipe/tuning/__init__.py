@@ -1,1 +1,0 @@
-"""Finding settings: the ones that suit a graph, and a search for better."""
