@@ -7,8 +7,8 @@ data:
 
 prepare:
   id: null                    # the nodes' ID column; null finds it, or numbers the rows
-  label: null                 # the column to predict
-  task: null                  # classification; null tells it from the labels
+  label: null                 # the column to predict, or a list of 0/1 columns
+  task: null                  # classification, multilabel or regression; null tells it from the labels
   classes: []                 # labels that are classes, whatever they look like
   unlabelled: []              # what marks an unknown label, besides a blank
   split: null                 # a column that says train, validation or test
@@ -61,7 +61,7 @@ train:
   runs: 1                     # seeds to train; predictions come from their ensemble
   epochs: 400
   patience: 200               # stop after this many epochs with no better one; 0 never stops
-  select: accuracy            # the best epoch's measure: loss, accuracy, balanced_accuracy, roc_auc
+  select: accuracy            # the best epoch's measure: loss, or a metric of the task
   lr: 0.01
   weight_decay: 0.003
   layer_decay: null           # another weight decay for the hidden layers
@@ -79,7 +79,7 @@ train:
   checkpoint_seconds: 60.0    # how often to save what a killed run resumes from
 
 calibrate:
-  coverage: 0.9               # how often a prediction's set should hold the true class
+  coverage: 0.9               # how often a prediction's set or interval should hold the truth
   threshold: null             # the probability from which the rarer class is predicted; null chooses
 
 tune:                         # for `gcnpipe tune`
@@ -92,4 +92,5 @@ tune:                         # for `gcnpipe tune`
 gate:
   min_accuracy: 0.8           # null for no limit
   at_least: {}                # floors on other test metrics, such as {roc_auc: 0.9}
+  at_most: {}                 # ceilings, such as {rmse: 2.5}
   tolerance: 0.02             # how far another machine's scores may lie from the committed ones

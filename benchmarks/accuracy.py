@@ -20,7 +20,7 @@ from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.settings.search.search import TuneParams, search
 from gcnpipe.settings.search.trials import Problem
 from gcnpipe.settings.sections import Settings
-from gcnpipe.tasks.scoring import score
+from gcnpipe.tasks.formulas import score
 from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.distributed import joined
 from gcnpipe.training.fit import fit
@@ -51,7 +51,7 @@ def measure(
         probabilities = fit(replace(task, ranks=ranks)).scores.probabilities(test.nodes)
     metric = "roc_auc" if settings.train.select == "roc_auc" else "accuracy"
     positive = 1 if metric == "roc_auc" else None  # either class gives the same area
-    scores = score(test.labels, probabilities.argmax(1), probabilities, positive)
+    scores = score(test.targets, probabilities.argmax(1), probabilities, positive)
     return 100 * scores[metric], time.perf_counter() - start
 
 

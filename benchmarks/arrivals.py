@@ -15,7 +15,7 @@ from gcnpipe.nn.params import ModelParams
 from gcnpipe.prediction.predictor import Predictor
 from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
-from gcnpipe.tasks.scoring import softmax
+from gcnpipe.tasks.formulas import softmax
 from gcnpipe.training.fit import train
 from gcnpipe.training.params import TrainParams
 

@@ -9,13 +9,13 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from gcnpipe.evaluation.metrics import evaluate
 
 from benchmarks import datasets
 from gcnpipe.data.examples import Examples, PartName
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation.comparison import differences, verdict
 from gcnpipe.evaluation.gate import GateParams, shortfalls
-from gcnpipe.evaluation.metrics import evaluate
 from gcnpipe.evaluation.record import Record
 from gcnpipe.project.floor import pilot_gate
 from gcnpipe.settings.defaults import auto_settings
@@ -78,11 +78,11 @@ def probabilities() -> None:
         found = []
         for number in range(splits):
             (scores, _, parts), metrics = trained(name, number), metrics_of(name, number)
-            test, counts = parts["test"], np.bincount(parts["test"].labels)
+            test, counts = parts["test"], np.bincount(parts["test"].targets)
             raw, rarest = scores.probabilities(test.nodes), counts.argmin()
             sums = raw[:, rarest].sum(), [*metrics["per_class"].values()][rarest]["expected"]
             after = [metrics[key] for key in ("calibration_error", "coverage", "mean_set_size")]
-            before = Reliability.of(test.labels, raw).error
+            before = Reliability.of(test.targets, raw).error
             found.append([metrics["accuracy"], *(np.array(sums) / counts[rarest]), before, *after])
         row(name, *(f"{mean:.3f}" for mean in np.mean(found, axis=0)))
 

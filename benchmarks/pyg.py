@@ -90,7 +90,7 @@ def trainer(task: Job, setup: Setup) -> Callable[[], Callable[[], float]]:
     if setup.sparse_adjacency:
         graph = to_torch_csr_tensor(graph, size=(size, size))
     (train, wanted), (validation, answers) = (
-        (torch.from_numpy(part.nodes).long(), torch.from_numpy(part.labels).long())
+        (torch.from_numpy(part.nodes).long(), torch.from_numpy(part.targets).long())
         for part in (task.train, task.validation)
     )
 

@@ -1,21 +1,26 @@
 """Score three simple rivals on the same split, to show whether the graph and the model help."""
 
+from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
-from gcnpipe.core.files import read_json, write_json
-from gcnpipe.data.examples import PART_NAMES, Examples
+from gcnpipe.core.files import write_json
+from gcnpipe.data.examples import load_split
 from gcnpipe.data.normalize import Inputs
-from gcnpipe.models.baselines import score_baselines
-from gcnpipe.tasks.classes.calibration import CalibrateParams
+from gcnpipe.evaluation.baselines import score_baselines
+from gcnpipe.tasks.params import CalibrateParams
+from gcnpipe.tasks.task import Task
 from gcnpipe.training.params import TrainParams
 
 
 def main() -> None:
-    params = TrainParams.load(), CalibrateParams.load()
-    inputs = Inputs.load(layout.NORMALIZED)
-    split = {name: Examples.load(layout.SPLIT, name) for name in PART_NAMES}
-    classes = read_json(layout.PREPARED / "classes.json")
-    write_json(layout.BASELINE_METRICS, score_baselines(inputs, split, classes, *params))
+    training, calibrate = TrainParams.load(), CalibrateParams.load()
+    task, inputs = Task.load(layout.PREPARED), Inputs.load(layout.NORMALIZED)
+    split = load_split(layout.SPLIT)
+
+    problem = steps.pose(task, inputs, split["train"], split["validation"])
+    scores = score_baselines(problem, split["test"], training, calibrate)
+
+    write_json(layout.BASELINE_METRICS, scores)
 
 
 if __name__ == "__main__":

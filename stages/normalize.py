@@ -1,17 +1,19 @@
-"""Build the normalised adjacency and scale the features."""
+"""Build the normalised adjacency Â, and scale the features."""
 
+from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
-from gcnpipe.data.arrays import load_arrays
+from gcnpipe.data.edge_list import EdgeList, load_hidden_edges
 from gcnpipe.data.matrices import load_matrix
-from gcnpipe.data.normalize import NormalizeParams, normalize
+from gcnpipe.data.normalize import NormalizeParams
 
 
 def main() -> None:
     params = NormalizeParams.load()
-    links = load_arrays(layout.PREPARED / "edges.npz")
+    edges, hidden = EdgeList.load(layout.PREPARED), load_hidden_edges(layout.SPLIT)
     features = load_matrix(layout.PREPARED / "features.npz")
-    normalize(links["edges"], links.get("weights"), features, params).save(layout.NORMALIZED)
+
+    steps.normalize(edges, hidden, features, params).save(layout.NORMALIZED)
 
 
 if __name__ == "__main__":

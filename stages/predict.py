@@ -1,23 +1,20 @@
-"""Write every node's class, confidence and conformal set, and its embedding."""
+"""Write every node's prediction, with how sure it is, and its embedding."""
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
-from gcnpipe.core.files import read_json
-from gcnpipe.data.examples import PART_NAMES, Examples
+from gcnpipe.data.examples import load_split
 from gcnpipe.data.ids import load_ids
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.prediction.output import known_tables, write_embeddings, write_predictions
-from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.task import load_target
 
 
 def main() -> None:
-    ids, scores = load_ids(layout.PREPARED), Predictions.load(layout.SCORES)
-    classes = read_json(layout.PREPARED / "classes.json")
-    calibration = Calibration.load(layout.CALIBRATION)
-    split = {name: Examples.load(layout.SPLIT, name) for name in PART_NAMES}
+    target, predictions = load_target(layout.CALIBRATION), Predictions.load(layout.SCORES)
+    ids, split = load_ids(layout.PREPARED), load_split(layout.SPLIT)
 
-    write_predictions(layout.PREDICTIONS, known_tables(ids, scores, classes, calibration, split))
-    write_embeddings(layout.EMBEDDINGS, ids, scores.embeddings)
+    write_predictions(layout.PREDICTIONS, known_tables(ids, target, predictions, split))
+    write_embeddings(layout.EMBEDDINGS, ids, predictions.embeddings)
     print(f"Labelled {len(ids):,} nodes in {layout.PREDICTIONS}.")
 
 

@@ -2,38 +2,38 @@
 
 import shutil
 
+from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
-from gcnpipe.core.files import read_json, write_json, write_text
+from gcnpipe.core.files import write_json, write_text
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.nn.params import ModelParams
+from gcnpipe.tasks.scores import validation_scores
+from gcnpipe.tasks.task import Task
 from gcnpipe.training.distributed import joined
-from gcnpipe.training.fit import fit
-from gcnpipe.training.job import Job
-from gcnpipe.training.logs import curves_csv, summarize
+from gcnpipe.training.logs import curves_csv, describe
 from gcnpipe.training.machine import pick_device
 from gcnpipe.training.params import TrainParams
 
 
 def main() -> None:
-    model, params = ModelParams.load(), TrainParams.load()
-    inputs = Inputs.load(layout.NORMALIZED)
-    train, validation = (
-        Examples.load(layout.SPLIT, "train"),
-        Examples.load(layout.SPLIT, "validation"),
-    )
-    classes = read_json(layout.PREPARED / "classes.json")
+    model_params, params = ModelParams.load(), TrainParams.load()
+    task, inputs = Task.load(layout.PREPARED), Inputs.load(layout.NORMALIZED)
+    train, validation = (Examples.load(layout.SPLIT, name) for name in ("train", "validation"))
 
+    problem = steps.pose(task, inputs, train, validation)
     with joined(pick_device(params.device)) as ranks:
-        task = Job(inputs, train, validation, classes, model, params, ranks)
-        trained = fit(task, layout.CHECKPOINTS, progress=True)
+        options = {"ranks": ranks, "checkpoints": layout.CHECKPOINTS, "progress": True}
+        model = steps.train(problem, model_params, params, **options)
 
     if ranks.leads:
-        trained.ensemble.save(layout.MODEL)
-        trained.scores.save(layout.SCORES)
-        write_text(layout.CURVES, curves_csv(trained))
-        write_json(layout.TRAIN_METRICS, summarize(trained))
+        predictions = model.trained.predictions
+        scores = validation_scores(problem, predictions, params.objective)
+        model.save(layout.MODEL)
+        predictions.save(layout.SCORES)
+        write_text(layout.CURVES, curves_csv(model.trained))
+        write_json(layout.TRAIN_METRICS, scores | describe(model.trained))
         shutil.rmtree(layout.CHECKPOINTS, ignore_errors=True)
 
 

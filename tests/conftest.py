@@ -10,6 +10,7 @@ from hypothesis.internal.conjecture import providers
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.nn.params import ModelParams
+from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.training.params import TrainParams
 
 os.environ["GCNPIPE_OFFLINE"] = "1"
@@ -65,7 +66,7 @@ def make_task():
         from gcnpipe.training.job import Job  # torch: only for the tests that train
 
         settings = ModelParams().replace(**dict(model)), TrainParams(epochs=30).replace(**train)
-        return Job(inputs, *parts, ["a", "b", "c"], *settings)
+        return Job(inputs, *parts, Classes(names=["a", "b", "c"]), *settings)
 
     return make
 

@@ -1,15 +1,20 @@
-"""Node classification with sparse graph convolutional networks."""
+"""Predict the classes, labels or numbers of a graph's nodes, with sparse graph neural networks."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gcnpipe.api.estimators import NodeClassifier
+    from gcnpipe.api.estimators import NodeClassifier, NodeRegressor
+    from gcnpipe.api.graph import Graph
     from gcnpipe.core.errors import UserError
-    from gcnpipe.data.graph import Graph
 
-__all__ = ["Graph", "NodeClassifier", "UserError"]
-_HOMES = {"Graph": "data.graph", "NodeClassifier": "api.estimators", "UserError": "core.errors"}
+__all__ = ["Graph", "NodeClassifier", "NodeRegressor", "UserError"]
+_HOMES = {
+    "Graph": "api.graph",
+    "NodeRegressor": "api.estimators",
+    "NodeClassifier": "api.estimators",
+    "UserError": "core.errors",
+}
 
 
 def __getattr__(name: str) -> object:

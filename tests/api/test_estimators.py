@@ -9,7 +9,7 @@ from gcnpipe import Graph, NodeClassifier, UserError
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.nn.layers import LAYERS
 from gcnpipe.prediction.predictor import Predictor
-from gcnpipe.tasks.scoring import softmax
+from gcnpipe.tasks.formulas import softmax
 
 QUICK = {"epochs": 25, "runs": 1, "hidden": 16}
 

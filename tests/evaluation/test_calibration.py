@@ -9,8 +9,8 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.examples import Examples
 from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
 from gcnpipe.tasks.classes.decision import Goal
+from gcnpipe.tasks.formulas import average_precision, roc_auc, score, softmax
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.scoring import average_precision, roc_auc, score, softmax
 from gcnpipe.training.params import TrainParams
 
 
@@ -19,7 +19,7 @@ def fit(scores, validation, coverage=0.9):
 
 
 def fit_for(scores, split, threshold=None, **training):
-    names = ["usual", "odd", "odder", "oddest"][: scores.logits.shape[2]]
+    names = ["usual", "odd", "odder", "oddest"][: scores.outputs.shape[2]]
     goal = Goal.of(split["train"], split["validation"], names, TrainParams(**training))
     params = CalibrateParams.parse({"threshold": threshold})
     return Calibration.fit(scores, split["validation"], params, goal)
@@ -28,19 +28,19 @@ def fit_for(scores, split, threshold=None, **training):
 def judge(calibration, scores, test):
     """Calibration error and coverage."""
     calibrated = calibration.apply(scores.probabilities(test.nodes))
-    held = calibration.sets(calibrated)[np.arange(len(test)), test.labels]
-    return Reliability.of(test.labels, calibrated).error, held.mean()
+    held = calibration.sets(calibrated)[np.arange(len(test)), test.targets]
+    return Reliability.of(test.targets, calibrated).error, held.mean()
 
 
 def subset(part, rows):
-    return Examples(part.nodes[rows], part.labels[rows])
+    return Examples(part.nodes[rows], part.targets[rows])
 
 
 @pytest.mark.parametrize("scale", [0.1, 1, 6])
 def test_a_timid_or_brash_model_gets_its_true_probabilities_back(simulate, scale):
     scores, split = simulate(nodes=12_000)
     exact = scores.probabilities()
-    scores.logits[:] *= scale
+    scores.outputs[:] *= scale
     calibrated = fit(scores, split["validation"]).apply(scores.probabilities())
     assert abs(calibrated - exact).mean() < 0.01
 
@@ -48,7 +48,7 @@ def test_a_timid_or_brash_model_gets_its_true_probabilities_back(simulate, scale
 def test_wrong_labels_become_doubt(simulate):
     scores, split = simulate(nodes=8000, skill=4)
     for part in split.values():
-        part.labels[::5] = np.random.default_rng(1).integers(4, size=len(part) // 5)
+        part.targets[::5] = np.random.default_rng(1).integers(4, size=len(part) // 5)
     calibration = fit(scores, split["validation"])
     assert calibration.doubt == pytest.approx(0.2, abs=0.05)
     assert judge(calibration, scores, split["test"])[0] < 0.03
@@ -58,15 +58,15 @@ def test_wrong_labels_become_doubt(simulate):
 @pytest.mark.parametrize("weights", ["balanced", "none"])  # with none, the training nodes are even
 def test_probabilities_sum_to_each_classs_count(simulate, shares, weights):
     scores, split = simulate(nodes=20_000, shares=shares, skill=1.5)
-    scores.logits[:] -= np.log(shares)  # what training with balanced weights learns
+    scores.outputs[:] -= np.log(shares)  # what training with balanced weights learns
     test = split["test"]
     raw = scores.probabilities(test.nodes)
     calibrated = fit_for(scores, split, class_weights=weights).apply(raw)
-    np.testing.assert_allclose(calibrated.sum(0), np.bincount(test.labels), rtol=0.15)
-    errors = [Reliability.of(test.labels, p).error for p in (calibrated, raw)]
+    np.testing.assert_allclose(calibrated.sum(0), np.bincount(test.targets), rtol=0.15)
+    errors = [Reliability.of(test.targets, p).error for p in (calibrated, raw)]
     assert errors[0] < 0.02 < 0.1 < errors[1]
     if len(shares) == 2:
-        areas = [roc_auc(test.labels == 1, p[:, 1]) for p in (calibrated, raw)]
+        areas = [roc_auc(test.targets == 1, p[:, 1]) for p in (calibrated, raw)]
         assert areas[0] == pytest.approx(areas[1], abs=1e-4)
 
 
@@ -77,13 +77,13 @@ def test_the_decision_is_near_the_best_one_even_from_few_nodes(simulate, select,
     scores, split = simulate(nodes=20_000, shares=shares, skill=1.2)
     test, exact = split["test"], scores.probabilities(split["test"].nodes)
     ideal = (exact if select == "accuracy" else exact / shares).argmax(1)
-    best = score(test.labels, ideal, exact, 1)[metric]
-    scores.logits[:] -= np.log(shares) * (weights == "balanced")
+    best = score(test.targets, ideal, exact, 1)[metric]
+    scores.outputs[:] -= np.log(shares) * (weights == "balanced")
     for start in range(0, 2000, 200):
         few = split | {"validation": subset(split["validation"], slice(start, start + 200))}
         calibration = fit_for(scores, few, select=select, class_weights=weights)
         assert (
-            calibration.score(test.labels, scores.probabilities(test.nodes))[metric] > best - 0.03
+            calibration.score(test.targets, scores.probabilities(test.nodes))[metric] > best - 0.03
         )
 
 
@@ -96,7 +96,7 @@ def test_a_model_that_aimed_at_accuracy_keeps_its_answers(simulate):
 def test_the_positive_class_is_chosen_once(simulate):
     scores, split = simulate(shares=(0.4, 0.6))
     calibration, test = fit_for(scores, split), split["test"]
-    mostly_positive = subset(test, (test.labels == 0) | (np.arange(len(test)) < 100))
+    mostly_positive = subset(test, (test.targets == 0) | (np.arange(len(test)) < 100))
     labels, raw = mostly_positive.labels, scores.probabilities(mostly_positive.nodes)
     assert calibration.positive == 0
     expected = average_precision(labels == 0, raw[:, 0])
@@ -138,8 +138,10 @@ def test_sets_cover_as_promised_even_from_few_nodes(simulate, coverage, nodes):
 def test_a_balanced_validation_set_serves_a_skewed_graph(simulate):
     shares = (0.7, 0.1, 0.1, 0.1)
     scores, split = simulate(nodes=20_000, shares=shares, skill=1.5)
-    scores.logits[:] -= np.log(shares) + np.array([1.5, 0, 0, 0])  # the large class is the hard one
-    labels = split["validation"].labels
+    scores.outputs[:] -= np.log(shares) + np.array(
+        [1.5, 0, 0, 0]
+    )  # the large class is the hard one
+    labels = split["validation"].targets
     rows = np.concatenate([np.flatnonzero(labels == label)[:300] for label in range(4)])
     balanced, as_it_is = (subset(split["validation"], kept) for kept in (rows, rows[1:]))
     assert judge(fit(scores, balanced), scores, split["test"])[1] == pytest.approx(0.9, abs=0.025)
@@ -150,7 +152,7 @@ def test_a_balanced_validation_set_serves_a_skewed_graph(simulate):
 def test_too_few_nodes_teach_no_certainty(simulate):
     scores, split = simulate()
     validation = split["validation"]
-    right = np.flatnonzero(scores.probabilities(validation.nodes).argmax(1) == validation.labels)
+    right = np.flatnonzero(scores.probabilities(validation.nodes).argmax(1) == validation.targets)
     calibration = fit(scores, subset(validation, right[:8]))
     calibrated = calibration.apply(scores.probabilities())
     assert calibrated.max() < 0.95

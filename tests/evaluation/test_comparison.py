@@ -13,7 +13,7 @@ from gcnpipe.training.params import TrainParams
 
 
 def record(scores, split, select="accuracy"):
-    names = [str(number) for number in range(scores.logits.shape[2])]
+    names = [str(number) for number in range(scores.outputs.shape[2])]
     goal = Goal.of(split["train"], split["validation"], names, TrainParams(select=select))
     calibration = Calibration.fit(scores, split["validation"], CalibrateParams(), goal)
     return Record.of(scores, calibration, split, "validation", data="")
@@ -43,7 +43,7 @@ def test_the_margin_is_that_of_a_paired_t_test(simulate, monkeypatch, nodes):
     monkeypatch.setattr(comparison, "SEED_NOISE_NODES", np.inf)
     (old, split), (new, _) = (simulate(nodes, noise=1, seed=seed) for seed in (0, 1))
     part = split["validation"]
-    right = [scores.logits[0, part.nodes].argmax(1) == part.labels for scores in (old, new)]
+    right = [scores.outputs[0, part.nodes].argmax(1) == part.targets for scores in (old, new)]
     gains = right[1].astype(int) - right[0]
     found = differences(record(old, split), record(new, split))["accuracy"]
     assert found.change == pytest.approx(gains.mean(), abs=1e-6)
@@ -53,7 +53,7 @@ def test_the_margin_is_that_of_a_paired_t_test(simulate, monkeypatch, nodes):
 def test_other_nodes_are_not_paired(simulate):
     scores, split = simulate()
     part = split["validation"]
-    other = split | {"validation": Examples(part.nodes[1:], part.labels[1:])}
+    other = split | {"validation": Examples(part.nodes[1:], part.targets[1:])}
     paired = differences(record(scores, split), record(scores, split))["accuracy"]
     unpaired = differences(record(scores, split), record(scores, other))["accuracy"]
     assert unpaired.margin > 2 * paired.margin
@@ -62,7 +62,7 @@ def test_other_nodes_are_not_paired(simulate):
 def test_runs_that_disagree_widen_the_margin_and_runs_that_agree_narrow_it(simulate):
     def margin(runs, handicap=0):
         scores, split = simulate(runs=runs)
-        scores.logits[0, :, 0] += handicap
+        scores.outputs[0, :, 0] += handicap
         return differences(*[record(scores, split)] * 2)["accuracy"].margin
 
     assert 0 < margin(3) < margin(1) < margin(3, handicap=5)

@@ -4,13 +4,13 @@ import json
 
 import numpy as np
 import pytest
+from gcnpipe.evaluation.metrics import confusion_csv, evaluate
 from scipy.stats import binomtest
 
-from gcnpipe.evaluation.metrics import confusion_csv, evaluate
 from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.formulas import score
 from gcnpipe.tasks.intervals import interval, wilson_interval
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.scoring import score
 
 
 def judge(scores, split):
@@ -22,18 +22,18 @@ def test_the_ensemble_leads_and_single_runs_stand_apart(simulate):
     scores, split = simulate(noise=2, runs=4)
     metrics, counts = judge(scores, split)
     test = split["test"]
-    singles = (scores.logits[:, test.nodes].argmax(2) == test.labels).mean(1)
+    singles = (scores.outputs[:, test.nodes].argmax(2) == test.targets).mean(1)
     assert metrics["accuracy"] == pytest.approx(np.trace(counts) / len(test))
     assert metrics["runs"]["accuracy"]["mean"] == pytest.approx(singles.mean())
     assert metrics["runs"]["accuracy"]["std"] == pytest.approx(singles.std(ddof=1), abs=1e-6)
     assert metrics["accuracy"] > singles.max()
-    assert metrics["per_class"]["b"]["support"] == np.count_nonzero(test.labels == 1)
+    assert metrics["per_class"]["b"]["support"] == np.count_nonzero(test.targets == 1)
     assert "runs" not in judge(*simulate())[0]
 
 
 def test_confidence_is_judged_after_calibration(simulate):
     scores, split = simulate(nodes=20_000)
-    scores.logits[:] *= 5
+    scores.outputs[:] *= 5
     metrics, _ = judge(scores, split)
     assert metrics["calibration_error"] < 0.03
     assert metrics["coverage"] == pytest.approx(0.9, abs=0.015)
@@ -45,7 +45,7 @@ def test_confidence_is_judged_after_calibration(simulate):
 @pytest.mark.parametrize("nodes", [4, 12])
 def test_no_value_is_nan_on_tiny_parts_or_extreme_scores(simulate, nodes, scale):
     scores, split = simulate(nodes=nodes, runs=2)
-    scores.logits[:] *= scale
+    scores.outputs[:] *= scale
     assert "NaN" not in json.dumps(judge(scores, split)[0])
 
 

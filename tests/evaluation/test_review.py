@@ -6,7 +6,7 @@ from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation import review
 from gcnpipe.nn.params import ModelParams
-from gcnpipe.tasks.scoring import accuracy
+from gcnpipe.tasks.formulas import accuracy
 from gcnpipe.training import fit as ensemble
 from gcnpipe.training.params import TrainParams
 
@@ -35,7 +35,7 @@ def test_most_of_the_first_suspects_on_cora_are_flipped_labels(cora, memorised, 
         model = ModelParams(dropout=0, input_dropout=0, node_dropout=0)
         params = TrainParams(epochs=200, lr=0.03, weight_decay=0, consistency=0)
         scores = ensemble.train(inputs, train, train, cora.classes, model, params).scores
-        assert accuracy(train.labels, scores.probabilities(train.nodes)) > 0.98
+        assert accuracy(train.targets, scores.probabilities(train.nodes)) > 0.98
     else:
         defaults = ModelParams(), TrainParams(epochs=200)
         scores = ensemble.train(inputs, train, validation, cora.classes, *defaults).scores

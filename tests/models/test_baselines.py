@@ -62,7 +62,7 @@ def test_features_only_learns_from_a_sample_of_a_large_part(monkeypatch):
     found = baselines.features_only(
         features, train, validation, [*"abc"], TrainParams(), test.nodes
     )
-    assert np.array_equal(found.argmax(1), test.labels)
+    assert np.array_equal(found.argmax(1), test.targets)
 
 
 def test_features_only_follows_the_class_weights():
@@ -85,7 +85,7 @@ def test_label_propagation_follows_its_formula(make_task, monkeypatch, directed)
     adjacency, weights = task.inputs.adjacency, np.array([1, 2, 5])
     dense = adjacency.matrix.toarray().reshape(-1, 240, 240).mean(0)
     known = np.zeros((240, 3))
-    known[task.train.nodes, task.train.labels] = weights[task.train.labels]
+    known[task.train.nodes, task.train.targets] = weights[task.train.targets]
     expected = known
     for _ in range(baselines.STEPS):
         expected = baselines.SPREAD * dense @ expected + (1 - baselines.SPREAD) * known

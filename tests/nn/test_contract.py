@@ -9,7 +9,7 @@ import scipy.sparse as sp
 import torch
 from torch.nn.functional import batch_norm, layer_norm, leaky_relu
 
-from gcnpipe.data.normalize import Adjacency
+from gcnpipe.data.adjacency import Adjacency
 from gcnpipe.models.gnn import Ensemble
 from gcnpipe.nn import layers
 from gcnpipe.nn.batch import CPU, Batch, LayerwiseInference
@@ -180,7 +180,7 @@ def test_training_repeats_exactly_and_survives_saving(task, tmp_path):
     loaded = Ensemble.load(tmp_path / "first")
     assert loaded.classes == task.classes
     assert loaded.runs[0].params == task.model
-    np.testing.assert_array_equal(loaded.logits(task.inputs, np.arange(90)), first.scores.logits)
+    np.testing.assert_array_equal(loaded.logits(task.inputs, np.arange(90)), first.scores.outputs)
 
 
 @pytest.mark.parametrize("sampling", ["auto", "always"])

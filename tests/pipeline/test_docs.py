@@ -44,7 +44,7 @@ def test_the_walkthrough_which_begins_with_the_readmes_commands(clone):
     assert json.loads(project.run("git", "show", "HEAD:metrics/test.json"))["roc_auc"] > 0.85
     assert (project / "data/explanation.png").exists()
     assert "memo: " in said
-    assert "model.kind" in said.rpartition("Test accuracy")[2]
+    assert "model.kind" in said.rpartition("(95% interval ")[2]
 
     assert "new_predictions" not in project.run("git", "status", "--porcelain", "-uall")
 

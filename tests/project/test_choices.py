@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import scipy.sparse as sp
+from gcnpipe.project.choices import choose
 
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.normalize import NormalizeParams
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.features.prepare import prepare
-from gcnpipe.project.choices import choose
 from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.params import TrainParams
 

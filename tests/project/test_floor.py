@@ -42,7 +42,7 @@ def test_the_real_model_passes_and_a_regression_fails(shares):
         scores = ensemble.train(inputs, train, validation, graph.classes, model, params).scores
         goal = Goal.of(train, validation, graph.classes, params)
         calibration = Calibration.fit(scores, validation, CalibrateParams(), goal)
-        metrics = calibration.score(test.labels, scores.probabilities(test.nodes))
+        metrics = calibration.score(test.targets, scores.probabilities(test.nodes))
         return not shortfalls(metrics, GateParams.parse(gate))
 
     assert passes() and not passes(kind="mlp") and not passes(epochs=1)

@@ -1,18 +1,18 @@
 import numpy as np
 import pyarrow as pa
 import pytest
+from gcnpipe.evaluation.metrics import evaluate
 
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.graph import UNLABELLED, Graph
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.evaluation.metrics import evaluate
 from gcnpipe.features.summary import summarize
 from gcnpipe.reports.embedding import MAX_POINTS, EmbeddingMap
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
 from gcnpipe.tasks.classes.decision import Goal
-from gcnpipe.tasks.scoring import softmax
+from gcnpipe.tasks.formulas import softmax
 from gcnpipe.training.params import TrainParams
 
 
@@ -37,7 +37,7 @@ def make_results():
 
         logits = rng.standard_normal((runs, size, classes), np.float32)
         logits[:, nodes, labels] += 2
-        split["train"].labels[:5] = (labels[:20:4] + 1) % classes  # mislabelled
+        split["train"].targets[:5] = (labels[:20:4] + 1) % classes  # mislabelled
         scores = Predictions(logits, logits[0])
         validation = split["validation"]
         goal = Goal.of(split["train"], validation, names, TrainParams(select=select))
@@ -50,7 +50,7 @@ def make_results():
             guesses = rng.random((size, classes))
             guesses[nodes, labels] += skill
             return {
-                name: calibration.score(p.labels, softmax(guesses[p.nodes]))
+                name: calibration.score(p.targets, softmax(guesses[p.nodes]))
                 for name, p in split.items()
             }
 

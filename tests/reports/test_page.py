@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from gcnpipe.evaluation.metrics import in_words
 
 from gcnpipe.data.examples import Examples
-from gcnpipe.evaluation.metrics import in_words
 from gcnpipe.reports.page import LISTED_NODES, accuracy_by_degree, headline, render
 
 
@@ -74,7 +74,7 @@ def test_with_every_node_labelled_it_offers_those_outside_the_split(results, pag
 
 def test_no_advice_depends_on_test_labels(results, page):
     test = results.split["test"]
-    scrambled = results.split | {"test": Examples(test.nodes, (test.labels + 1) % 3)}
+    scrambled = results.split | {"test": Examples(test.nodes, (test.targets + 1) % 3)}
     other = render(replace(results, split=scrambled))
     assert section(other, "degrees") != section(page, "degrees")
     for name in ("diagnoses", "embedding", "to-label", "suspects"):

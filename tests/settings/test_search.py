@@ -93,9 +93,9 @@ def test_a_redraw_deals_the_same_labelled_nodes_anew(problem):
     dealt = problem.redrawn(0)
     assert sorted([*dealt.train.nodes, *dealt.validation.nodes]) == list(range(120))
     assert dealt.train.nodes.tolist() != problem.train.nodes.tolist()
-    assert np.bincount(dealt.train.labels).tolist() == [10, 10, 10]
+    assert np.bincount(dealt.train.targets).tolist() == [10, 10, 10]
     for part in dealt.train, dealt.validation:
-        np.testing.assert_array_equal(part.labels, part.nodes % 3)
+        np.testing.assert_array_equal(part.targets, part.nodes % 3)
 
 
 @pytest.mark.parametrize("name", RECIPES)

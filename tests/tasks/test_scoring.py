@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn import metrics
 
-from gcnpipe.tasks import scoring
+from gcnpipe.tasks import formulas
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # sklearn's, on absent classes
 
@@ -33,7 +33,7 @@ def test_scores_agree_with_scikit_learn(case):
         ranking = labels == rare, probabilities[:, rare]
         expected["roc_auc"] = metrics.roc_auc_score(*ranking)
         expected["average_precision"] = metrics.average_precision_score(*ranking)
-    assert scoring.score(labels, predicted, probabilities, rare) == pytest.approx(
+    assert formulas.score(labels, predicted, probabilities, rare) == pytest.approx(
         expected, abs=1e-6
     )
 
@@ -43,15 +43,15 @@ def test_tables_agree_with_scikit_learn(case):
     labels, probabilities = case
     predicted, classes = probabilities.argmax(1), probabilities.shape[1]
     np.testing.assert_allclose(
-        list(scoring.per_class(labels, predicted, classes).values()),
+        list(formulas.per_class(labels, predicted, classes).values()),
         metrics.precision_recall_fscore_support(labels, predicted, labels=range(classes)),
     )
     np.testing.assert_array_equal(
-        scoring.confusion(labels, predicted, classes),
+        formulas.confusion(labels, predicted, classes),
         metrics.confusion_matrix(labels, predicted, labels=range(classes)),
     )
 
 
 def test_softmax_survives_huge_logits():
     logits = np.array([[1e4, 0, -1e4], [1, 2, 3]], np.float32)
-    np.testing.assert_allclose(scoring.softmax(logits), softmax(logits, axis=1), rtol=1e-6)
+    np.testing.assert_allclose(formulas.softmax(logits), softmax(logits, axis=1), rtol=1e-6)

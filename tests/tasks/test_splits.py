@@ -31,7 +31,7 @@ def test_parts_are_disjoint_labelled_ascending_and_repeatable(strategy, seed):
     assert len(set(nodes)) == len(nodes)
     for part in parts.values():
         assert (np.diff(part.nodes) > 0).all()
-        assert (part.labels == LABELS[part.nodes]).all() and part.labels.min() >= 0
+        assert (part.targets == LABELS[part.nodes]).all() and part.targets.min() >= 0
     assert (membership(parts) == membership(split(parts=OWN, strategy=strategy, seed=seed))).all()
 
 
@@ -60,7 +60,7 @@ def test_by_position_follows_the_rows_whatever_their_labels():
 def test_fractions_share_out_every_class_however_rare(sizes, seed):
     sizes = np.array([10, *sizes])
     parts = split(np.arange(len(sizes)).repeat(sizes), strategy="fractions", seed=seed)
-    counts = np.array([np.bincount(p.labels, minlength=len(sizes)) for p in parts.values()])
+    counts = np.array([np.bincount(p.targets, minlength=len(sizes)) for p in parts.values()])
     assert (counts.sum(0) == sizes).all()
     assert ((counts > 0) == (sizes >= [[1], [2], [3]])).all()
     assert np.abs(counts - sizes * [[0.6], [0.2], [0.2]]).max() <= 1

@@ -37,7 +37,7 @@ def test_a_checkpoint_of_other_inputs_is_never_used(make_task, tmp_path):
     others = [
         replace(task, inputs=replace(task.inputs, features=task.inputs.features * 2)),
         replace(task, inputs=make_task(seed=1).inputs),
-        replace(task, train=replace(task.train, labels=task.train.labels[::-1])),
+        replace(task, train=replace(task.train, labels=task.train.targets[::-1])),
         replace(task, params=task.params.replace(lr=0.02)),
         replace(task, model=task.model.replace(dropout=0.1)),
     ]

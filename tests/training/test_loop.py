@@ -32,13 +32,13 @@ def test_training_equals_a_plain_torch_loop(make_task, consistency, sparse):
         "layer_decay": 0.01,
     }
     task = make_task(sparse=sparse, model=QUIET, class_weights="balanced", **options)
-    task = replace(task, train=type(task.train)(task.train.nodes[:8], task.train.labels[:8]))
+    task = replace(task, train=type(task.train)(task.train.nodes[:8], task.train.targets[:8]))
     run, plain = Run(FullGraphLoader(task), 0), task.new_model(0)
     groups = [{"params": plain.frame.parameters()}]
     groups.append({"params": plain.layers.parameters(), "weight_decay": 0.01})
     adam = torch.optim.Adam(groups, 0.01, weight_decay=5e-4)
     batch = Batch.around(task.inputs, np.arange(240), 2)
-    labels = torch.tensor(task.train.labels)
+    labels = torch.tensor(task.train.targets)
     for epoch in range(8):
         run.epoch()
         logits = plain(batch)
@@ -64,8 +64,8 @@ def test_each_run_of_an_ensemble_is_the_single_run_of_its_seed(make_task):
     together = fit(make_task(runs=3))
     task = make_task()
     alone = fit(replace(task, params=task.params.replace(seed=2)))
-    np.testing.assert_array_equal(together.scores.logits[2], alone.scores.logits[0])
-    assert not np.array_equal(*together.scores.logits[:2])
+    np.testing.assert_array_equal(together.scores.outputs[2], alone.scores.outputs[0])
+    assert not np.array_equal(*together.scores.outputs[:2])
     assert set(summarize(together)["runs"]["accuracy"]) == {"mean", "std"}
 
 
@@ -88,10 +88,10 @@ def test_a_gpu_run_repeats_exactly_and_loads_on_a_cpu(make_task, kind, sparse, s
     model = {"kind": kind} | ({} if sparse else {"input_dropout": 0, "node_dropout": 0})
     task = make_task(device="cuda", model=model, sparse=sparse, sampling=sampling)
     trained = fit(task)
-    np.testing.assert_array_equal(trained.scores.logits, fit(task).scores.logits)
+    np.testing.assert_array_equal(trained.scores.outputs, fit(task).scores.outputs)
     trained.ensemble.save(tmp_path / "model")
     on_cpu = Ensemble.load(tmp_path / "model").logits(task.inputs, np.arange(240))
-    np.testing.assert_allclose(on_cpu, trained.scores.logits, atol=1e-4)
+    np.testing.assert_allclose(on_cpu, trained.scores.outputs, atol=1e-4)
 
 
 def test_a_damaged_or_newer_model_file_is_refused(make_task, tmp_path):

@@ -45,7 +45,7 @@ def test_predictions_after_sampled_training_are_exact(make_task):
     task = make_task(sampling="always", fanout=1, epochs=3)
     trained = fit(task)
     exact = trained.ensemble.logits(task.inputs, np.arange(240))
-    np.testing.assert_allclose(trained.scores.logits, exact, atol=1e-5)
+    np.testing.assert_allclose(trained.scores.outputs, exact, atol=1e-5)
 
 
 FIXED = {"input_dropout": 0, "node_dropout": 0}

@@ -1,156 +1,108 @@
-"""The Python API. It calls the same functions as the pipeline's stages."""
+"""The estimators. They take the same steps as the pipeline's stages."""
 
 from collections import defaultdict
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
 
+from gcnpipe import steps
+from gcnpipe.api.settings import Configurable
 from gcnpipe.core import layout
-from gcnpipe.core.errors import UserError, suggest, warn
+from gcnpipe.core.errors import UserError, warn
 from gcnpipe.core.files import SCRATCH, atomic_files, finish_moves, read_json, whole, write_json
-from gcnpipe.core.params import plain
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.examples import PART_NAMES, Examples
+from gcnpipe.data.examples import load_split, save_split
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.ids import Types
-from gcnpipe.data.normalize import normalize
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.evaluation.metrics import evaluate
 from gcnpipe.inputs.id_index import row_numbers
-from gcnpipe.prediction.output import known_tables, prediction_table
+from gcnpipe.prediction.output import answer_table, known_tables
 from gcnpipe.prediction.predictor import Predictor
-from gcnpipe.project.choices import choose
+from gcnpipe.project.findings import findings
 from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
-from gcnpipe.settings.recipes import find_recipe
-from gcnpipe.settings.sections import Settings
-from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
-from gcnpipe.tasks.classes.decision import Goal
-from gcnpipe.training.fit import train
+from gcnpipe.tasks.named import NamedTarget
+from gcnpipe.tasks.quantity.target import Quantity
+from gcnpipe.tasks.target import Answers
 
-_MARK = "classifier.json"  # tells a folder that `save` wrote from any other
+_MARK = "classifier.json"  # holds the settings, and tells a folder that `save` wrote from any other
 
 
-class NodeClassifier:
-    """Labels every node of a graph, and nodes that join it later.
+class NotTrainedError(UserError, NotFittedError):
+    pass
 
-    Settings are chosen as `gcnpipe init` chooses them, then changed by `recipe`, then by
-    `settings`: any key of the normalize, model and train sections of params.yaml. `split` takes
-    keys of the split section.
 
-    >>> classifier = NodeClassifier(kind="sage", hidden=128).fit(graph)
-    """
+class NodeEstimator(Configurable):
+    """Predicts for every node of a graph, and for nodes that join it later."""
 
-    def __init__(
-        self,
-        recipe: str | None = None,
-        *,
-        split: dict[str, Any] | None = None,
-        coverage: float = 0.9,
-        threshold: float | dict[str, float] | None = None,
-        **settings: Any,
-    ) -> None:
-        self.recipe, self.split = recipe, plain(split or {})
-        self.coverage, self.settings = plain(coverage), plain(settings)
-        self.threshold = plain(threshold)
-        self._overridden(Settings.parse({}))  # a typo should not wait for `fit`
-        self._predictor: Predictor | None = None
+    tasks: ClassVar[tuple[str, ...]]
 
-    def fit(self, graph: Graph) -> Self:
-        """Train on one part of the labels, stop on a second, and keep a third for `metrics_`."""
+    def fit(self, graph: Graph, y: None = None) -> Self:
+        """Train on one part of the graph's labels, stop on a second, and keep a third for
+        `metrics_`. `notes_` then says what was guessed and chosen.
+        """
         _require_graph(graph)
-        calibrate = CalibrateParams.parse({"coverage": self.coverage, "threshold": self.threshold})
-        choices = choose(graph, **self.split)
-        warn(choices.prepared.warnings)
-        prepared, parts = choices.prepared, choices.parts
-        chosen = self._overridden(choices.settings)
-        features, seen = prepared.features, (parts["train"], parts["validation"])
-        inputs = normalize(graph.edges, graph.weights, features, chosen.normalize)
-        trained = train(inputs, *seen, graph.classes, chosen.model, chosen.train)
-        goal = Goal.of(*seen, graph.classes, chosen.train)
-        calibration = Calibration.fit(trained.scores, parts["validation"], calibrate, goal)
+        if y is not None:
+            raise UserError("The labels belong in the graph: build it with label= or labels=.")
+        calibrate = self._calibrate_params()
+        choices = steps.choose(graph, self.tasks, **self._given().get("split", {}))
+        prepared = choices.prepared
+        warn(prepared.labelled.warnings + prepared.warnings)
+        fitted = steps.fit(choices, self._overriding(choices.settings), calibrate)
         self._predictor = Predictor(
-            trained.ensemble,
-            calibration,
-            inputs,
+            fitted.model,
+            fitted.target,
+            fitted.problem.inputs,
             prepared.encoders,
             graph.ids,
-            Types(graph.id_type, graph.label_type),
+            prepared.types,
         )
-        self._scores, self._parts = trained.scores, parts
-        self.notes_ = choices.notes()
+        self._predictions, self._split = fitted.predictions, choices.split
+        self.notes_ = findings(choices)
         return self
 
     def predict(self, new: Graph | None = None) -> Array:
-        """Classes [n]: of every node of the fitted graph, or of `new` nodes."""
-        return self._typed_classes[self._fitted.calibration.decide(self._probabilities(new))]
+        """For every node of the fitted graph, or for `new` nodes.
 
-    def predict_proba(self, new: Graph | None = None) -> Array:
-        """Calibrated probabilities [n, C], in the order of `classes_`.
-
-        Build `new` with `Graph.from_frames(nodes, edges, known=classifier.ids_)`.
+        Build `new` with `Graph.from_frames(nodes, edges, known=estimator.ids_)`.
         """
-        return self._probabilities(new)[:, self._typed_classes.argsort()]
-
-    def _probabilities(self, new: Graph | None) -> Array:
         fitted = self._fitted
-        if new is None:
-            return fitted.calibration.apply(self._scores.probabilities())
-        _require_graph(new)
-        if new.known != len(fitted.ids):
-            raise UserError(
-                "Build new nodes with known=classifier.ids_, or pass nothing for the fitted ones."
-            )
-        warn(fitted.warnings(new))
-        return fitted.classify(new)
+        return fitted.target.as_labels(self._answers(new).predicted, fitted.types.labels)
 
     def predict_table(self, new: Graph | None = None) -> pd.DataFrame:
-        """The columns of data/predictions.csv, conformal sets among them."""
+        """The columns of data/predictions.csv."""
         fitted = self._fitted
-        model = fitted.ensemble.classes, fitted.calibration
         if new is None:
-            tables = list(known_tables(fitted.ids, self._scores, *model, self._parts))
+            tables = list(known_tables(fitted.ids, fitted.target, self._predictions, self._split))
             id_type = fitted.types.ids
         else:
-            probabilities, ids, id_type = self._probabilities(new), new.ids, new.id_type
+            answers, ids, id_type = self._answers(new), new.ids, new.id_type
             if new.params.id in fitted.encoders.columns:  # a feature, which passed for an ID
                 ids, id_type = row_numbers(len(new), new.known), "int64"
-            tables = [prediction_table(ids, probabilities, *model)]
+            tables = [answer_table(ids, fitted.target, answers)]
         table, types = pa.concat_tables(tables), {"id": id_type, "predicted": fitted.types.labels}
-        schema = pa.schema(
-            (field.name, types.get(field.name, field.type)) for field in table.schema
-        )
+        schema = pa.schema((f.name, types.get(f.name, f.type)) for f in table.schema)
         return table.cast(schema).to_pandas()
 
     @property
-    def classes_(self) -> Array:
-        """Sorted, and in the type that the labels came in."""
-        return np.sort(self._typed_classes)
-
-    @property
     def ids_(self) -> pa.Array:
+        """Every fitted node's ID, in the type that the IDs came in."""
         return self._fitted.ids.cast(self._fitted.types.ids)
-
-    @property
-    def _typed_classes(self) -> Array:
-        classes = pa.array(self._fitted.ensemble.classes).cast(self._fitted.types.labels)
-        return classes.to_numpy(zero_copy_only=False)
 
     @property
     def embeddings_(self) -> Array:
         """The last hidden layer [N, H]."""
         _ = self._fitted
-        return self._scores.embeddings
+        return self._predictions.embeddings
 
     @property
     def metrics_(self) -> dict[str, Any]:
         """What metrics/test.json would hold."""
-        fitted = self._fitted
-        test, classes = self._parts["test"], fitted.ensemble.classes
-        return evaluate(self._scores, fitted.calibration, test, classes)[0]
+        return steps.evaluate(self._fitted.target, self._predictions, self._split["test"])
 
     def save(self, folder: str | Path) -> None:
         """Write the model, its encoders and its graph, laid out as a project's data/ folder.
@@ -164,12 +116,10 @@ class NodeClassifier:
         files = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
         if not (folder / _MARK).exists() and any(not str(f).startswith(SCRATCH) for f in files):
             raise UserError(f"{folder} holds other files. Save to a new or empty folder.")
-        asked = {"recipe": self.recipe, "split": self.split, "coverage": self.coverage}
         with atomic_files(folder) as scratch:
-            write_json(scratch / _MARK, asked | {"threshold": self.threshold} | self.settings)
-            self._scores.save(scratch / layout.SCORES.name)
-            for name, part in self._parts.items():
-                part.save(scratch / layout.SPLIT.name, name)
+            write_json(scratch / _MARK, self._given())
+            self._predictions.save(scratch / layout.SCORES.name)
+            save_split(scratch / layout.SPLIT.name, self._split)
             fitted.save(scratch)
 
     @classmethod
@@ -194,29 +144,81 @@ class NodeClassifier:
 
     def _restored(self, folder: Path) -> Self:
         self._predictor = Predictor.load(folder)
-        self._scores = Predictions.load(folder / layout.SCORES.name)
-        self._parts = {name: Examples.load(folder / layout.SPLIT.name, name) for name in PART_NAMES}
+        if (task := self._predictor.target.task) not in self.tasks:
+            raise UserError(
+                f"{folder} holds a {task} model, which {type(self).__name__} is not for."
+            )
+        self._predictions = Predictions.load(folder / layout.SCORES.name)
+        self._split = load_split(folder / layout.SPLIT.name)
         return deepcopy(self)  # the arrays map their files, which may later be written over
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_predictor" in vars(self)
 
     @property
     def _fitted(self) -> Predictor:
-        if self._predictor is None:
-            raise UserError("This NodeClassifier is not trained yet. Call fit(graph) first.")
+        if not self.__sklearn_is_fitted__():
+            name = type(self).__name__
+            raise NotTrainedError(f"This {name} is not trained yet. Call fit(graph) first.")
         return self._predictor
 
-    def _overridden(self, chosen: Settings) -> Settings:
-        sections = (chosen.following(find_recipe(self.recipe)) if self.recipe else chosen).as_dict()
-        homes = {key: keys for keys in sections.values() for key in keys}
-        for key, value in self.settings.items():
-            if key not in homes:
-                raise UserError(f"{key} is not a setting. {suggest(key, homes)}")
-            homes[key][key] = value
-        return Settings.parse(sections)
+    def _answers(self, new: Graph | None) -> Answers:
+        fitted = self._fitted
+        if new is None:
+            return fitted.target.answer(self._predictions)
+        _require_graph(new)
+        if new.known != len(fitted.ids):
+            raise UserError(
+                "Build new nodes with known=estimator.ids_, or pass nothing for the fitted ones."
+            )
+        warn(fitted.warnings(new))
+        return fitted.answer_new(new)
+
+
+class NodeClassifier(ClassifierMixin, NodeEstimator):
+    """One class for each node, or several labels. With several, `predict` gives [n, L] of 0 and 1.
+
+    >>> classifier = NodeClassifier(kind="sage", hidden=128).fit(graph)
+    """
+
+    tasks = ("classification", "multilabel")
+
+    def predict_proba(self, new: Graph | None = None) -> Array:
+        """Calibrated probabilities [n, C], in the order of `classes_`."""
+        return self._answers(new).values[:, self._classes()[1]]
+
+    @property
+    def classes_(self) -> Array:
+        """Sorted, in the type that the labels came in. Label columns keep their own order."""
+        names, order = self._classes()
+        return names[order]
+
+    def _classes(self) -> tuple[Array, Array]:
+        """The outputs' names, and their order in Python, where 2 comes before 10."""
+        target, types = self._fitted.target, self._fitted.types
+        assert isinstance(target, NamedTarget)
+        names = pa.array(target.names).cast(types.labels).to_numpy(zero_copy_only=False)
+        return names, np.arange(len(names)) if types.labels == "string" else names.argsort()
+
+
+class NodeRegressor(RegressorMixin, NodeEstimator):
+    """A number for each node.
+
+    >>> prices = NodeRegressor().fit(graph).predict()
+    """
+
+    tasks = ("regression",)
+
+    def predict_interval(self, new: Graph | None = None) -> Array:
+        """[n, 2] the ends of intervals that hold the true number for the share `coverage`."""
+        target = self._fitted.target
+        assert isinstance(target, Quantity)
+        return np.column_stack(target.bounds(self._answers(new)))
 
 
 def _require_graph(graph: object) -> None:
     if not isinstance(graph, Graph):
         raise UserError(
             f"Give a Graph, not {type(graph).__name__}. Build one with Graph.from_frames(nodes, "
-            "edges) or Graph.from_matrices, and for new nodes add known=classifier.ids_."
+            "edges) or Graph.from_matrices, and for new nodes add known=estimator.ids_."
         )

@@ -5,10 +5,11 @@ from pathlib import Path
 
 
 def gate() -> None:
-    """Recompute the metrics. Fail if they miss a floor, or if the recorded ones differ."""
+    """Recompute the metrics. Fail if they miss a limit, or if the recorded ones differ."""
     from gcnpipe.core import layout
     from gcnpipe.evaluation.gate import GateParams, disagreement, flatten, remedy, shortfalls
     from gcnpipe.project.recompute import read_run, recompute
+    from gcnpipe.tasks.metrics import format_number
 
     params = GateParams.load()
     recorded = read_run(Path())
@@ -22,7 +23,7 @@ def gate() -> None:
     if failures:
         sys.exit("\n".join(f"gate failed: {failure}" for failure in failures))
 
-    for name, floor in params.floors():
-        print(f"{name} is {flatten(test)[name]:.4f}; the floor is {floor}.")
+    for name, bound, kind in params.limits():
+        print(f"{name} is {format_number(flatten(test)[name])}; the {kind} is {bound}.")
     exact = recorded.metrics == fresh.metrics
     print(f"Gate passed. The recorded metrics {'are exact' if exact else 'are within tolerance'}.")

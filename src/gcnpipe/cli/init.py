@@ -28,8 +28,13 @@ def init(
     edges: Annotated[Path | None, _file("A table with a row for each edge.")] = None,
     features: Annotated[Path | None, _file("A matrix, or JSON lists of indices.")] = None,
     graph: Annotated[Path | None, _file("A whole graph: LINQS, .npz or Planetoid.")] = None,
-    label: Annotated[str | None, _column("What to predict.")] = None,
-    task: Annotated[str | None, typer.Option(help="classification; found if left out.")] = None,
+    label: Annotated[
+        list[str] | None, _column("What to predict. Repeat it for 0/1 columns.")
+    ] = None,
+    task: Annotated[
+        str | None,
+        typer.Option(help="classification, multilabel or regression; found if left out."),
+    ] = None,
     id: Annotated[str | None, _column("The nodes' IDs; found if left out.")] = None,
     unlabelled: Annotated[list[str] | None, _label("Means unknown.")] = None,
     classes: Annotated[list[str] | None, _label("A class, as it is spelt.", "--class")] = None,
@@ -61,7 +66,7 @@ def init(
     given = {"nodes": nodes, "edges": edges, "features": features, "graph": graph}
     files = {role: path.expanduser() for role, path in given.items() if path}
     named = {
-        "label": label,
+        "label": label[0] if label and len(label) == 1 else label,
         "task": task,
         "id": id,
         "unlabelled": unlabelled,

@@ -1,5 +1,6 @@
-"""`gcnpipe predict`: classify nodes that arrive after training."""
+"""`gcnpipe predict`: predict for nodes that arrive after training."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -15,13 +16,13 @@ def predict(
     features: Annotated[Path | None, typer.Option(help="If training had such a file.")] = None,
     out: Annotated[Path, typer.Option(help="The CSV to write.")] = layout.NEW_PREDICTIONS,
 ) -> None:
-    """Classify new nodes with the project's trained model, without training again."""
+    """Predict for new nodes with the project's trained model, without training again."""
     import numpy as np
 
     from gcnpipe.data.schema import PrepareParams
     from gcnpipe.inputs.read import read_graph
     from gcnpipe.inputs.sources.params import DataParams
-    from gcnpipe.prediction.output import prediction_table, write_predictions
+    from gcnpipe.prediction.output import answer_table, write_predictions
     from gcnpipe.prediction.predictor import Predictor
     from gcnpipe.project.status import note_edited_inputs
     from gcnpipe.project.trained import one_run
@@ -36,12 +37,10 @@ def predict(
     given = {"nodes": nodes, "edges": edges, "features": features}
     new = read_graph({role: path for role, path in given.items() if path}, params, predictor.ids)
 
-    model = predictor.ensemble.classes, predictor.calibration
-    table = prediction_table(new.ids, predictor.classify(new, once=True), *model)
-    write_predictions(out, [table])
+    write_predictions(out, [answer_table(new.ids, predictor.target, predictor.answer_new(new))])
     for line in [*new.notes, *new.warnings, *predictor.warnings(new)]:
         print(line)
-    print(f"Classified {len(new):,} new nodes, with {len(new.edges):,} edges, into {out}.")
+    print(f"Predicted for {len(new):,} new nodes, with {len(new.edges):,} edges, into {out}.")
     if alone := len(np.setdiff1d(new.known + np.arange(len(new)), new.edges)):
         print(f"New nodes with no edge, and so no help from neighbours: {alone:,}.")
 
@@ -52,6 +51,6 @@ def _check_replaceable(out: Path) -> None:
         raise UserError(f"--out {out} must name a file that ends in .csv.")
     if out.exists():
         with out.open("rb") as file:
-            ours = file.read(30).startswith(b'"id","predicted","confidence"')
+            ours = re.match(rb'"id","predicted",("\w+",)+"split"', file.read(100))
         if not ours or out.resolve() == layout.PREDICTIONS.resolve():
             raise UserError(f"{out} holds something else and stays. Name another file with --out.")

@@ -16,11 +16,11 @@ def tune(
     from gcnpipe.project.tools import dvc
     from gcnpipe.settings.search.search import TuneParams, search
     from gcnpipe.settings.search.storage import database_errors
-    from gcnpipe.settings.search.trials import Problem
+    from gcnpipe.settings.search.trials import Trials
     from gcnpipe.settings.sections import Settings
 
     params, start = TuneParams.load(), Settings.load()
     dvc(layout.PARAMS.parent, "repro", "split")  # never tune on what other params left behind
     with database_errors(storage):
-        winner = search(Problem.load(start), params, storage)
+        winner = search(Trials.load(start), params, storage)
     print(*winner.save() or ["The settings in params.yaml won."], "Next: dvc repro", sep="\n")

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
+PIPELINE = Path("dvc.yaml")
 LOCK = Path("dvc.lock")
 
 DATA = Path("data")
 
 # In DVC's cache.
+SOFTWARE = Path("data/software.json")
 RAW = Path("data/raw")
 DOWNLOAD = RAW / "dataset"
 PREPARED = Path("data/prepared")

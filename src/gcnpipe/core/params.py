@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 import msgspec
-from ruamel.yaml import YAML, YAMLError  # YAML 1.2, as DVC reads it: 5e-4 is a number
+from yaml import YAMLError
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.files import write_text
+from gcnpipe.core.yaml_reader import read_yaml
 
 Count = Annotated[int, msgspec.Meta(ge=1, le=10**9)]
 CountOrZero = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
@@ -83,18 +84,29 @@ def refuse_strays(document: Mapping[str, Any], section: str, options: Container[
 
 def read_params(path: Path = layout.PARAMS) -> dict[str, Any]:
     """Every section, unchecked."""
-    return _read(path, YAML(typ="safe"))
+    if not path.is_file():
+        raise UserError(f"{path} not found. Run this in a project, or make one: gcnpipe init DIR")
+    try:
+        document = read_yaml(path.read_bytes())
+    except (YAMLError, ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(document, dict):
+        raise UserError(f"{path} must hold sections such as 'train:'. Restore it from git.")
+    return document
 
 
 def update_params(changes: Mapping[str, Mapping[str, Any]], path: Path = layout.PARAMS) -> None:
     """Write `{section: {key: value}}` into the file, and keep its comments."""
+    from ruamel.yaml import YAML  # PyYAML would drop the comments
+
+    read_params(path)  # refuses a broken file
     yaml = YAML()
     yaml.width = 4096  # never fold a long path
     yaml.default_flow_style = None  # a list stays on its key's line, before the comment
     yaml.representer.add_representer(
         type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
     )
-    document = _read(path, yaml)
+    document = yaml.load(path.read_bytes())
     for section, values in changes.items():
         document[section] = document.get(section) or {}
         document[section].update(values)
@@ -112,15 +124,3 @@ def _convert(name: str, value: Any, kind: Any) -> Any:
     except msgspec.ValidationError as error:
         remedy = suggest(str(value), get_args(kind)) if get_origin(kind) is Literal else f"{error}."
         raise UserError(f"{name} cannot be {value!r}. {remedy}") from None
-
-
-def _read(path: Path, yaml: YAML) -> dict[str, Any]:
-    if not path.is_file():
-        raise UserError(f"{path} not found. Run this in a project, or make one: gcnpipe init DIR")
-    try:
-        document = yaml.load(path.read_bytes())
-    except YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(document, dict):
-        raise UserError(f"{path} must hold sections such as 'train:'. Restore it from git.")
-    return document

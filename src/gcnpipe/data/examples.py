@@ -1,4 +1,4 @@
-"""One part of a split: some nodes, with their own labels and no others."""
+"""What is predicted for, with the right answers."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,21 +14,41 @@ PART_NAMES: tuple[PartName, ...] = get_args(PartName)
 
 @dataclass(frozen=True)
 class Examples:
+    """Some nodes, with their own targets and no others."""
+
     nodes: Array  # [n] node numbers, ascending
-    labels: Array  # [n] class numbers
+    targets: Array  # [n] class numbers, [n, L] booleans or [n] numbers
 
     def __len__(self) -> int:
         return len(self.nodes)
 
-    def sample(self, count: int, rng: np.random.Generator) -> Self:
-        """At most `count` of its nodes."""
-        chosen = np.sort(rng.choice(len(self), min(count, len(self)), replace=False))
-        return type(self)(self.nodes[chosen], self.labels[chosen])
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return type(self)(self.nodes[rows], self.targets[rows])
 
-    def save(self, folder: Path, name: PartName) -> None:
-        nodes, labels = self.nodes.astype(np.int32), self.labels.astype(np.int32)
-        save_arrays(folder / f"{name}.npz", nodes=nodes, labels=labels)
+    def __or__(self, other: Self) -> Self:
+        nodes = np.concatenate([self.nodes, other.nodes])
+        return type(self)(nodes, np.concatenate([self.targets, other.targets]))[nodes.argsort()]
+
+    def sample(self, count: int, rng: np.random.Generator) -> Self:
+        """At most `count` of them."""
+        return self[np.sort(rng.choice(len(self), min(count, len(self)), replace=False))]
+
+    def save(self, folder: Path, name: str) -> None:
+        save_arrays(folder / f"{name}.npz", nodes=self.nodes.astype(np.int32), labels=self.targets)
 
     @classmethod
-    def load(cls, folder: Path, name: PartName) -> Self:
-        return cls(**load_arrays(folder / f"{name}.npz"))
+    def load(cls, folder: Path, name: str) -> Self:
+        arrays = load_arrays(folder / f"{name}.npz")
+        return cls(arrays["nodes"], arrays["labels"])
+
+
+Split = dict[PartName, Examples]
+
+
+def load_split(folder: Path) -> Split:
+    return {name: Examples.load(folder, name) for name in PART_NAMES}
+
+
+def save_split(folder: Path, split: Split) -> None:
+    for name, examples in split.items():
+        examples.save(folder, name)

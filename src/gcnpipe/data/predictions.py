@@ -1,5 +1,6 @@
-"""What the trained runs say about every node. Reading it needs no torch."""
+"""What a model says about some nodes, before calibration. Reading it needs no torch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -7,26 +8,38 @@ from typing import Self
 import numpy as np
 
 from gcnpipe.data.arrays import Array, chunks, load_arrays, save_arrays
-from gcnpipe.tasks.scoring import softmax
 
 
 @dataclass(frozen=True)
 class Predictions:
-    logits: Array  # [runs, N, C]
-    embeddings: Array  # [N, H] the first run's last hidden layer
+    outputs: Array  # [runs, n, W] logits, or standardised numbers
+    embeddings: Array  # [n, H] the first run's last hidden layer
 
-    def probabilities(self, nodes: Array | slice = slice(None)) -> Array:
-        """The ensemble's class probabilities [n, C], before calibration."""
-        runs, size, classes = self.logits.shape
-        nodes = np.arange(size)[nodes]
-        mean = np.empty((len(nodes), classes), np.float32)
-        for rows in chunks(len(nodes), runs * classes):
-            mean[rows] = softmax(self.logits[:, nodes[rows]]).mean(0)
+    @classmethod
+    def of_one_run(cls, outputs: Array) -> Self:
+        """From a model with no hidden layer."""
+        return cls(outputs[None], outputs)
+
+    def __len__(self) -> int:
+        return self.outputs.shape[1]
+
+    @property
+    def runs(self) -> list[Self]:
+        return [type(self)(outputs[None], self.embeddings) for outputs in self.outputs]
+
+    def mean(self, activate: Callable[[Array], Array], nodes: Array | slice = slice(None)) -> Array:
+        """[n, W] the mean over the runs of the activated outputs, such as class probabilities."""
+        runs, size, width = self.outputs.shape
+        nodes = np.arange(*nodes.indices(size)) if isinstance(nodes, slice) else nodes
+        mean = np.empty((len(nodes), width), np.float32)
+        for rows in chunks(len(nodes), runs * width):
+            mean[rows] = activate(self.outputs[:, nodes[rows]]).mean(0)
         return mean
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder / "scores.npz", logits=self.logits, embeddings=self.embeddings)
+        save_arrays(folder / "scores.npz", logits=self.outputs, embeddings=self.embeddings)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(**load_arrays(folder / "scores.npz"))
+        arrays = load_arrays(folder / "scores.npz")
+        return cls(arrays["logits"], arrays["embeddings"])

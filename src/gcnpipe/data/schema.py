@@ -20,8 +20,8 @@ class PrepareParams(Section, frozen=True):
     section: ClassVar[str] = "prepare"
 
     id: str | None = None
-    label: str | None = None
-    task: Literal["classification"] | None = None
+    label: str | list[str] | None = None
+    task: str | None = None
     classes: list[Marker] = []  # noqa: RUF012 (msgspec copies empty defaults)
     unlabelled: list[Marker] = []  # noqa: RUF012
     split: str | None = None
@@ -33,6 +33,11 @@ class PrepareParams(Section, frozen=True):
     date_order: Literal["day_first", "month_first"] | None = None
     encodings: dict[str, str] = {}  # noqa: RUF012 (by the keys of data.files)
     shape: dict[Content, list[str]] | None = None
+
+    @property
+    def labels(self) -> list[str]:
+        """The label columns that are named."""
+        return [self.label] if isinstance(self.label, str) else self.label or []
 
     @property
     def recorded(self) -> bool:

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from gcnpipe.core.errors import UserError, suggest
-from gcnpipe.evaluation.record import GROUPS, SAMPLE, Estimate, Record
-from gcnpipe.tasks.intervals import SEED_NOISE_NODES
+from gcnpipe.evaluation.record import Record
+from gcnpipe.tasks.intervals import GROUPS, SEED_NOISE_NODES, jackknife_variance
+from gcnpipe.tasks.metrics import METRICS
 
 Verdict = Literal["better", "worse", "within noise"]
 
@@ -24,6 +25,7 @@ class Difference:
     before: float
     after: float
     margin: float  # half of the interval
+    sign: int = 1  # -1 if lower is better
 
     @property
     def change(self) -> float:
@@ -33,18 +35,21 @@ class Difference:
     def verdict(self) -> Verdict:
         if abs(self.change) <= self.margin:
             return "within noise"
-        return "better" if self.change > 0 else "worse"
+        return "better" if self.sign * self.change > 0 else "worse"
 
 
 def differences(before: Record, after: Record) -> dict[str, Difference]:
     """The change in each metric that both records hold."""
     names = [name for name in before.metrics if name in after.metrics]
+    if not names:
+        raise UserError("the two revisions have different tasks, and so no metric in common.")
     level = 1 - FALSE_ALARMS / len(names)  # Bonferroni's correction
     return {
         name: Difference(
             before.metrics[name].value,
             after.metrics[name].value,
             _margin(before, after, name, level),
+            METRICS[name].sign,
         )
         for name in names
     }
@@ -63,27 +68,30 @@ def _margin(before: Record, after: Record, metric: str, level: float) -> float:
     if not (old.left_out and new.left_out):
         return inf
     if before.digests["judged"] == after.digests["judged"]:
-        nodes = _node_variance(np.subtract(new.left_out, old.left_out).tolist(), after.nodes)
+        nodes = _node_variance(np.subtract(new.left_out, old.left_out).tolist(), after)
     else:
-        nodes = _node_variance(old.left_out, before.nodes)
-        nodes += _node_variance(new.left_out, after.nodes)
+        nodes = _node_variance(old.left_out, before)
+        nodes += _node_variance(new.left_out, after)
     balanced = min(record.balanced_nodes or record.nodes for record in (before, after))
     rare = balanced < min(before.nodes, after.nodes) / 2
     draw = min(SEED_NOISE_NODES, RARE_CLASS_FACTOR * balanced if rare else inf)
-    seeds = _seed_variance(old, before.runs, draw) + _seed_variance(new, after.runs, draw)
+    seeds = _seed_variance(before, metric, draw) + _seed_variance(after, metric, draw)
     freedom = min(GROUPS, before.nodes, after.nodes) - 1
     return float(stdtrit(freedom, (1 + level) / 2)) * sqrt(nodes + seeds)
 
 
-def _node_variance(left_out: list[float], nodes: int) -> float:
-    """The jackknife's estimate, scaled from the sample that it saw to all the nodes."""
-    return (len(left_out) - 1) * float(np.var(left_out)) * min(1, SAMPLE / nodes)
+def _node_variance(left_out: list[float], record: Record) -> float:
+    return jackknife_variance(left_out, min(1, record.sampled / record.nodes))
 
 
-def _seed_variance(estimate: Estimate, runs: int, draw: float) -> float:
+def _seed_variance(record: Record, metric: str, draw: float) -> float:
     """The single runs' variance, with the assumed one counted as a further measurement.
 
     It is not divided by `runs` again: an ensemble's score is no mean of scores, and varies more.
     """
-    assumed = estimate.value * (1 - estimate.value) / draw
+    estimate, runs = record.metrics[metric], record.runs
+    if METRICS[metric].kind == "share":
+        assumed = estimate.value * (1 - estimate.value) / draw
+    else:
+        assumed = _node_variance(estimate.left_out, record) * record.nodes / draw
     return (assumed + (runs - 1) * estimate.spread**2) / runs

@@ -3,29 +3,40 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import msgspec
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import some, suggest
 from gcnpipe.core.params import Section, Share
-from gcnpipe.tasks.scoring import ANY_CLASSES, TWO_CLASSES
+from gcnpipe.tasks.metrics import METRICS, format_number
 
-ROUNDING = 1e-5  # metrics are stored to six decimals
-HEADLINES = {*ANY_CLASSES, *TWO_CLASSES}
+ROUNDING = 1e-5  # metrics are stored to six decimals, and errors to six digits
+ERRORS = {name for name, metric in METRICS.items() if metric.kind == "error"}
 
 
 class GateParams(Section, frozen=True):
     section: ClassVar[str] = "gate"
 
     min_accuracy: Share | None = 0.8
-    at_least: dict[str, Annotated[float, msgspec.Meta(ge=0)]] = msgspec.field(default_factory=dict)
+    at_least: dict[str, float] = msgspec.field(default_factory=dict)
+    at_most: dict[str, float] = msgspec.field(default_factory=dict)
     tolerance: Share = 0.02  # another CPU rounds differently, which can move a score by a point
 
-    def floors(self) -> list[tuple[str, float]]:
-        first = [] if self.min_accuracy is None else [("accuracy", self.min_accuracy)]
-        return [*first, *self.at_least.items()]
+    def limits(self) -> list["Limit"]:
+        floors = [] if self.min_accuracy is None else [("accuracy", self.min_accuracy)]
+        limits = [Limit(*floor, "floor") for floor in [*floors, *self.at_least.items()]]
+        return limits + [Limit(*ceiling, "ceiling") for ceiling in self.at_most.items()]
+
+
+class Limit(NamedTuple):
+    name: str  # of a number in metrics/test.json
+    bound: float
+    kind: Literal["floor", "ceiling"]
+
+    def allows(self, value: float) -> bool:
+        return value >= self.bound if self.kind == "floor" else value <= self.bound
 
 
 @dataclass(frozen=True)
@@ -39,16 +50,18 @@ class Run:
 
 
 def shortfalls(metrics: Mapping[str, Any], params: GateParams) -> list[str]:
-    """A sentence for each floor that the test metrics miss."""
+    """A sentence for each floor or ceiling that the test metrics miss."""
     values = flatten(metrics)
     found = []
-    for name, floor in params.floors():
+    for limit in params.limits():
+        name = limit.name
         if name not in values:
             found.append(f"there is no test metric {name!r}. {suggest(name, values)}")
         elif not _is_number(values[name]):
             found.append(f"{name} is {values[name]}, not a number.")
-        elif values[name] < floor:
-            found.append(f"{name} is {values[name]:.4f}, below the floor of {floor}.")
+        elif not limit.allows(values[name]):
+            side = "below the floor" if limit.kind == "floor" else "above the ceiling"
+            found.append(f"{name} is {format_number(values[name])}, {side} of {limit.bound}.")
     return found
 
 
@@ -98,12 +111,20 @@ def _differences(
         old, new = flatten(recorded.metrics[file]), flatten(content)
         for name in new | old:
             # Figures of single classes and epochs swing widely between two trainings.
-            if headlines_only and not HEADLINES.intersection(name.split(".")):
+            path = set(name.split("."))
+            if headlines_only and not path & METRICS.keys():
                 continue
             a, b = old.get(name, "nothing"), new.get(name, "nothing")
-            if not (abs(a - b) <= limit if _is_number(a) and _is_number(b) else a == b):
+            if not _are_close(a, b, limit, relative=bool(path & ERRORS)):
                 found.append(f"{file} has {name} {a}, recomputed {b}")
     return found
+
+
+def _are_close(a: Any, b: Any, limit: float, relative: bool) -> bool:
+    """An error is in the label's own unit, so its limit is a share of its size."""
+    if not (_is_number(a) and _is_number(b)):
+        return bool(a == b)
+    return bool(abs(a - b) <= limit * (max(abs(a), abs(b)) if relative else 1))
 
 
 def _is_number(value: Any) -> bool:

@@ -13,15 +13,11 @@ import msgspec
 import numpy as np
 
 from gcnpipe.core.files import require, write_json
-from gcnpipe.data.arrays import Array
-from gcnpipe.data.examples import Examples, PartName
+from gcnpipe.data.examples import Examples, PartName, Split
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.tasks import scoring
-from gcnpipe.tasks.classes.calibration import Calibration
-from gcnpipe.tasks.intervals import effective_nodes
-
-GROUPS = 40  # beyond this the interval hardly narrows: t is 2.02, against 1.96
-SAMPLE = 50_000  # enough nodes to estimate a variance; the scores themselves use every node
+from gcnpipe.tasks.intervals import SAMPLE, jackknife_size
+from gcnpipe.tasks.scores import single_runs
+from gcnpipe.tasks.target import Target
 
 
 class Estimate(msgspec.Struct, frozen=True):
@@ -37,36 +33,31 @@ class Record(msgspec.Struct, frozen=True, tag_field="format", tag=1):
     digests: dict[Literal["data", "train", "judged"], str]
     metrics: dict[str, Estimate]
     balanced_nodes: float | None = None  # as many nodes in classes of equal size tell as much
+    sampled: int = SAMPLE  # the most nodes that the jackknife saw
 
     @classmethod
     def of(
-        cls,
-        scores: Predictions,
-        calibration: Calibration,
-        split: dict[PartName, Examples],
-        name: PartName,
-        data: str,
+        cls, target: Target, predictions: Predictions, split: Split, name: PartName, data: str
     ) -> Self:
         """The record of one part of the split. `data` is a digest of the graph."""
-        part, runs = split[name], len(scores.logits)
-        probabilities = scores.probabilities(part.nodes)
-        singles = calibration.score_runs(scores, part) if runs > 1 else {}
-        left_out = _jackknife(part.labels, probabilities, calibration)
+        part = split[name]
+        targets, answers = part.targets, target.answer(predictions, part.nodes)
+        singles = single_runs(target, predictions, part).get("runs", {})
+        left_out = target.left_out_scores(targets, answers)
         metrics = {
             metric: Estimate(
                 value, singles[metric]["std"] if singles else 0.0, left_out.get(metric, [])
             )
-            for metric, value in calibration.score(part.labels, probabilities).items()
+            for metric, value in target.score(targets, answers).items()
         }
-        train, judged = _digest_part(split["train"]), _digest_part(part)
-        balanced = round(effective_nodes("balanced_accuracy", 0, part.labels), 1)
         return cls(
-            name,
-            len(part),
-            runs,
-            {"data": data, "train": train, "judged": judged},
-            metrics,
-            balanced,
+            part=name,
+            nodes=len(part),
+            runs=len(predictions.runs),
+            digests={"data": data, "train": _digest(split["train"]), "judged": _digest(part)},
+            metrics=metrics,
+            balanced_nodes=round(float(target.effective_nodes("macro_f1", 0, targets)), 1),
+            sampled=jackknife_size(targets),
         )
 
 
@@ -88,22 +79,6 @@ def digest_files(paths: Iterable[Path]) -> str:
     return whole.hexdigest()
 
 
-def _digest_part(part: Examples) -> str:
-    return hashlib.sha256(np.array([part.nodes, part.labels], "<i4").tobytes()).hexdigest()
-
-
-def _jackknife(
-    labels: Array, probabilities: Array, calibration: Calibration
-) -> dict[str, list[float]]:
-    """Each metric without each group in turn, for the metrics that are defined every time."""
-    if len(labels) < 2:
-        return {}
-    sample = np.random.RandomState(0).permutation(len(labels))[:SAMPLE]  # a stream NumPy has frozen
-    kept = (np.delete(sample, np.s_[group::GROUPS]) for group in range(min(GROUPS, len(sample))))
-    predicted, positive = calibration.decide(calibration.apply(probabilities)), calibration.positive
-    scores = [scoring.score(labels[r], predicted[r], probabilities[r], positive) for r in kept]
-    return {
-        metric: [score[metric] for score in scores]
-        for metric in scores[0]
-        if all(metric in score for score in scores)
-    }
+def _digest(part: Examples) -> str:
+    content = part.nodes.astype("<i4").tobytes() + np.ascontiguousarray(part.targets).tobytes()
+    return hashlib.sha256(content).hexdigest()

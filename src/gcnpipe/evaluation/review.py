@@ -46,12 +46,12 @@ class Vote:
     """What a node's neighbours, and their other neighbours, say about its class."""
 
     def __init__(self, adjacency: sp.csr_array, scores: Predictions, *known: Examples) -> None:
-        runs, size, classes = scores.logits.shape
+        runs, size, classes = scores.outputs.shape
         self.beliefs = np.empty((size, classes), np.float32)  # a known label, or else the model's
         for rows in chunks(size, runs * classes):
             self.beliefs[rows] = scores.probabilities(rows)
         for part in known:
-            self.beliefs[part.nodes] = np.arange(classes) == part.labels[:, None]
+            self.beliefs[part.nodes] = np.arange(classes) == part.targets[:, None]
         self.shares = np.empty(size, np.float32)  # one over the degree
         self.messages = np.empty_like(self.beliefs)  # a node's belief, plus its neighbours' mean
         for rows, links in _walk(adjacency, np.arange(size), classes):
@@ -77,8 +77,8 @@ def find_suspects(
     vote = Vote(adjacency, scores, train, validation)
     weight = NEIGHBOUR_WEIGHT * _skill(vote, adjacency, validation)
     suspects = []
-    for part, links in _walk(adjacency, train.nodes, scores.logits[:, 0].size):
-        nodes, labels = train.nodes[part], train.labels[part]
+    for part, links in _walk(adjacency, train.nodes, scores.outputs[:, 0].size):
+        nodes, labels = train.nodes[part], train.targets[part]
         given = np.arange(len(nodes)), labels
         model, votes = scores.probabilities(nodes), vote.on(nodes, links)
         evidence = model + weight * votes
@@ -103,7 +103,7 @@ def worth_labelling(
 ) -> Array:
     """Candidates that are uncertain and well connected, no two of them neighbours, best first."""
     worth = np.log(2 + degrees(adjacency, candidates))  # above zero for a lone node
-    for part in chunks(len(candidates), scores.logits[:, 0].size):
+    for part in chunks(len(candidates), scores.outputs[:, 0].size):
         second, first = np.partition(scores.probabilities(candidates[part]), -2)[:, -2:].T
         worth[part] *= 1 - (first - second)
     chosen: list[int] = []
@@ -120,8 +120,8 @@ def _skill(vote: Vote, adjacency: sp.csr_array, validation: Examples) -> float:
     right = 0
     for part, links in _walk(adjacency, validation.nodes, vote.beliefs.shape[1]):
         votes = vote.on(validation.nodes[part], links)
-        right += int(np.sum((votes.argmax(1) == validation.labels[part]) & votes.any(1)))
-    commonest = int(np.bincount(validation.labels).max())
+        right += int(np.sum((votes.argmax(1) == validation.targets[part]) & votes.any(1)))
+    commonest = int(np.bincount(validation.targets).max())
     return max(right - commonest, 0) / max(len(validation) - commonest, 1)
 
 

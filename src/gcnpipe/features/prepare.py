@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.core.files import write_json
-from gcnpipe.data.arrays import Array, save_arrays
-from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.arrays import save_arrays
+from gcnpipe.data.edge_list import EdgeList
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.graph import Graph
 from gcnpipe.data.ids import Types, save_ids
 from gcnpipe.data.matrices import Matrix, save_matrix
 from gcnpipe.data.schema import Kind, PrepareParams
@@ -18,6 +18,8 @@ from gcnpipe.features.columns.kinds import Guess, infer
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.features.leaks import find_leaks
 from gcnpipe.features.shape import Shape, require_shape, shape_of
+from gcnpipe.tasks.labelled import Labelled
+from gcnpipe.tasks.task import Task
 
 MOST_LISTED = 100  # columns; in a wider table, plain numbers go without saying
 
@@ -25,37 +27,48 @@ MOST_LISTED = 100  # columns; in a wider table, plain numbers go without saying
 @dataclass(frozen=True)
 class Prepared:
     graph: Graph
+    labelled: Labelled
     features: Matrix  # [N, F]
     encoders: Encoders
     params: PrepareParams  # with every guess written in
     notes: list[str]  # what was chosen for the columns, as lines to print
     warnings: list[str]  # which were left out unasked, and why
 
+    @property
+    def task(self) -> Task:
+        return Task(self.labelled.target)
+
+    @property
+    def types(self) -> Types:
+        return Types(self.graph.id_type, self.labelled.label_type)
+
     def lines(self) -> list[str]:
         """How the files were read, and all that was left out of them."""
-        return [*self.graph.notes, *self.notes, *self.graph.warnings, *self.warnings]
+        notes = self.graph.notes + self.labelled.notes + self.notes
+        return notes + self.graph.warnings + self.labelled.warnings + self.warnings
 
     def save(self, folder: Path) -> None:
         """Of these files only labels.npz says which node has which label."""
         graph = self.graph
         save_ids(folder, graph.ids)
-        Types(graph.id_type, graph.label_type).save(folder)
-        weights = {} if graph.weights is None else {"weights": graph.weights}
+        self.types.save(folder)
+        EdgeList(graph.edges, graph.weights).save(folder)
         parts = {} if graph.parts is None else {"parts": graph.parts}
-        save_arrays(folder / "edges.npz", edges=graph.edges, **weights)
-        save_arrays(folder / "labels.npz", labels=graph.labels, **parts)
+        save_arrays(folder / "given_split.npz", **parts)
+        self.labelled.examples.save(folder, "labels")
         save_matrix(folder / "features.npz", self.features)
-        write_json(folder / "classes.json", graph.classes)
+        self.task.save(folder)
         write_json(folder / "feature_names.json", self.encoders.names)
         self.encoders.save(folder)
 
 
-def prepare(graph: Graph, params: PrepareParams, seen: Array | None = None) -> Prepared:
-    """Encode the features, guessing the kinds that `params` leave open.
+def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = None) -> Prepared:
+    """Encode the features, guessing the kinds that the params leave open.
 
-    Given the train and validation nodes, `seen`, a column that copies their labels is left out.
+    Given the train and validation examples, `seen`, a column that copies their labels is left out.
     Without them it is an error, since test labels may stop a run but never steer one.
     """
+    params = labelled.params
     columns = Columns(graph, params.date_order)
     shape = shape_of(columns)
     if params.shape is not None:
@@ -69,10 +82,10 @@ def prepare(graph: Graph, params: PrepareParams, seen: Array | None = None) -> P
 
     kept = {name for key in params.keep for name in _find(columns, key, "keep")}
     checked = {name: guess.kind for name, guess in guesses.items() if name not in kept}
-    nodes = np.flatnonzero(graph.labels != UNLABELLED) if seen is None else seen
-    for name, is_copy in find_leaks(columns, checked, nodes, graph.labels[nodes]):
-        if seen is None or name in named or not is_copy:
-            raise UserError(_leak_question(name, is_copy))
+    examples = labelled.examples if seen is None else seen
+    for name, leak in find_leaks(columns, checked, labelled.target, examples).items():
+        if seen is None or name in named or leak != "copy":
+            raise UserError(_leak_question(name, leak == "copy"))
         guesses[name] = Guess("ignore", "restate the label")
 
     kinds = {name: guess.kind for name, guess in guesses.items()}
@@ -82,7 +95,7 @@ def prepare(graph: Graph, params: PrepareParams, seen: Array | None = None) -> P
     notes, warnings = _describe(guesses)
     notes += [f"Dates such as 01/02/2024 are read {order}"] * bool(order)
     settled = params.replace(columns=listed, date_order=order, shape=shape)
-    return Prepared(graph, features, encoders, settled, notes, warnings)
+    return Prepared(graph, labelled, features, encoders, settled, notes, warnings)
 
 
 def _find(columns: Columns, name: str, key: str) -> list[str]:

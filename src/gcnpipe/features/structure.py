@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
+from gcnpipe.data.adjacency import link_matrices
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.normalize import link_matrices
 
 DIMENSIONS = 64
 PRODUCTS = 16  # half as many lose half a point of accuracy on a graph of 70,000 papers

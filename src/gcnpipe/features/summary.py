@@ -5,26 +5,29 @@ from typing import Any
 import numpy as np
 
 from gcnpipe.data.arrays import Array, chunks
-from gcnpipe.data.graph import UNLABELLED, Graph
-from gcnpipe.data.matrices import Matrix, count_nonzero
+from gcnpipe.data.matrices import count_nonzero
+from gcnpipe.features.prepare import Prepared
 
 
-def summarize(graph: Graph, features: Matrix) -> dict[str, Any]:
+def summarize(prepared: Prepared) -> dict[str, Any]:
     """Sizes and oddities. Degrees and homophily count each pair of distinct nodes once."""
+    graph, features = prepared.graph, prepared.features
+    target, examples = prepared.labelled.target, prepared.labelled.examples
     pairs = _undirected_pairs(graph.edges, len(graph))
     self_loops = int(np.count_nonzero(graph.edges[:, 0] == graph.edges[:, 1]))
     degrees = np.zeros(len(graph), np.int64)
-    alike = labelled_pairs = 0
-    for rows in chunks(len(pairs)):
+    row_of = np.full(len(graph), -1, np.int32)
+    row_of[examples.nodes] = np.arange(len(examples))
+    alike, labelled_pairs = 0.0, 0
+    for rows in chunks(len(pairs), examples.targets[:1].size):
         degrees += np.bincount(pairs[rows].ravel(), minlength=len(graph))
-        one, other = graph.labels[pairs[rows]].T
-        known = (one != UNLABELLED) & (other != UNLABELLED)
-        labelled_pairs += int(known.sum())
-        alike += int((known & (one == other)).sum())
-    counts = np.bincount(graph.labels[graph.labels != UNLABELLED], minlength=len(graph.classes))
+        ends = row_of[pairs[rows]]
+        ends = ends[(ends >= 0).all(1)]
+        labelled_pairs += len(ends)
+        alike += float(target.likeness(examples.targets, *ends.T).sum())
     return {
         "nodes": len(graph),
-        "labelled_nodes": int(counts.sum()),
+        "labelled_nodes": len(examples),
         "isolated_nodes": int(np.count_nonzero(degrees == 0)),
         "edge_rows": len(graph.edges),
         "undirected_pairs": len(pairs),
@@ -36,8 +39,7 @@ def summarize(graph: Graph, features: Matrix) -> dict[str, Any]:
         "edge_homophily": round(alike / labelled_pairs, 6) if labelled_pairs else None,
         "features": int(features.shape[1]),
         "nonzero_features": count_nonzero(features),
-        "classes": len(graph.classes),
-        "class_counts": dict(zip(graph.classes, counts.tolist(), strict=True)),
+        **target.describe(examples.targets),
     }
 
 

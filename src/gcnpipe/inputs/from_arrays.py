@@ -11,13 +11,12 @@ import scipy.sparse as sp
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.arrow import from_numpy, own_type
-from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import Edges, check_weights
 from gcnpipe.inputs.given_split import parts_from_masks
 from gcnpipe.inputs.id_index import as_ids, row_numbers
-from gcnpipe.tasks.classes.reading import with_labels
 
 MAX_FEATURES = 2**22  # the first layer holds a row of weights for each
 
@@ -63,12 +62,11 @@ def graph_from_arrays(
         if ids.null_count or len(ids.unique()) < nodes:
             raise UserError(f"{where}: an ID is blank or repeated. Give each node its own.")
     masks = [] if masks is None else [np.asarray(mask) for mask in masks]
-    graph = Graph(
+    return Graph(
         ids=row_numbers(nodes, known) if ids is None else ids,
         edges=edges.pairs,
         weights=edges.weights,
-        labels=np.full(nodes, UNLABELLED, np.int32),
-        classes=[],
+        label_columns=None if labels is None else _label_columns(labels, nodes, where),
         features=None if features is None else as_features(features, nodes, where),
         feature_names=column_names(features),
         parts=parts_from_masks(masks, nodes, where) if masks else None,
@@ -77,9 +75,6 @@ def graph_from_arrays(
         known=known,
         warnings=edges.warnings(),
     )
-    if labels is None:
-        return graph
-    return with_labels(graph, _per_node(labels, nodes, f"{where}: the labels"), where)
 
 
 def edges_from_adjacency(adjacency: Any, where: str, weighted: bool = True) -> Edges:
@@ -176,6 +171,17 @@ def _as_matrix(values: Any) -> Any:
     if matrix.dtype == object and is_frame and all(d.kind in "biuf" for d in values.dtypes):
         return values.to_numpy(np.float64, na_value=np.nan)
     return matrix
+
+
+def _label_columns(labels: Any, nodes: int, where: str) -> LabelColumns:
+    """One value for each node, or a matrix with a column for each label."""
+    columns = {"labels": labels}
+    if getattr(labels, "ndim", 1) == 2 and labels.shape[1] > 1:
+        matrix = labels.toarray() if sp.issparse(labels) else np.asarray(labels)
+        names = column_names(labels) or list(map(str, range(matrix.shape[1])))
+        columns = dict(zip(names, matrix.T, strict=True))
+    cells = {name: _per_node(c, nodes, f"{where}: the labels") for name, c in columns.items()}
+    return LabelColumns(pa.table(cells), where)
 
 
 def _per_node(values: Any, nodes: int, what: str) -> pa.Array:

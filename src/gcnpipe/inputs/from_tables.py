@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrow import own_type, to_positions
-from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import PrepareParams, fold
 from gcnpipe.inputs.edges import Edges, number_edges
 from gcnpipe.inputs.given_split import MASK_NAMES, parts_from_table
@@ -24,7 +24,6 @@ from gcnpipe.inputs.infer.ends import holds_times
 from gcnpipe.inputs.infer.id_column import better_id
 from gcnpipe.inputs.numerals import parse_numbers
 from gcnpipe.inputs.table import ROW_INDEX, Table
-from gcnpipe.tasks.classes.reading import with_labels
 
 _TOTALS = ["total", "totals", "grandtotal"]
 
@@ -44,10 +43,8 @@ def graph_from_tables(
         ids=ids,
         edges=found.pairs,
         weights=found.weights,
-        labels=np.full(len(ids), UNLABELLED, np.int32),
-        classes=[],
         columns=feature_columns(nodes, params),
-        id_type="int64" if params.id is None else own_type(nodes.cells[params.id]),
+        id_type=_id_type(nodes, params.id, ids),
         params=params,
         known=0 if known is None else len(known),
         dropped={"edges_to_absent_nodes": found.absent, "repeated_node_rows": repeated},
@@ -56,11 +53,8 @@ def graph_from_tables(
     )
     if known is not None:
         return graph
-    graph = with_labels(graph, nodes.cells[params.label], nodes.where(str(params.label)))
-    if nodes.decimal:  # a text file has no types, so whole numbers count as integers
-        label_type = written_type(pa.array(graph.classes))
-        graph = replace(graph, id_type=written_type(ids), label_type=label_type)
-    return replace(graph, parts=parts_from_table(nodes, params.split))
+    labels = LabelColumns(nodes.cells.select(params.labels), nodes.name, nodes.decimal)
+    return replace(graph, label_columns=labels, parts=parts_from_table(nodes, params.split))
 
 
 def with_encoding(graph: Graph, role: str, table: Table | None) -> Graph:
@@ -74,13 +68,18 @@ def with_encoding(graph: Graph, role: str, table: Table | None) -> Graph:
 
 def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
     """Every column but the ID, the label and the split. Text that is all numbers is parsed."""
-    taken = {table.get(name) for name in [params.id, params.label, params.split, *MASK_NAMES]}
+    taken = {table.get(name) for name in [params.id, *params.labels, params.split, *MASK_NAMES]}
     columns = {name: table.cells[name] for name in table.names if name not in {ROW_INDEX, *taken}}
     if table.decimal:
         as_typed = {table.get(name) for name, kind in params.columns.items() if kind != "number"}
         texts = {name: column for name, column in columns.items() if name not in as_typed}
         columns |= parse_numbers(texts, table.decimal, table.where)
     return pa.table(columns) if columns else None
+
+
+def _id_type(nodes: Table, name: str | None, ids: pa.Array) -> str:
+    """A text file has no types, so whole numbers there count as integers."""
+    return written_type(ids) if name is None or nodes.decimal else own_type(nodes.cells[name])
 
 
 def _notes(edges: Table | None, params: PrepareParams) -> list[str]:

@@ -24,7 +24,7 @@ PART_WORDS = (
 
 def find_split(table: Table, params: PrepareParams) -> str | None:
     """A column that says train and test, and only the names of parts; or is called split."""
-    taken = {table.get(name) for name in [params.label, params.id, *params.columns]}
+    taken = {table.get(name) for name in [*params.labels, params.id, *params.columns]}
     for name in table.names:
         column = table.cells[name]
         words = is_text(column) or pa.types.is_dictionary(column.type)

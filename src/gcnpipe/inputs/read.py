@@ -58,7 +58,7 @@ def _check_keys(files: DataFiles, new: bool) -> None:
 def _refuse_column_names(files: DataFiles, params: PrepareParams) -> None:
     keys = ["label", "split", "edge_from", "edge_to", "weight"]
     for key in keys if "features" in files else ["id", *keys]:  # a features table may have IDs
-        if isinstance(name := getattr(params, key), str):
+        if isinstance(name := getattr(params, key), str | list):
             raise UserError(
                 f"prepare.{key} names the column {name!r}, but {files['graph']} is a whole graph "
                 f"and has no columns. Leave out --{key.replace('_', '-')}, or set the key to null."

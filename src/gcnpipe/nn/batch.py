@@ -9,9 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gcnpipe.data.adjacency import Adjacency
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.matrices import Matrix
-from gcnpipe.data.normalize import Adjacency, Inputs
+from gcnpipe.data.normalize import Inputs
 from gcnpipe.nn.blocks import Block
 from gcnpipe.nn.kernels.dropout import DropoutMasks
 from gcnpipe.nn.kernels.products import Features

@@ -11,8 +11,8 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from gcnpipe.data.adjacency import Adjacency
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.normalize import Adjacency
 from gcnpipe.nn.kernels.products import Features, chain
 from gcnpipe.nn.kernels.sparse import Sparse, picker
 

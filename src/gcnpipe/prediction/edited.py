@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy.sparse as sp
 
+from gcnpipe.data.adjacency import Adjacency, link_matrices
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.normalize import Adjacency, link_matrices
 
 
 class Entries(NamedTuple):
@@ -83,26 +83,6 @@ class EditedAdjacency(Adjacency):
         if added.data.min(initial=0) < 0:  # subtract the entry itself, or rounding leaves a trace
             kept, added = kept - kept.multiply(added < 0), added.maximum(0)
         return kept + added
-
-    def amendment(self, nodes: Array, sources: Array, direction: int) -> sp.csr_array:
-        """The matrix that gives these rows of Â X from the known Â X, stacked on X[sources].
-
-        `sources` are ascending, and include the touched nodes.
-        """
-        size, old = self.known.size, nodes[nodes < self.known.size]
-        by_row, by_linked = self._shrinkage(old, direction)
-        # The linked nodes' columns are their rows in the opposite direction. That is untrue of a
-        # random walk, but its columns never shrink.
-        links = self.known.rows(self._linked, self.directions - 1 - direction)[:, old]
-        counts, added = np.diff(links.indptr), self._added(nodes, direction)
-        lost = links.data * by_row.take(links.indices) * (by_linked - 1).repeat(counts)
-        parts = [
-            (np.arange(len(old)), old, by_row),
-            (links.indices, (size + sources.searchsorted(self._linked)).repeat(counts), lost),
-            (added.rows, size + sources.searchsorted(added.columns), added.values),
-        ]
-        entries = Entries(*map(np.concatenate, zip(*parts, strict=True)))
-        return entries.matrix((len(nodes), size + len(sources)))
 
     @property
     def _linked(self) -> Array:

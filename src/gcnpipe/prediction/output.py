@@ -12,51 +12,30 @@ import pyarrow.parquet as pq
 from gcnpipe.core import spreadsheet
 from gcnpipe.core.files import atomic
 from gcnpipe.data.arrays import Array, chunks
-from gcnpipe.data.examples import Examples, PartName
+from gcnpipe.data.examples import Split
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.target import Answers, Target
 
 
-def prediction_table(
-    ids: pa.Array,
-    calibrated: Array,
-    classes: list[str],
-    calibration: Calibration,
-    split: pa.Array | None = None,
+def answer_table(
+    ids: pa.Array, target: Target, answers: Answers, split: pa.Array | None = None
 ) -> pa.Table:
-    """`set` lists the classes that cannot be ruled out, the likeliest first."""
-    names = pa.array(classes)
-    order = np.argsort(-calibrated, axis=1, kind="stable")
-    members = np.take_along_axis(calibration.sets(calibrated), order, axis=1)
-    offsets = np.r_[0, members.sum(1).cumsum()].astype(np.int32)
-    rounded, predicted = calibrated.T.round(6), calibration.decide(calibrated)
-    columns = {
-        "id": ids,
-        "predicted": names.take(predicted),
-        "confidence": rounded[predicted, np.arange(len(predicted))],
-        "set": pc.binary_join(pa.ListArray.from_arrays(offsets, names.take(order[members])), "|"),
-        "split": pa.repeat("new", len(ids)) if split is None else split,
-    }
-    return pa.table(columns | {f"p_{name}": p for name, p in zip(classes, rounded, strict=True)})
+    leading, trailing = target.columns(answers)
+    parts = pa.repeat("new", len(ids)) if split is None else split
+    return pa.table({"id": ids, **leading, "split": parts, **trailing})
 
 
 def known_tables(
-    ids: pa.Array,
-    scores: Predictions,
-    classes: list[str],
-    calibration: Calibration,
-    split: dict[PartName, Examples],
+    ids: pa.Array, target: Target, predictions: Predictions, split: Split
 ) -> Iterator[pa.Table]:
     """Every node of the trained graph, a slice at a time."""
     places = np.full(len(ids), len(split), np.int8)
     for place, part in enumerate(split.values()):
         places[part.nodes] = place
     names = pa.array([*split, "none"])
-    for rows in chunks(len(ids), len(scores.logits) * len(classes)):
-        calibrated = calibration.apply(scores.probabilities(rows))
-        yield prediction_table(
-            ids[rows], calibrated, classes, calibration, names.take(places[rows])
-        )
+    for rows in chunks(len(ids), predictions.outputs[:, 0].size):
+        answers = target.answer(predictions, rows)
+        yield answer_table(ids[rows], target, answers, names.take(places[rows]))
 
 
 def write_predictions(path: Path, tables: Iterable[pa.Table]) -> None:

@@ -1,32 +1,31 @@
 """A trained model together with the graph it was trained on."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
+import scipy.sparse as sp
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, some
-from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.ids import Types, load_ids, save_ids
 from gcnpipe.data.normalize import Inputs, scale_rows
 from gcnpipe.data.schema import fold
 from gcnpipe.features.encoders import Encoders
-from gcnpipe.models.gnn import Ensemble
-from gcnpipe.nn.batch import Batch
-from gcnpipe.prediction.arrivals import Arrivals
+from gcnpipe.models.gnn import GNNModel
+from gcnpipe.nn.batch import CPU, Batch, blocks_around, features_on
 from gcnpipe.prediction.edited import EditedAdjacency
-from gcnpipe.tasks.classes.calibration import Calibration
-from gcnpipe.tasks.scoring import softmax
+from gcnpipe.tasks.target import Answers, Target
+from gcnpipe.tasks.task import load_target, save_target
 
 
 @dataclass(frozen=True)
 class Predictor:
-    ensemble: Ensemble
-    calibration: Calibration
+    model: GNNModel
+    target: Target  # calibrated
     inputs: Inputs
     encoders: Encoders
     ids: pa.Array
@@ -34,11 +33,11 @@ class Predictor:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """From a project's data/ folder, or one that `NodeClassifier.save` wrote."""
-        prepared = folder / layout.PREPARED.name
+        """From a project's data/ folder, or one that an estimator's `save` wrote."""
+        prepared, model = folder / layout.PREPARED.name, GNNModel.load(folder / layout.MODEL.name)
         return cls(
-            Ensemble.load(folder / layout.MODEL.name),
-            Calibration.load(folder / layout.CALIBRATION.name),
+            model,
+            load_target(folder / layout.CALIBRATION.name, model.target),
             Inputs.load(folder / layout.NORMALIZED.name),
             Encoders.load(prepared),
             load_ids(prepared),
@@ -50,18 +49,14 @@ class Predictor:
         self.types.save(folder / layout.PREPARED.name)
         self.encoders.save(folder / layout.PREPARED.name)
         self.inputs.save(folder / layout.NORMALIZED.name)
-        self.calibration.save(folder / layout.CALIBRATION.name)
-        self.ensemble.save(folder / layout.MODEL.name)
+        save_target(folder / layout.CALIBRATION.name, self.target)
+        self.model.save(folder / layout.MODEL.name)
 
-    def probabilities(self, batch: Batch) -> Array:
-        """Calibrated, [targets, classes]."""
-        return self.calibration.apply(softmax(self.ensemble.run(batch)).mean(0))
+    def answer(self, batch: Batch) -> Answers:
+        return self.target.answer(self.model.predict_batch(batch))
 
-    def classify(self, new: Graph, once: bool = False) -> Array:
-        """Probabilities for new nodes: a full pass over the enlarged graph, less what they miss.
-
-        Unless it is to be called just `once`, the first call does some work for the later ones.
-        """
+    def answer_new(self, new: Graph) -> Answers:
+        """As a full pass over the enlarged graph would, from only the part that they can see."""
         known = self.inputs
         if known.weighted and new.weights is None and len(new.edges):
             raise UserError(
@@ -71,8 +66,13 @@ class Predictor:
         if known.weighted and new.weights is not None:
             weights = new.weights / known.weight_unit
         graph = EditedAdjacency.enlarged(known.adjacency, len(new), new.edges, weights)
+        nodes = np.arange(known.adjacency.size, graph.size)
+        blocks = blocks_around(graph, nodes, self.model.hops, CPU)
+        sources = blocks[0].sources if blocks else nodes  # ascending, so the new nodes come last
         theirs = scale_rows(self.encoders.transform(new), known.scaling)
-        return self.probabilities(self._arrivals.batch(graph, theirs, remember=not once))
+        rows = [known.features[sources[: -len(new)]], theirs]
+        features = sp.vstack(rows, "csr") if sp.issparse(theirs) else np.concatenate(rows)
+        return self.answer(Batch(sources, features_on(features, CPU), blocks))
 
     def warnings(self, new: Graph) -> list[str]:
         """A line for what the new nodes bring that the model cannot use."""
@@ -83,7 +83,3 @@ class Predictor:
             unused.append("the edges' weights")
         line = f"Columns left out, as the model did not learn from them: {some(unused)}"
         return [line] if unused else []
-
-    @cached_property
-    def _arrivals(self) -> Arrivals:
-        return Arrivals(self.inputs, self.ensemble)

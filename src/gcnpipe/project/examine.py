@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from gcnpipe.core import layout
-from gcnpipe.core.errors import some
 from gcnpipe.core.files import read_json
 from gcnpipe.core.params import read_params, update_params
 from gcnpipe.data.schema import PrepareParams, fold
@@ -12,7 +11,8 @@ from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.shape import changes, shape_of
 from gcnpipe.inputs.read import DataFiles, read_graph
 from gcnpipe.inputs.sources.params import DataParams
-from gcnpipe.project.choices import Choices, choose
+from gcnpipe.project.findings import findings, goal
+from gcnpipe.steps import Choices, choose
 from gcnpipe.tasks.splits import SplitParams
 
 Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
@@ -21,8 +21,13 @@ Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
 def examine(files: DataFiles, options: dict[str, Any]) -> Sections:
     """Read the graph, print what was found, and return the settings that suit it."""
     choices = choose(read_graph(files, PrepareParams.parse(options)))
-    print(*choices.notes(), sep="\n")
-    return choices.params() | {"gate": _gate(choices)}
+    print(*findings(choices), sep="\n")
+    return {
+        "prepare": choices.prepared.params.as_dict(),
+        "split": {"strategy": choices.split_params.strategy},
+        **choices.settings.as_dict(),
+        "gate": _gate(choices),
+    }
 
 
 def accept(folder: Path, options: dict[str, Any]) -> None:
@@ -42,12 +47,12 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
     choices = choose(graph, **SplitParams.load(path).as_dict())
 
     print(*(f"Column {change}" for change in changed.values()), *choices.prepared.lines(), sep="\n")
-    sections: Sections = {"prepare": choices.prepared.params.as_dict()}
-    if before.classes and graph.classes != sorted(map(str, before.classes)):
-        train = choices.settings.train
-        print(f"The classes are now {some(graph.classes)}: earlier scores do not compare.")
-        print(f"Training: class weights {train.class_weights}, best epoch by {train.select}")
-        sections["train"] = {"class_weights": train.class_weights, "select": train.select}
+    after = choices.prepared.params
+    sections: Sections = {"prepare": after.as_dict()}
+    if before.task and _task(after) != _task(before):
+        print(f"What is predicted has changed, so earlier scores do not compare.\n{goal(choices)}")
+        seen = choices.split["train"], choices.split["validation"]
+        sections["train"] = choices.prepared.labelled.target.auto_settings(*seen)
         sections["gate"] = _gate(choices)
     update_params(sections, path)
 
@@ -65,23 +70,28 @@ def earlier_readings(folder: Path) -> Sections:
     }
 
 
+def _task(params: PrepareParams) -> object:
+    return params.task, params.label, sorted(map(str, params.classes))
+
+
 def _amended(params: PrepareParams, options: dict[str, Any]) -> PrepareParams:
     """Options add to the lists and tables of `params`, and replace its other values."""
-    if options.get("label", params.label) != params.label:
+    if any(
+        options.get(key, old) != old
+        for key, old in [("label", params.label), ("task", params.task)]
+    ):
         params = params.replace(task=None, classes=[], unlabelled=[])
     merged = params.as_dict()
     for key, value in options.items():
-        if isinstance(value, list):
+        if isinstance(value, list) and key != "label":
             value = [*merged[key], *value]
         merged[key] = merged[key] | value if isinstance(value, dict) else value
     return PrepareParams.parse(merged)
 
 
 def _gate(choices: Choices) -> dict[str, Any]:
-    from gcnpipe.project.floor import pilot_gate  # torch, which an upgrade need not wait for
+    from gcnpipe.project.floor import pilot_gate  # torch, which --upgrade need not wait for
 
-    prepared, parts = choices.prepared, choices.parts
-    seen = parts["train"], parts["validation"]
-    gate, line = pilot_gate(prepared.graph, prepared.features, *seen, choices.settings)
+    gate, line = pilot_gate(choices)
     print(line)
     return gate

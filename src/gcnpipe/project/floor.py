@@ -1,59 +1,65 @@
-"""A floor for `gcnpipe gate`, from a short pilot fit. It reads no test label."""
+"""A limit for `gcnpipe gate`, from a short pilot fit. It reads no test label."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from gcnpipe import steps
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.examples import Examples
-from gcnpipe.data.graph import UNLABELLED, Graph
-from gcnpipe.data.matrices import Matrix
-from gcnpipe.data.normalize import Inputs, normalize
-from gcnpipe.settings.sections import Settings
-from gcnpipe.tasks.classes.decision import Goal
-from gcnpipe.tasks.intervals import SEED_NOISE_NODES, effective_nodes, wilson_interval
-from gcnpipe.tasks.scoring import METRIC_NAMES, leading_metric
-from gcnpipe.training import fit as ensemble
-from gcnpipe.training.logs import summarize
+from gcnpipe.models.baselines import Constant
+from gcnpipe.steps import Choices
+from gcnpipe.tasks.intervals import SEED_NOISE_NODES
+from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.params import CalibrateParams
 
 WORK = 2e10  # multiplications in all of the pilot's forward passes: a few seconds
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 150
+LEAST_GAIN = 0.2
 MARGIN = 3  # standard errors; the best of many epochs flatters the pilot
 
 
-def pilot_gate(
-    graph: Graph, features: Matrix, train: Examples, validation: Examples, settings: Settings
-) -> tuple[dict[str, Any], str]:
+def pilot_gate(choices: Choices) -> tuple[dict[str, Any], str]:
     """The `gate` params, and a line that explains them."""
-    inputs = normalize(graph.edges, graph.weights, features, settings.normalize)
-    params = settings.train.replace(runs=1, epochs=_epochs(inputs, settings))
+    gate: dict[str, Any] = {"min_accuracy": None, "at_least": {}, "at_most": {}}
+    short = choices.settings.train.replace(runs=1, epochs=_epochs(choices))
     try:
-        pilot = ensemble.train(inputs, train, validation, graph.classes, settings.model, params)
+        pilot = steps.fit(choices, replace(choices.settings, train=short), CalibrateParams())
     except UserError as error:  # such as a memory limit, which the new params.yaml can raise
-        return {"min_accuracy": None, "at_least": {}}, f"Gate: no floor, as a pilot failed: {error}"
-    scores = summarize(pilot)["validation"]
-    metric = leading_metric(Goal.of(train, validation, graph.classes, params).metric, scores)
+        return gate, f"Gate: no limit, as a pilot failed: {error}"
+    target, validation = pilot.target, choices.split["validation"]
+    targets, answers = validation.targets, target.answer(pilot.predictions, validation.nodes)
+    name = target.headline(targets)
+    metric, score = METRICS[name], target.measure(name, targets, answers)
 
-    # The variances add up: of the validation nodes, of the test nodes, and of two seeds.
-    nodes = effective_nodes(metric, scores[metric], validation.labels)
-    held_out = int(np.sum(graph.labels != UNLABELLED)) - len(train) - len(validation)
-    test_nodes = nodes * min(1, max(held_out, 1) / len(validation))
-    trials = 1 / (1 / nodes + 1 / test_nodes + 2 / SEED_NOISE_NODES)
-    floor = math.floor(100 * wilson_interval(scores[metric], trials, MARGIN)["low"]) / 100
+    # Variances add up. In units of the validation nodes': theirs, the test nodes', and two seeds'.
+    seeds = 2 * target.effective_nodes(name, score, targets) / SEED_NOISE_NODES
+    variance = 1 + max(1, len(validation) / len(choices.split["test"])) + seeds
+    ends = target.interval(name, targets, answers, MARGIN * math.sqrt(variance))
+    worst = ends["high" if metric.kind == "error" else "low"]
 
-    gate: dict[str, Any] = {"min_accuracy": None, "at_least": {metric: floor}}
-    if metric == "accuracy":
-        gate = {"min_accuracy": floor, "at_least": {}}
+    # However few the nodes, a model must get a little of the way from guessing to the pilot.
+    constant = Constant().fit(pilot.problem).predict(pilot.problem.inputs, validation.nodes)
+    guessing = target.measure(name, targets, pilot.problem.target.answer(constant))
+    if metric.sign * (score - guessing) > 0:
+        worst = max(
+            worst, guessing + LEAST_GAIN * (score - guessing), key=lambda v: metric.sign * v
+        )
+    if metric.kind == "error":
+        side, limit = "at most", float(f"{worst:.3g}")
+    else:
+        side, limit = "at least", math.floor(100 * worst) / 100
+    gate |= (
+        {"min_accuracy": limit} if name == "accuracy" else {side.replace(" ", "_"): {name: limit}}
+    )
     return gate, (
-        f"Gate: test {METRIC_NAMES[metric]} of at least {floor}; a pilot of "
-        f"{len(pilot.curves)} epochs scored {scores[metric]:.2f} on validation"
+        f"Gate: test {metric.title} of {side} {limit:g}; a pilot of {short.epochs} epochs "
+        f"scored {metric.format(score)} on validation"
     )
 
 
-def _epochs(inputs: Inputs, settings: Settings) -> int:
-    """From sizes and not from the clock, so that every machine writes the same floor."""
-    model, graph = settings.model, inputs.adjacency
-    layer = graph.matrix.nnz + graph.size * model.hidden
-    epoch = (inputs.features.size + model.layers * layer) * model.hidden
-    return min(settings.train.epochs, MOST_EPOCHS, max(FEWEST_EPOCHS, int(WORK / epoch)))
+def _epochs(choices: Choices) -> int:
+    """From sizes and not from the clock, so that every machine writes the same limit."""
+    model, graph = choices.settings.model, choices.prepared.graph
+    layer = 2 * len(graph.edges) + len(graph) * (1 + model.hidden)
+    epoch = (choices.prepared.features.size + model.layers * layer) * model.hidden
+    return min(choices.settings.train.epochs, MOST_EPOCHS, max(FEWEST_EPOCHS, int(WORK / epoch)))

@@ -20,8 +20,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
 
 CODE = ("stages", "src", "requirements.lock")  # what the repository's stages depend on
-SOFTWARE = "data/software.json"  # what a project's stages depend on instead
-PIPELINE = "dvc.yaml"
+SOFTWARE, PIPELINE = layout.SOFTWARE.as_posix(), layout.PIPELINE.as_posix()
 PLOT_TEMPLATE = ".dvc/plots/confusion.json"
 
 HEADER = """\
@@ -80,10 +79,11 @@ def _stages() -> str:
     text = (TEMPLATE / PIPELINE).read_text("utf-8")
     text = text.replace("python -m stages.", "python -m gcnpipe.project.stage ")
     document = load_yaml(text.replace("stages/confusion.json", PLOT_TEMPLATE))
+    del document["stages"]["software"]  # a project has its own
     for deps in (stage["deps"] for stage in document["stages"].values() if "deps" in stage):
         data = [path for path in deps if path.split("/")[0] not in CODE]
         deps.clear()
         deps.ca.items.clear()
-        deps.extend([*data, SOFTWARE])
+        deps.extend(data)
         deps.fa.set_flow_style()
     return dump_yaml(document).partition("stages:\n")[2]

@@ -35,7 +35,7 @@ def renewed_pipeline(path: Path) -> str:
                 "Rename yours, then upgrade again."
             )
         new["stages"][name] = stage
-    ours = [_title(plot) for plot in new["plots"]]
+    ours = [*map(_title, new["plots"]), "Accuracy"]  # which curves.csv has only for classes
     new["plots"].extend(plot for plot in old.get("plots") or [] if _title(plot) not in ours)
     new.update({key: value for key, value in old.items() if key not in new})
     renewed = dump_yaml(new)

@@ -7,8 +7,8 @@ import numpy as np
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.reports.plots import shorten
+from gcnpipe.tasks.formulas import METRIC_NAMES
 from gcnpipe.tasks.intervals import interval
-from gcnpipe.tasks.scoring import METRIC_NAMES
 
 FEW_NODES = 100  # below this, accuracy is uncertain by some ten points
 FEW_PER_CLASS = 5

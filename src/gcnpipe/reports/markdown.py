@@ -6,6 +6,7 @@ from typing import Any
 
 from gcnpipe.evaluation.comparison import Difference, verdict
 from gcnpipe.evaluation.record import Record, Revision
+from gcnpipe.tasks.metrics import METRICS
 
 HEADLINES = {"better": "Better than", "worse": "Worse than", "within noise": "Within noise of"}
 CAVEATS = {
@@ -20,10 +21,7 @@ def markdown(
     base: Revision, new: Revision, part: str, found: dict[str, Difference], metric: str | None
 ) -> str:
     before, after, name = base.records[part], new.records[part], _code(base.name)
-    scores = [
-        [key, f"{d.before:.2%}", f"{d.after:.2%}", f"{100 * d.change:+.2f}", _span(d), d.verdict]
-        for key, d in found.items()
-    ]
+    scores = [_row(key, difference) for key, difference in found.items()]
     params = [
         [_code(key), *(_code(r.params[key]) if key in r.params else "not set" for r in (base, new))]
         for key in base.params | new.params
@@ -32,7 +30,7 @@ def markdown(
     blocks = [
         f"## {HEADLINES[verdict(found, metric)]} {name}" + (f" in {metric}" if metric else ""),
         *(CAVEATS[key] for key, digest in after.digests.items() if before.digests[key] != digest),
-        _table(["metric", name, new.name, "change (points)", "95% interval", "verdict"], scores),
+        _table(["metric", name, new.name, "change", "95% interval", "verdict"], scores),
         f"Scored on {after.nodes:,} {part} nodes. The intervals hold all at once, 95% of the time. "
         + _seed_note(before, after),
         _table(["param", name, new.name], params) if params else "No params changed.",
@@ -40,11 +38,19 @@ def markdown(
     return "\n\n".join(blocks)
 
 
-def _span(difference: Difference) -> str:
-    change, margin = 100 * difference.change, 100 * difference.margin
-    return (
-        f"{change - margin:+.2f} to {change + margin:+.2f}" if isfinite(margin) else "too few nodes"
-    )
+def _row(name: str, difference: Difference) -> list[str]:
+    """A share changes by points, and any other metric in its own unit."""
+    change, margin, metric = difference.change, difference.margin, METRICS[name]
+    steps = change, change - margin, change + margin
+    if metric.kind == "share":
+        before, after = f"{difference.before:.2%}", f"{difference.after:.2%}"
+        step, low, high = (f"{100 * value:+.2f}" for value in steps)
+        step += " points"
+    else:
+        before, after = metric.format(difference.before), metric.format(difference.after)
+        step, low, high = ("+" * (value >= 0) + metric.format(value) for value in steps)
+    span = f"{low} to {high}" if isfinite(margin) else "too few nodes"
+    return [name, before, after, step, span, difference.verdict]
 
 
 def _seed_note(before: Record, after: Record) -> str:

@@ -15,10 +15,10 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.evaluation import review
 from gcnpipe.reports import diagnoses, embedding, plots
 from gcnpipe.reports.results import Results
-from gcnpipe.tasks import scoring
+from gcnpipe.tasks import formulas
+from gcnpipe.tasks.formulas import METRIC_NAMES
 from gcnpipe.tasks.intervals import effective_nodes, interval
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.scoring import METRIC_NAMES
 
 LISTED_NODES = 50
 LISTED_CLASSES = 500
@@ -45,7 +45,7 @@ def render(results: Results) -> str:
     train, validation, test = (results.split[name] for name in ("train", "validation", "test"))
     probabilities = results.probabilities(test.nodes)
     predicted = results.calibration.decide(probabilities)
-    confusion = scoring.confusion(test.labels, predicted, len(results.classes))
+    confusion = formulas.confusion(test.targets, predicted, len(results.classes))
     degrees = review.degrees(results.adjacency, test.nodes)
     metric, counts = results.metric, results.data["class_counts"]
     largest = np.argsort([-counts[name] for name in results.classes], kind="stable")
@@ -53,7 +53,7 @@ def render(results: Results) -> str:
     return template.render(
         vars(results),
         metric=metric,
-        interval=interval(metric, results.test[metric], test.labels),
+        interval=interval(metric, results.test[metric], test.targets),
         validation=results.validation,
         rivals=BASELINE_NAMES,
         metric_names=METRIC_NAMES,
@@ -64,11 +64,11 @@ def render(results: Results) -> str:
         stacked_curves_figure=plots.curves(results.curves, results.train["best_epoch"], True),
         confusion_figure=plots.confusion(confusion, results.classes),
         reliability_figure=plots.reliability(
-            Reliability.of(test.labels, probabilities),
+            Reliability.of(test.targets, probabilities),
             results.classes,
             results.calibration.positive,
         ),
-        by_degree=accuracy_by_degree(degrees, predicted == test.labels),
+        by_degree=accuracy_by_degree(degrees, predicted == test.targets),
         legend_classes=embedding.LEGEND_CLASSES,
         to_label=_to_label(results),
         suspects=review.find_suspects(
@@ -99,12 +99,12 @@ def _diagnose(results: Results) -> list[diagnoses.Diagnosis]:
         results.metric,
         results.calibration.decide(results.probabilities(part.nodes)),
     )
-    nodes = effective_nodes(metric, ours[metric], part.labels)
+    nodes = effective_nodes(metric, ours[metric], part.targets)
     found = [
         diagnoses.graph_helps(ours[metric], theirs[metric], METRIC_NAMES[metric], nodes),
-        diagnoses.classes_stay_apart(part.labels, predicted, results.classes),
+        diagnoses.classes_stay_apart(part.targets, predicted, results.classes),
         diagnoses.training_got_going(results.curves, results.train["best_epoch"]),
-        diagnoses.enough_validation(part.labels, metric, ours[metric], len(results.classes)),
+        diagnoses.enough_validation(part.targets, metric, ours[metric], len(results.classes)),
     ]
     return sorted(found, key=lambda diagnosis: diagnosis.remedy is None)
 

@@ -80,7 +80,9 @@ def curves(
     figure = Figure((4.5, 7) if stacked else (9, 3.5))
     corners = [(0.55, 4), (0.55, 0.5)] if stacked else [(0.55, 0.5), (5.05, 0.5)]
     marker = "o" if len(history["epoch"]) < 20 else ""  # one epoch makes no line
-    for (left, bottom), measure in zip(corners, ("loss", "accuracy"), strict=True):
+    for (left, bottom), measure in zip(
+        corners, ("loss", list(history)[-1].removeprefix("validation_")), strict=True
+    ):
         axes = add_axes(figure, left, bottom, 3.8, 2.6)
         for part, colour in (("train", BLUE), ("validation", ORANGE)):
             values = history[f"{part}_{measure}"]

@@ -13,7 +13,7 @@ from gcnpipe.data.examples import Examples, PartName
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.classes.calibration import Calibration
-from gcnpipe.tasks.scoring import leading_metric
+from gcnpipe.tasks.formulas import leading_metric
 from gcnpipe.training.params import TrainParams
 
 
@@ -38,7 +38,7 @@ class Results:
     @cached_property
     def validation(self) -> dict[str, float]:
         part = self.split["validation"]
-        return self.calibration.score(part.labels, self.scores.probabilities(part.nodes))
+        return self.calibration.score(part.targets, self.scores.probabilities(part.nodes))
 
     @property
     def metric(self) -> str:

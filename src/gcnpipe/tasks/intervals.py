@@ -1,5 +1,6 @@
 """How far a metric would move with other nodes, or another seed."""
 
+from collections.abc import Iterator
 from math import sqrt
 
 import numpy as np
@@ -10,23 +11,26 @@ Z_95 = 1.959964
 # One run says nothing about seeds, so assume that they move a score as much as drawing this many
 # nodes would. Two seeds then differ by about a point at 85%, and by less as the score nears 100%.
 SEED_NOISE_NODES = 3000
+GROUPS = 40  # beyond this a jackknife's interval hardly narrows: t is 2.02, against 1.96
+SAMPLE = 50_000  # enough nodes to estimate a variance
+SAMPLE_CELLS = 2_000_000  # and fewer where each node has many labels
 
 
-def interval(metric: str, value: float, labels: Array) -> dict[str, float]:
-    """The 95% interval of an accuracy, balanced accuracy or ROC-AUC measured on these nodes."""
-    return wilson_interval(value, effective_nodes(metric, value, labels))
+def jackknife_size(targets: Array) -> int:
+    return min(len(targets), SAMPLE, SAMPLE_CELLS // targets[0].size)
 
 
-def effective_nodes(metric: str, value: float, labels: Array) -> float:
-    """The n for which value (1 - value) / n is the metric's variance. A rare class lowers it."""
-    if metric == "accuracy":
-        return len(labels)
-    sizes = np.unique(labels, return_counts=True)[1]
-    if metric == "roc_auc":  # Hanley and McNeil (1982)
-        few, many = np.sort(sizes).tolist()
-        shared = (many - 1) * value / (1 + value) + (few - 1) * (1 - value) / (2 - value)
-        return float(few * many / (1 + shared))
-    return float(len(sizes) ** 2 / (1 / sizes).sum())  # a mean over the classes
+def jackknife_rows(targets: Array) -> Iterator[Array]:
+    """A sample of the rows, without each of its groups in turn. It depends on sizes alone."""
+    order = np.random.RandomState(0).permutation(len(targets))  # a stream that NumPy has frozen
+    sample = order[: jackknife_size(targets)]
+    groups = min(GROUPS, len(sample)) if len(sample) > 1 else 0
+    return (np.delete(sample, np.s_[group::GROUPS]) for group in range(groups))
+
+
+def jackknife_variance(left_out: list[float], sampled: float) -> float:
+    """Of the metric on all the nodes, from its values on the `sampled` share of them."""
+    return (len(left_out) - 1) * float(np.var(left_out)) * sampled
 
 
 def wilson_interval(share: float, trials: float, z: float = Z_95) -> dict[str, float]:

@@ -1,24 +1,69 @@
 """Labels such as `unknown` and `NULL`, which people type for a node that has no label."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrow import Column
+from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.numerals import NO_VALUE
-from gcnpipe.inputs.spelling import meaning, truth
+from gcnpipe.inputs.spelling import distinct, meaning, truth
 
 _NO_LABEL = re.compile(rf"{NO_VALUE}|^(unlabell?ed|not (available|labell?ed|known)|tbd|n\.a\.?)$")
-_SENTINEL = re.compile(r"-\d+|99+")  # as -1 beside 0 and 1, or 999 beside 1 to 5
+_SENTINEL = re.compile(r"-(1|2|100|9+)|99+")  # as -1 beside 0 and 1, or 999 beside 1 to 5
 
 
-def find_markers(labels: Collection[str], classes: Collection[str], where: str) -> list[str]:
+@dataclass(frozen=True)
+class LabelCells:
+    """A label column's distinct cells, and how many nodes have each."""
+
+    codes: Array  # [N] positions in `cells`
+    cells: list[str]
+    sizes: dict[str, int]  # without the blanks, and what `prepare.unlabelled` lists
+    where: str
+    idle: list[str]  # a line for each entry of that list which marks nothing
+
+    @classmethod
+    def of(cls, column: Column, params: PrepareParams, where: str) -> Self:
+        codes, cells = distinct(column, where)
+        counts: Counter[str] = Counter()
+        for cell, count in zip(cells, np.bincount(codes % len(cells)).tolist(), strict=False):
+            counts[cell] += count
+        listed = {meaning(str(marker)): marker for marker in params.unlabelled}
+        meanings = {cell: meaning(cell) if listed else cell for cell in counts}
+        sizes = {cell: n for cell, n in counts.items() if meanings[cell] not in {"", *listed}}
+        idle = [marker for word, marker in listed.items() if word not in meanings.values()]
+        notes = [f"No label is {marker!r}, so that --unlabelled marks nothing" for marker in idle]
+        return cls(codes, cells, sizes, where, notes)
+
+    def without(self, markers: list[str]) -> dict[str, int]:
+        return {cell: size for cell, size in self.sizes.items() if cell not in markers}
+
+    def said(self, markers: list[str]) -> list[str]:
+        return [
+            f"The label {marker!r} is taken to mean unlabelled ({self.sizes[marker]:,} nodes)"
+            for marker in markers
+        ]
+
+
+def looks_like_marker(label: str) -> bool:
+    return bool(_NO_LABEL.match(label.lower() if label.isascii() else meaning(label)))
+
+
+def find_markers(labels: Collection[str], classes: Collection[object], where: str) -> list[str]:
     """Those of `labels` that mean no label. The user has vouched for `classes`."""
-    vouched = set(map(meaning, classes))
+    vouched = {meaning(str(name)) for name in classes}
     unvouched = [label for label in labels if meaning(label) not in vouched]
-    markers = [label for label in unvouched if _NO_LABEL.match(meaning(label))]
+    markers = [label for label in unvouched if looks_like_marker(label)]
     others = [label for label in labels if label not in markers]
     doubtful = [marker for marker in markers if _may_be_a_class(marker, others)]
-    doubtful += [label for label in unvouched if _is_sentinel(label, others)]
+    doubtful += [label for label in unvouched if is_sentinel(label, others)]
     if doubtful:
         label = doubtful[0]
         raise UserError(
@@ -40,11 +85,11 @@ def _may_be_a_class(marker: str, others: list[str]) -> bool:
     return len(marker) == 2 and 2 * sum(map(str.isalpha, codes)) > len(others)
 
 
-def _is_sentinel(label: str, labels: list[str]) -> bool:
-    """Is it a number that stands apart from two or more class numbers?"""
-    if not _SENTINEL.fullmatch(number := meaning(label)):
+def is_sentinel(label: str, labels: Collection[str]) -> bool:
+    """Is it a number that stands apart from two or more others, none of them negative?"""
+    if not label.startswith(("-", "9")) or not _SENTINEL.fullmatch(number := meaning(label)):
         return False
     others = set(map(meaning, labels)) - {number}
-    if len(others) < 2 or not all(map(str.isdecimal, others)):
+    if len(others) < 2 or not all(re.fullmatch(r"\d+(\.\d+)?", other) for other in others):
         return False
-    return int(number) < 0 or int(number) > 2 * max(map(int, others))
+    return int(number) < 0 or int(number) > 2 * max(map(float, others))

@@ -19,11 +19,13 @@ class Reliability:
     found: Array  # the nodes that are of the class
 
     @classmethod
-    def of(cls, labels: Array, probabilities: Array) -> Self:
+    def of(cls, targets: Array, probabilities: Array) -> Self:
+        """`targets` are class numbers [n], or booleans [n, C]."""
         tallies = []
         for number, column in enumerate(probabilities.T):
             bins = np.minimum(column * BINS, BINS - 1).astype(int)
-            tallies.append([np.bincount(bins, x, BINS) for x in (None, column, labels == number)])
+            truth = targets == number if targets.ndim == 1 else targets[:, number]
+            tallies.append([np.bincount(bins, x, BINS) for x in (None, column, truth)])
         return cls(*np.swapaxes(tallies, 0, 1))
 
     @property
@@ -32,4 +34,4 @@ class Reliability:
 
         It is halved, since what one class has too much another lacks.
         """
-        return float(abs(self.expected - self.found).sum() / (2 * self.found.sum()))
+        return float(abs(self.expected - self.found).sum() / max(2 * self.found.sum(), 1))

@@ -1,24 +1,16 @@
 """Choose the train, validation and test nodes. Only labelled nodes enter a part."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Literal
 
-import msgspec
 import numpy as np
+import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import Count, CountOrZero, Section, Seed
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.examples import PART_NAMES, Examples, PartName
-from gcnpipe.data.graph import UNLABELLED
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-Fraction = Annotated[float, msgspec.Meta(gt=0, lt=1)]
+from gcnpipe.data.examples import PART_NAMES, Examples, Split
+from gcnpipe.tasks.params import Fraction
 
 
 class SplitParams(Section, frozen=True):
@@ -48,22 +40,21 @@ class Pool:
     """The labelled nodes. A strategy returns three lists of positions in `nodes`."""
 
     nodes: Array  # [n]
-    labels: Array  # [n]
+    strata: Array  # [n] classes, or all alike for other targets
     parts: Array | None  # [S, n]
-    ids: pa.Array | Callable[[], pa.Array]  # [N]
+    ids: pa.Array  # [N]
 
     def id_hashes(self, seed: int) -> Array:
         """A random number [n] for each node that depends on its ID and the seed alone."""
         from pandas.util import hash_array  # SipHash, the same on every platform
 
-        ids = self.ids() if callable(self.ids) else self.ids
-        texts = ids.take(self.nodes).to_numpy(zero_copy_only=False)
+        texts = self.ids.take(self.nodes).to_numpy(zero_copy_only=False)
         return hash_array(texts, hash_key=f"{seed:016d}", categorize=False)
 
     def by_class(self, order: Array) -> list[Array]:
         """The positions in `order`, class by class, each class keeping that order."""
-        grouped = order[np.argsort(self.labels[order], kind="stable")]
-        return np.split(grouped, np.flatnonzero(np.diff(self.labels[grouped])) + 1)
+        grouped = order[np.argsort(self.strata[order], kind="stable")]
+        return np.split(grouped, np.flatnonzero(np.diff(self.strata[grouped])) + 1)
 
 
 def classic(pool: Pool, params: SplitParams) -> list[Array]:
@@ -138,12 +129,10 @@ STRATEGIES = {
 }
 
 
-def make_split(
-    labels: Array, ids: pa.Array | Callable[[], pa.Array], parts: Array | None, params: SplitParams
-) -> dict[PartName, Examples]:
-    """Split the labelled nodes. `ids` may be a function, called only if the strategy needs them."""
-    nodes = np.flatnonzero(labels != UNLABELLED)
-    pool = Pool(nodes, labels[nodes], None if parts is None else parts[:, nodes], ids)
+def split_nodes(
+    examples: Examples, strata: Array, ids: pa.Array, parts: Array | None, params: SplitParams
+) -> Split:
+    pool = Pool(examples.nodes, strata, None if parts is None else parts[:, examples.nodes], ids)
     split = {}
     for name, positions in zip(PART_NAMES, STRATEGIES[params.strategy](pool, params), strict=True):
         if not len(positions):
@@ -151,8 +140,7 @@ def make_split(
                 f"The {params.strategy} split leaves no labelled node in its {name} part. "
                 "Label more nodes, or choose another split.strategy."
             )
-        chosen = np.sort(nodes[positions])
-        split[name] = Examples(chosen, labels[chosen])
+        split[name] = examples[np.sort(positions)]
     return split
 
 

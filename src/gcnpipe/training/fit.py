@@ -11,18 +11,14 @@ import torch
 from tqdm import tqdm
 
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.examples import Examples
-from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.models.gnn import Ensemble
 from gcnpipe.nn.batch import Batch, LayerwiseInference, Runnable
-from gcnpipe.nn.params import ModelParams
+from gcnpipe.nn.network import GNN
 from gcnpipe.training.checkpoints import Checkpoints
 from gcnpipe.training.job import Job
 from gcnpipe.training.loaders import FullGraphLoader, Loader, NeighbourLoader
 from gcnpipe.training.loop import Epoch, Run
 from gcnpipe.training.machine import forked_map, threaded, tuned, usable_cores, using
-from gcnpipe.training.params import TrainParams
 from gcnpipe.training.plan import Plan, make_plan
 
 Watcher = Callable[[Run], None]  # called after each epoch
@@ -32,37 +28,26 @@ Watcher = Callable[[Run], None]  # called after each epoch
 class Trained:
     task: Job
     plan: Plan
-    ensemble: Ensemble
+    runs: list[GNN]
     curves: list[Epoch]  # of the first run
     best_epoch: int  # of the first run, counted from one
 
     @cached_property
-    def scores(self) -> Predictions:
-        inputs, device, runs = self.task.inputs, self.task.device, self.ensemble.runs
+    def predictions(self) -> Predictions:
+        inputs, device, runs = self.task.inputs, self.task.device, self.runs
         size = inputs.adjacency.size
         batch: Runnable
         if self.plan.sampled:
             batch = LayerwiseInference(inputs, self.task.model.hidden, device)
         else:
             batch = Batch.around(inputs, np.arange(size), self.task.hops, device)
-        logits = np.empty((len(runs), size, len(self.task.classes)), np.float32)
+        logits = np.empty((len(runs), size, self.task.target.width), np.float32)
         with torch.no_grad(), threaded(usable_cores()), using(device):
             for index, model in reversed(list(enumerate(runs))):
                 output, embeddings = model.to(device).embed(batch)
                 logits[index] = output.cpu().numpy()
                 model.cpu()
         return Predictions(logits, embeddings.cpu().numpy())
-
-
-def train(
-    inputs: Inputs,
-    train: Examples,
-    validation: Examples,
-    classes: list[str],
-    model: ModelParams,
-    params: TrainParams,
-) -> Trained:
-    return fit(Job(inputs, train, validation, classes, model, params))
 
 
 def fit(
@@ -103,7 +88,7 @@ def fit(
     for model, (weights, _, _) in zip(runs, results, strict=True):
         for tensor, values in zip(model.state_dict().values(), weights, strict=True):
             tensor.copy_(torch.from_numpy(values))
-    return Trained(task, plan, Ensemble(runs, task.classes, params.as_dict()), *results[0][1:])
+    return Trained(task, plan, runs, *results[0][1:])
 
 
 def _epochs(run: Run, title: str | None) -> Iterator[None]:
@@ -115,6 +100,8 @@ def _epochs(run: Run, title: str | None) -> Iterator[None]:
     with tqdm(desc=title, total=run.params.epochs, initial=len(run.history), unit="epoch") as bar:
         for _ in _epochs(run, None):
             yield
-            best = run.history[run.best_epoch].validation_accuracy
-            bar.set_postfix_str(f"validation accuracy {best:.3f}", refresh=False)
+            best = run.history[run.best_epoch].validation_score
+            bar.set_postfix_str(
+                f"validation {run.feed.task.target.metrics[0]} {best:.3f}", refresh=False
+            )
             bar.update()

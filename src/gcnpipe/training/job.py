@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from gcnpipe.core.errors import UserError
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.nn.network import GNN
 from gcnpipe.nn.params import ModelParams
+from gcnpipe.tasks.target import Target
 from gcnpipe.training.distributed import Ranks
 from gcnpipe.training.machine import pick_device
 from gcnpipe.training.params import TrainParams
@@ -24,17 +24,13 @@ class Job:
     inputs: Inputs
     train: Examples
     validation: Examples
-    classes: list[str]
+    target: Target
     model: ModelParams
     params: TrainParams
     ranks: Ranks = field(default_factory=Ranks)
 
     def __post_init__(self) -> None:
-        if self.params.select == "roc_auc" and len(self.classes) != 2:
-            raise UserError(
-                f"train.select: roc_auc needs two classes, and there are {len(self.classes)}. "
-                "Use balanced_accuracy."
-            )
+        self.target.check(self.params.objective)
 
     @cached_property
     def device(self) -> torch.device:
@@ -53,10 +49,10 @@ class Job:
     @cached_property
     def fingerprint(self) -> str:
         """Differs whenever the matrices or the labelled nodes do."""
-        arrays = [a for part in (self.train, self.validation) for a in (part.nodes, part.labels)]
+        arrays = [a for part in (self.train, self.validation) for a in (part.nodes, part.targets)]
         for m in self.inputs.adjacency.matrix, self.inputs.features:
             arrays += [m] if isinstance(m, np.ndarray) else [m.indptr, m.indices, m.data]
-        digest = hashlib.sha256(f"{len(self.classes)} {[a.shape for a in arrays]}".encode())
+        digest = hashlib.sha256(f"{self.target} {[a.shape for a in arrays]}".encode())
         for array in arrays:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
@@ -68,4 +64,4 @@ class Job:
 
     def _stack(self) -> GNN:
         directed = self.inputs.adjacency.directions == 2
-        return GNN(self.model, self.inputs.features.shape[1], len(self.classes), directed)
+        return GNN(self.model, self.inputs.features.shape[1], self.target.width, directed)

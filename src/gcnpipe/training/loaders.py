@@ -15,7 +15,6 @@ from gcnpipe.nn.blocks import Block, Shortcut
 from gcnpipe.nn.kernels.products import constant, times
 from gcnpipe.nn.kernels.sparse import Sparse
 from gcnpipe.training.job import Job
-from gcnpipe.training.losses import CrossEntropy, class_weights
 from gcnpipe.training.sampling import SampledAdjacency
 
 _MOST = 0.85  # leaving out fewer nodes than this saves less than sharing one block does
@@ -26,7 +25,8 @@ SAMPLED_VALIDATION = 8192  # nodes: enough to place an accuracy within half a po
 class Step(NamedTuple):
     batch: Batch
     labelled: Tensor | None  # which of the batch's outputs have labels; None for all
-    loss: CrossEntropy
+    examples: Examples
+    targets: Tensor
 
 
 class Loader:
@@ -38,19 +38,11 @@ class Loader:
     def steps(self, seed: int, epoch: int) -> Iterable[Step]:
         raise NotImplementedError
 
-    def _weights(self, part: Examples) -> Array:
-        task = self.task
-        return class_weights(part, len(task.classes), task.params.class_weights == "balanced")
-
-    def _step(
-        self, batch: Batch, outputs: Array, part: Examples, weights: Array | None = None
-    ) -> Step:
+    def _step(self, batch: Batch, outputs: Array, part: Examples) -> Step:
         device = self.task.device
         rows = torch.from_numpy(outputs.searchsorted(part.nodes)).to(device)
-        loss = CrossEntropy(
-            part.labels, self._weights(part) if weights is None else weights, device
-        )
-        return Step(batch, rows if len(outputs) > len(part) else None, loss)
+        targets = torch.from_numpy(self.task.target.encode(part.targets)).to(device)
+        return Step(batch, rows if len(outputs) > len(part) else None, part, targets)
 
 
 class FullGraphLoader(Loader):
@@ -118,7 +110,6 @@ class NeighbourLoader(Loader):
             self._hops -= 1  # the rest take over its share, and a batch reaches as many nodes
             reach = (self._fanout + 1) ** (task.hops / max(self._hops, 1))
             self._fanout = int(min(reach - 1, graph.size))
-        self._by_class = self._weights(task.train)
         rng = np.random.default_rng(0)  # the same sample every epoch, so that scores compare
         part = task.validation.sample(SAMPLED_VALIDATION, rng)
         self.validation = self._step(self._batch(part.nodes, rng), part.nodes, part)
@@ -131,7 +122,7 @@ class NeighbourLoader(Loader):
             part = task.train.sample(share, rng)
             others = share if task.params.consistency else 0
             outputs = np.union1d(part.nodes, rng.integers(task.inputs.adjacency.size, size=others))
-            yield self._step(self._batch(outputs, rng), outputs, part, self._by_class)
+            yield self._step(self._batch(outputs, rng), outputs, part)
 
     def _batch(self, nodes: Array, rng: np.random.Generator) -> Batch:
         task, graph = self.task, self.task.inputs.adjacency

@@ -2,21 +2,12 @@
 
 from typing import Any
 
-from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
-from gcnpipe.tasks.classes.decision import Goal
 from gcnpipe.training.fit import Trained
 
-_CURVES = "train_loss", "validation_loss", "train_accuracy", "validation_accuracy"
 
-
-def summarize(trained: Trained) -> dict[str, Any]:
-    task, scores, part = trained.task, trained.scores, trained.task.validation
-    goal = Goal.of(task.train, part, task.classes, task.params)
-    calibration = Calibration.fit(scores, part, CalibrateParams(), goal)
-    probabilities = scores.probabilities(part.nodes)
-    summary: dict[str, Any] = {"validation": calibration.score(part.labels, probabilities)}
-    if len(scores.logits) > 1:
-        summary["runs"] = calibration.score_runs(scores, part)
+def describe(trained: Trained) -> dict[str, Any]:
+    """How it went, for metrics/train.json."""
+    summary: dict[str, Any] = {}
     if trained.plan.sampled:
         summary["exact_first_hop"] = trained.plan.exact_first_hop
     if trained.task.ranks.count > 1:
@@ -29,7 +20,9 @@ def summarize(trained: Trained) -> dict[str, Any]:
 
 
 def curves_csv(trained: Trained) -> str:
-    rows = [["epoch", *_CURVES]]
+    """DVC plots the last column, which is the task's validation score."""
+    metric = trained.task.target.metrics[0]
+    rows = [["epoch", "train_loss", "validation_loss", f"train_{metric}", f"validation_{metric}"]]
     for number, epoch in enumerate(trained.curves, 1):
-        rows.append([str(number), *(f"{getattr(epoch, name):.4f}" for name in _CURVES)])
+        rows.append([str(number), *(f"{figure:.4f}" for figure in epoch[:4])])
     return "".join(",".join(row) + "\n" for row in rows)

@@ -10,17 +10,16 @@ from torch import Tensor
 from gcnpipe.core.errors import UserError
 from gcnpipe.nn.batch import Batch
 from gcnpipe.nn.kernels.dropout import DropoutMasks
-from gcnpipe.tasks import scoring
+from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.training.adam import Adam
 from gcnpipe.training.loaders import Loader, Step
-from gcnpipe.training.losses import consistency_gradient
 
 
 class Epoch(NamedTuple):
     train_loss: float
     validation_loss: float
-    train_accuracy: float
-    validation_accuracy: float
+    train_score: float
+    validation_score: float
     selection_score: float  # the validation figure named by train.select; higher is better
 
 
@@ -37,8 +36,9 @@ class Run:
         self.history: list[Epoch] = []
         self.best_epoch = 0
         self._checked: Tensor | None = None  # the latest validation pass
-        known = np.r_[task.train.labels, task.validation.labels]
-        self._positive = scoring.positive_class(known, len(task.classes))
+        self.target, balanced = task.target, task.params.objective.balanced
+        self.loss = self.target.loss(task.train.targets, balanced).to(task.device)
+        self.validation_loss = self.target.loss(task.validation.targets, balanced).to(task.device)
 
     @property
     def finished(self) -> bool:
@@ -72,29 +72,29 @@ class Run:
             self.best_epoch = len(self.history) - 1
 
     def _learn(self, step: Step) -> tuple[float, float]:
-        teacher = self._teacher(step.batch) if self.params.consistency else None
-        logits = self.model.forward(step.batch, self.noise)  # [nodes, classes]
-        gradient, figures = self._gradient(logits.detach(), step, teacher)
-        logits.data = gradient  # lets go of their values, which the backward pass does not read
-        self.adam.step(self.ranks.average(_backward(logits, gradient, self.adam.weights)))
-        return figures
-
-    def _gradient(
-        self, logits: Tensor, step: Step, teacher: Tensor | None
-    ) -> tuple[Tensor, tuple[float, float]]:
-        """The loss's gradient, then the loss and accuracy."""
-        params, rows = self.params, step.labelled
-        log_p = logits.t().log_softmax(0)  # [classes, nodes]
-        labelled = _labelled(log_p, step)
-        gradient = step.loss.gradient(labelled)
+        params = self.params
+        teacher = self._teacher(step.batch) if params.consistency else None
+        outputs = self.model.forward(step.batch, self.noise)  # [nodes, width]
+        labelled = _labelled(outputs, step)
+        loss = total = self.loss(labelled, step.targets)
         if teacher is not None:
             weight = params.consistency * min(1, len(self.history) / params.warmup)
-            pull = consistency_gradient(log_p, teacher, params).mul_(weight)
-            gradient = pull.add_(gradient) if rows is None else pull.index_add_(1, rows, gradient)
+            pull = self.target.consistency(outputs, teacher, params.temperature, params.confidence)
+            total = loss + weight * pull
+        self.model.zero_grad()
+        total.backward()
+        self.adam.step(
+            self.ranks.average([w.grad for w in self.adam.weights if w.grad is not None])
+        )
         if not self.log_train_metrics:
-            return gradient.t(), (0.0, 0.0)
-        accuracy = scoring.accuracy(step.loss.labels, labelled.cpu().numpy().argmax(0))
-        return gradient.t(), (step.loss(labelled), accuracy)
+            return 0.0, 0.0
+        return loss.item(), self._measure(self.target.metrics[0], labelled.detach(), step)
+
+    def _measure(self, metric: str, outputs: Tensor, step: Step) -> float:
+        targets = step.examples.targets
+        if metric not in self.target.defined_metrics(targets):
+            return 0.0
+        return self.target.measure_outputs(metric, targets, outputs.cpu().numpy())
 
     def _teacher(self, batch: Batch) -> Tensor:
         """The noise-free prediction. On the whole graph, validation has just made it."""
@@ -104,37 +104,23 @@ class Run:
 
     def _predict(self, batch: Batch) -> Tensor:
         with torch.no_grad():
-            return self.model.forward(batch).t().log_softmax(0)
+            return self.model.forward(batch)
 
     def _validate(self, train_loss: float, train_accuracy: float) -> Epoch:
         step = self.feed.validation
         self.ranks.follow(self.weights)  # batch norm's statistics differ between ranks
         self._checked = self._predict(step.batch)
         self.ranks.follow([self._checked])
-        log_p = _labelled(self._checked, step)
-        loss, labels, scores = step.loss(log_p), step.loss.labels, log_p.cpu().numpy()
-        predicted, select = scores.argmax(0), self.params.select
-        accuracy = scoring.accuracy(labels, predicted)
-        if select == "accuracy":
-            selection_score = accuracy
-        elif select == "balanced_accuracy":
-            selection_score = scoring.balanced_accuracy(labels, predicted)
-        elif select == "roc_auc" and np.ptp(labels):
-            selection_score = scoring.roc_auc(
-                labels == self._positive, np.exp(scores[self._positive])
-            )
-        else:
-            selection_score = -loss
-        return Epoch(train_loss, loss, train_accuracy, accuracy, selection_score)
+        outputs, select = _labelled(self._checked, step), self.params.select
+        loss = self.validation_loss(outputs, step.targets).item()
+        score = self._measure(self.target.metrics[0], outputs, step)
+        selection = (
+            -loss
+            if select == "loss"
+            else METRICS[select].sign * self._measure(select, outputs, step)
+        )
+        return Epoch(train_loss, loss, train_accuracy, score, selection)
 
 
-def _backward(output: Tensor, gradient: Tensor, weights: list[Tensor]) -> list[Tensor]:
-    """`torch.autograd.grad`, less the shape check for which it imports SymPy (half a second)."""
-    engine = torch.autograd.Variable._execution_engine
-    return list(
-        engine.run_backward((output,), (gradient,), False, False, tuple(weights), False, False)
-    )
-
-
-def _labelled(log_p: Tensor, step: Step) -> Tensor:
-    return log_p if step.labelled is None else log_p.index_select(1, step.labelled)
+def _labelled(outputs: Tensor, step: Step) -> Tensor:
+    return outputs if step.labelled is None else outputs.index_select(0, step.labelled)

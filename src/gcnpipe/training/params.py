@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta
 
 from gcnpipe.core.params import Count, CountOrZero, NonNegative, Positive, Rate, Section, Seed
+from gcnpipe.tasks.params import Objective
 
 
 class TrainParams(Section, frozen=True):
@@ -14,7 +15,7 @@ class TrainParams(Section, frozen=True):
     runs: Annotated[int, Meta(ge=1, le=1000)] = 1
     epochs: Count = 400
     patience: CountOrZero = 200
-    select: Literal["loss", "accuracy", "balanced_accuracy", "roc_auc"] = "accuracy"
+    select: str = "accuracy"  # loss, or a metric of the task
     lr: Positive = 0.01
     weight_decay: NonNegative = 3e-3
     layer_decay: NonNegative | None = None
@@ -30,3 +31,7 @@ class TrainParams(Section, frozen=True):
     batch_size: Count = 1024
     steps: Count = 10
     checkpoint_seconds: NonNegative = 60.0
+
+    @property
+    def objective(self) -> Objective:
+        return Objective(self.select, self.class_weights == "balanced")

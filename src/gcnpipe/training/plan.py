@@ -40,7 +40,7 @@ def make_plan(task: Job) -> Plan:
     if sampled:
         batch = _sampled_bytes(task)  # on a small graph, samples overlap and take more
         needs["training"] = (batch if forced else min(batch, full), _batch_settings(task))
-    scores = 3 * task.model.hidden + (params.runs + 1) * len(task.classes)
+    scores = 3 * task.model.hidden + (params.runs + 1) * task.target.width
     if task.device.type == "cuda":  # the features go along
         scores += task.inputs.features.size // graph.size
     needs["every node's scores"] = (_FLOAT * graph.size * scores, "model.hidden or train.runs")
@@ -70,7 +70,7 @@ def _pass_bytes(task: Job, nodes: float, entries: float, layers: int) -> float:
     """A training pass in which every layer has this many nodes and entries of Â."""
     model, features = task.model, task.inputs.features
     copies = 3 if isinstance(features, np.ndarray) else 7  # sparse: indices and the transpose too
-    per_node = copies * features.size / features.shape[0] + 6 * len(task.classes)
+    per_node = copies * features.size / features.shape[0] + 6 * task.target.width
     per_node += (2 * layers + 2) * model.hidden * task.inputs.adjacency.directions
     per_entry = (7 if task.hops else 0) + (8 * model.heads * layers if model.kind == "gat" else 0)
     return _FLOAT * (nodes * per_node + entries * per_entry)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
+from gcnpipe.data.adjacency import Adjacency
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.normalize import Adjacency
 
 
 @dataclass(frozen=True)

@@ -50,9 +50,13 @@ def read_table(path: Path, hints: Hints) -> Table:
 def read_tables(
     files: Mapping[str, Path], params: PrepareParams, known: pa.Array | None = None
 ) -> tuple[Table, Table | None]:
-    names = [params.id, params.label or "label"] if known is None else [params.id, *params.columns]
+    names = (
+        [params.id, *(params.labels or ["label"])]
+        if known is None
+        else [params.id, *params.columns]
+    )
     # A label such as column3 that no header holds says that there is no header.
-    by_position = known is None and _is_position(params.label)
+    by_position = known is None and any(map(_is_position, params.labels))
     hints = Hints(
         "nodes", lambda row: has_any(row, names), lambda row: by_position, not by_position
     )

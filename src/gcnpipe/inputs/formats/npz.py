@@ -95,7 +95,8 @@ def read_npz(path: Path, params: PrepareParams) -> Graph:
         nodes = adjacency.shape[0]
         if nodes != labels.shape[0]:
             raise UserError(f"{path} has {nodes:,} nodes and {labels.shape[0]:,} labels.")
-    numbered = labels.dtype.kind in "iu"  # in these formats, whole numbers are classes
+    # In these formats, one whole number for each node is its class.
+    numbered = labels.dtype.kind in "iu" and labels.size == nodes
     graph = graph_from_arrays(
         where,
         nodes,

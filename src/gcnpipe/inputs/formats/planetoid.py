@@ -15,13 +15,14 @@ import scipy.sparse as sp
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.formats.npz import checked
 from gcnpipe.inputs.from_arrays import edges_from_pairs, graph_from_arrays
 
+UNLABELLED = -1
 VALIDATION_NODES = 500  # they follow the training nodes
 _RECORDED = ("csr_matrix", "csr_array", "_reconstruct", "_frombuffer", "ndarray", "dtype", "list")
 
@@ -88,7 +89,7 @@ def read_planetoid(path: Path, params: PrepareParams) -> Graph:
     masks = [number < len(y), validation, np.isin(number, test)]
     edges = edges_from_pairs(pairs, nodes, f"{prefix}.graph")
     known = pa.array(labels, mask=labels == UNLABELLED)
-    params = params.replace(task="classification")
+    params = params.replace(task=params.task or "classification")
     return graph_from_arrays(str(prefix), nodes, edges, params, features, known, None, masks)
 
 

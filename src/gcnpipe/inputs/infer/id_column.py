@@ -42,7 +42,7 @@ class Candidate(NamedTuple):
 
 def id_candidates(nodes: Table, params: PrepareParams) -> list[Candidate]:
     """The columns that could tell the nodes apart, likeliest first."""
-    taken = nodes.get(params.label), nodes.get(params.split)
+    taken = [nodes.get(name) for name in [*params.labels, params.split]]
     first = next((name for name in nodes.names if name != ROW_INDEX), None)
     found = []
     for name in nodes.names:

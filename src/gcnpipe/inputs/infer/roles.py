@@ -19,15 +19,15 @@ def find_roles(
     """`params`, naming the columns as the tables spell them. No `id` means row numbers."""
     if not len(nodes.cells):
         raise UserError(f"{nodes.name} has no rows. Give each node one.")
-    label: str | None
     if known is None:
-        label, split = _find_label(nodes, params), _find_split(nodes, params)
+        labels, split = _find_labels(nodes, params), _find_split(nodes, params)
     else:
-        label, split = nodes.get(params.label), nodes.get(params.split)
+        labels, split = list(filter(None, map(nodes.get, params.labels))), nodes.get(params.split)
+    label = labels[0] if len(labels) == 1 else labels or None
     name = None if params.id is None else nodes.find(params.id, "id")
     if name is not None:
         as_ids(nodes.cells[name][:1], nodes.where(name))  # refuses a type that cannot be an ID
-        if name == label:
+        if name in labels:
             raise UserError(f"{nodes.where(name)} cannot be both the ID and the label.")
     params = params.replace(id=name, label=label, split=split)
     if edges is None or not len(edges.cells):
@@ -40,9 +40,12 @@ def find_roles(
     return params.replace(id=name, edge_from=ends[0], edge_to=ends[1], weight=weight)
 
 
-def _find_label(nodes: Table, params: PrepareParams) -> str:
-    if params.label is not None:
-        return nodes.find(params.label, "label")
+def _find_labels(nodes: Table, params: PrepareParams) -> list[str]:
+    names = params.labels
+    if len(names) == 1 and not nodes.get(names[0]):  # --label news,sport
+        names = [name.strip() for name in names[0].split(",")]
+    if names:
+        return list(dict.fromkeys(nodes.find(name, "label") for name in names))
     found = [name for usual in _LABEL_NAMES if (name := nodes.get(usual))]
     if len(found) != 1:
         raise UserError(
@@ -50,7 +53,7 @@ def _find_label(nodes: Table, params: PrepareParams) -> str:
             "In Python, new nodes take known=classifier.ids_ instead. "
             + suggest("", [name for name in nodes.names if name != ROW_INDEX])
         )
-    return found[0]
+    return found
 
 
 def _find_split(nodes: Table, params: PrepareParams) -> str | None:

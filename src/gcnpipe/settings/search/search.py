@@ -14,9 +14,9 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import Count, CountOrZero, Positive, Section, Seed
 from gcnpipe.settings.search.space import draw, is_varied, settings_for
 from gcnpipe.settings.search.study import DONE, next_trial, open_study
-from gcnpipe.settings.search.trials import Problem
+from gcnpipe.settings.search.trials import Trials
 from gcnpipe.settings.sections import Settings
-from gcnpipe.training.fit import Watcher, fit
+from gcnpipe.training.fit import Watcher
 from gcnpipe.training.loop import Epoch, Run
 from gcnpipe.training.plan import make_plan
 
@@ -35,10 +35,10 @@ class TuneParams(Section, frozen=True):
     runs: Annotated[int, Meta(ge=1, le=1000)] = 4
 
 
-def search(problem: Problem, params: TuneParams, shared: str | None = None) -> Settings:
+def search(problem: Trials, params: TuneParams, shared: str | None = None) -> Settings:
     """The winning settings. `shared` is a storage that other workers may be using too."""
     started, budget = time.monotonic(), 60 * params.minutes
-    make_plan(problem.task(problem.start))  # or a bad param would pass for bad trials
+    make_plan(problem.job(problem.start))  # or a bad param would pass for bad trials
     study = open_study(problem, params.seed, shared)
     with tqdm(desc="trials", total=params.trials, unit="trial") as bar:
         while True:
@@ -53,7 +53,7 @@ def search(problem: Problem, params: TuneParams, shared: str | None = None) -> S
     winner = _finals(study, problem, params, _until(started + budget))
     ensemble = replace(winner, train=winner.train.replace(runs=params.runs))
     try:
-        make_plan(problem.task(ensemble))
+        make_plan(problem.job(ensemble))
     except UserError:  # so many runs' scores would not fit the memory
         return winner
     return ensemble
@@ -79,7 +79,7 @@ def _until(deadline: float) -> Watcher:
     return watch
 
 
-def _try(trial: optuna.Trial, problem: Problem, clock: Watcher) -> None:
+def _try(trial: optuna.Trial, problem: Trials, clock: Watcher) -> None:
     choice = draw(trial)
 
     def watch(run: Run) -> None:
@@ -91,7 +91,7 @@ def _try(trial: optuna.Trial, problem: Problem, clock: Watcher) -> None:
                 raise optuna.TrialPruned
 
     try:
-        curves = fit(problem.task(settings_for(choice, problem.start)), watch=watch).curves
+        curves = problem.run(settings_for(choice, problem.start), watch)
     except _OutOfTime:  # a later search tries it again
         trial.study.tell(trial, state=TrialState.FAIL)
     except (optuna.TrialPruned, UserError):  # too weak, too large, or it diverged
@@ -100,23 +100,20 @@ def _try(trial: optuna.Trial, problem: Problem, clock: Watcher) -> None:
         trial.study.tell(trial, selection_score(curves))
 
 
-def _finals(study: optuna.Study, problem: Problem, params: TuneParams, watch: Watcher) -> Settings:
+def _finals(study: optuna.Study, problem: Trials, params: TuneParams, watch: Watcher) -> Settings:
     """The top of many trials is partly the one that best fits the validation nodes' noise.
 
-    So the leaders meet again on fresh deals of the labelled nodes, and their means decide.
+    So the best trials are retrained on new train/validation splits, and their means decide.
     """
     trials = sorted(study.get_trials(False, [TrialState.COMPLETE]), key=lambda t: -t.values[0])
     if not trials:
         raise UserError("no trial finished. Check that `dvc repro train` does; raise tune.minutes.")
     scores = {settings_for(t.params, problem.start): t.values for t in trials[:_FINALISTS]}
 
-    for deal in tqdm(range(params.redraws), "finals", unit="split"):
-        dealt = problem.redrawn(params.seed + deal)
+    for number in tqdm(range(params.redraws), "finals", unit="split"):
+        resplit = problem.resplit(params.seed + number)
         try:
-            new = [
-                selection_score(fit(dealt.task(settings), watch=watch).curves)
-                for settings in scores
-            ]
+            new = [selection_score(resplit.run(settings, watch)) for settings in scores]
         except (_OutOfTime, UserError):
             break
         scores = {s: [*old, one] for (s, old), one in zip(scores.items(), new, strict=True)}

@@ -9,16 +9,16 @@ from gcnpipe.core import layout
 from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.settings.search.space import STARTS, UNVARIED
 from gcnpipe.settings.search.storage import open_storage
-from gcnpipe.settings.search.trials import Problem
+from gcnpipe.settings.search.trials import Trials
 from gcnpipe.training.checkpoints import code_digest
 
 DONE = TrialState.COMPLETE, TrialState.PRUNED
 
 
-def open_study(problem: Problem, seed: int, shared: str | None) -> optuna.Study:
+def open_study(problem: Trials, seed: int, shared: str | None) -> optuna.Study:
     """The study is named after all that its scores depend on, so stale trials never count."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    about = problem.task(problem.start).fingerprint, problem.start, seed, RECIPES, code_digest()
+    about = problem.job(problem.start).fingerprint, problem.start, seed, RECIPES, code_digest()
     study = optuna.create_study(
         storage=open_storage(shared or str(layout.STUDIES / "journal.log")),
         study_name=hashlib.sha256(str(about).encode()).hexdigest()[:16],

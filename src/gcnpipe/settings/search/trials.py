@@ -5,57 +5,65 @@ from typing import Self
 
 import numpy as np
 
+from gcnpipe import steps
 from gcnpipe.core import layout
-from gcnpipe.core.files import read_json
-from gcnpipe.data.arrays import Array, load_arrays
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.edge_list import EdgeList, load_hidden_edges
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import Matrix, load_matrix
-from gcnpipe.data.normalize import Inputs, NormalizeParams, normalize
+from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.settings.sections import Settings
+from gcnpipe.tasks.problem import Problem
+from gcnpipe.tasks.task import Task
+from gcnpipe.training.fit import Watcher
 from gcnpipe.training.job import Job
+from gcnpipe.training.loop import Epoch
 
 
 @dataclass(frozen=True)
-class Problem:
-    edges: Array
-    weights: Array | None
+class Trials:
+    task: Task
+    edges: EdgeList
+    hidden_edges: Array
     features: Matrix
     train: Examples
     validation: Examples
-    classes: list[str]
     start: Settings  # the user's own, which the search has to beat
     _inputs: dict[NormalizeParams, Inputs] = field(default_factory=dict)
 
     @classmethod
     def load(cls, start: Settings) -> Self:
-        links = load_arrays(layout.PREPARED / "edges.npz")
         return cls(
-            links["edges"],
-            links.get("weights"),
+            Task.load(layout.PREPARED),
+            EdgeList.load(layout.PREPARED),
+            load_hidden_edges(layout.SPLIT),
             load_matrix(layout.PREPARED / "features.npz"),
             Examples.load(layout.SPLIT, "train"),
             Examples.load(layout.SPLIT, "validation"),
-            read_json(layout.PREPARED / "classes.json"),
             start,
         )
 
-    def task(self, settings: Settings) -> Job:
-        if (params := settings.normalize) not in self._inputs:
+    def problem(self, params: NormalizeParams) -> Problem:
+        if params not in self._inputs:
             self._inputs.clear()
-            self._inputs[params] = normalize(self.edges, self.weights, self.features, params)
-        parts = self.train, self.validation
-        return Job(self._inputs[params], *parts, self.classes, settings.model, settings.train)
+            self._inputs[params] = steps.normalize(
+                self.edges, self.hidden_edges, self.features, params
+            )
+        return steps.pose(self.task, self._inputs[params], self.train, self.validation)
 
-    def redrawn(self, seed: int) -> Self:
-        """The same labelled nodes dealt out anew, each part keeping its count of each class."""
-        nodes = np.r_[self.train.nodes, self.validation.nodes]
-        labels = np.r_[self.train.labels, self.validation.labels]
-        by_class = np.argsort(labels, kind="stable")
-        nodes[by_class] = nodes[
-            np.lexsort((np.random.default_rng(seed).random(len(nodes)), labels))
-        ]
-        train, validation = (
-            Examples(np.sort(nodes[side]), labels[side][np.argsort(nodes[side])])
-            for side in (slice(len(self.train)), slice(len(self.train), None))
-        )
-        return replace(self, train=train, validation=validation)
+    def job(self, settings: Settings) -> Job:
+        p = self.problem(settings.normalize)
+        return Job(p.inputs, p.train, p.validation, p.target, settings.model, settings.train)
+
+    def run(self, settings: Settings, watch: Watcher) -> list[Epoch]:
+        problem = self.problem(settings.normalize)
+        return steps.train(problem, settings.model, settings.train, watch=watch).trained.curves
+
+    def resplit(self, seed: int) -> Self:
+        """A new train/validation split of the same examples, with as many of each class in each."""
+        known = self.train | self.validation
+        strata = self.task.target.strata(known.targets)
+        in_train = np.isin(known.nodes, self.train.nodes)
+        shuffled = np.lexsort((np.random.default_rng(seed).random(len(known)), strata))
+        in_train[shuffled] = in_train[np.argsort(strata, kind="stable")]
+        return replace(self, train=known[in_train], validation=known[~in_train])

@@ -6,61 +6,39 @@
 for each class, which undoes class weights and any other skew of the training nodes.
 """
 
-from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
 
-from gcnpipe.core.errors import UserError
-from gcnpipe.core.files import read_json, write_json
-from gcnpipe.core.params import Section
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.tasks import scoring
 from gcnpipe.tasks.classes.decision import Goal, choose_thresholds, decide, given_thresholds
-from gcnpipe.tasks.scoring import confusion, softmax
-from gcnpipe.training.params import TrainParams
+from gcnpipe.tasks.conformal import conformal_floor
+from gcnpipe.tasks.formulas import confusion
+from gcnpipe.tasks.params import CalibrateParams
+from gcnpipe.tasks.target import CALIBRATION_SAMPLE
 
-SAMPLE = 50_000  # nodes: enough to fix 90% coverage within about a tenth of a point
 SHRINKAGE = 5  # a class's temperature stays within about 30% of the shared one, data permitting
 BIAS_SHRINKAGE = 1  # and its odds within a factor of two of what the class weights imply
 
-Fraction = Annotated[float, msgspec.Meta(gt=0, lt=1)]
 
-
-class CalibrateParams(Section, frozen=True):
-    section: ClassVar[str] = "calibrate"
-
-    coverage: Fraction = 0.9
-    threshold: Fraction | dict[str, Fraction] | None = None
-
-
-class Calibration(msgspec.Struct, frozen=True, tag_field="format", tag=2):
+class Calibration(msgspec.Struct, frozen=True):
     temperatures: list[float]  # by likeliest class
     doubt: float
     prior: list[float]
     thresholds: list[float]  # by class, for `decide`
-    metric: str  # the one to lead with
-    positive: int | None  # of two classes; format 1 did not record it
     set_threshold: float  # the least calibrated probability that puts a class in the set
     coverage: float
 
     @classmethod
     def fit(
-        cls,
-        scores: Predictions,
-        validation: Examples,
-        params: CalibrateParams,
-        goal: Goal | None = None,
+        cls, predictions: Predictions, validation: Examples, params: CalibrateParams, goal: Goal
     ) -> Self:
-        """With no `goal`, training is taken to have had the default settings."""
-        numbers = [str(number) for number in range(scores.logits.shape[2])]
-        goal = goal or Goal.of(validation, validation, numbers, TrainParams())
-        part = validation.sample(SAMPLE, np.random.default_rng(0))
-        labels, probabilities = part.labels, scores.probabilities(part.nodes)
-        weights = _class_weights(scores, labels, probabilities.argmax(1))[labels]
+        part = validation.sample(CALIBRATION_SAMPLE, np.random.default_rng(0))
+        labels, probabilities = part.targets, predictions.mean(softmax, part.nodes)
+        weights = _class_weights(predictions, labels, probabilities.argmax(1))[labels]
         temperatures, doubt, prior = _most_likely(labels, probabilities, weights, goal)
         calibrated = _calibrate(probabilities, temperatures, doubt, prior)
         if params.threshold is None:
@@ -73,9 +51,7 @@ class Calibration(msgspec.Struct, frozen=True, tag_field="format", tag=2):
             doubt,
             prior.tolist(),
             thresholds.tolist(),
-            goal.metric,
-            goal.positive,
-            _set_threshold(truth, weights, params.coverage),
+            max(conformal_floor(truth, params.coverage, weights), 0),
             params.coverage,
         )
 
@@ -93,50 +69,17 @@ class Calibration(msgspec.Struct, frozen=True, tag_field="format", tag=2):
         members[np.arange(len(members)), self.decide(calibrated)] = True
         return members
 
-    def score(self, labels: Array, probabilities: Array) -> dict[str, float]:
-        """The metrics of the model's uncalibrated probabilities, under this decision."""
-        predicted = self.decide(self.apply(probabilities))
-        positive = self.positive
-        if positive is None:
-            positive = scoring.positive_class(labels, len(self.prior))
-        return scoring.score(labels, predicted, probabilities, positive)
 
-    def score_runs(self, scores: Predictions, part: Examples) -> dict[str, dict[str, float]]:
-        """The mean and sample standard deviation of each metric over the single runs."""
-        runs = [self.score(part.labels, softmax(logits[part.nodes])) for logits in scores.logits]
-        columns = {name: np.array([run[name] for run in runs]) for name in runs[0]}
-        return {
-            name: {"mean": round(float(v.mean()), 6), "std": round(float(v.std(ddof=1)), 6)}
-            for name, v in columns.items()
-        }
-
-    def save(self, path: Path) -> None:
-        write_json(path, msgspec.to_builtins(self))
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        try:
-            return msgspec.convert(_migrated(read_json(path)), cls)
-        except (msgspec.ValidationError, KeyError, TypeError) as error:
-            raise UserError(
-                f"{path} is damaged, or from another version of gcnpipe ({error}). Train again."
-            ) from None
-
-
-def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """Format 1 had no bias, and predicted the likeliest class."""
-    if stored["format"] != 1:
-        return stored
     classes = len(stored["temperatures"])
     even = np.full(classes, 1 / classes).tolist()
-    return stored | {
-        "format": 2,
-        "prior": even,
-        "thresholds": even,
-        "metric": "accuracy",
-        "positive": None,
-        "set_threshold": stored["threshold"],
-    }
+    return stored | {"prior": even, "thresholds": even, "set_threshold": stored["threshold"]}
+
+
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
 
 
 def _calibrate(probabilities: Array, temperatures: Any, doubt: float, prior: Any) -> Array:
@@ -150,19 +93,19 @@ def _calibrate(probabilities: Array, temperatures: Any, doubt: float, prior: Any
     return calibrated
 
 
-def _class_weights(scores: Predictions, labels: Array, predicted: Array) -> Array:
+def _class_weights(predictions: Predictions, labels: Array, predicted: Array) -> Array:
     """Weights [C] that give a class-balanced validation set the graph's own mix of classes.
 
     That mix is the one under which the model's confusions on the validation nodes would yield its
     predictions on all nodes (Lipton et al., 2018). Any other set is taken as a fair sample.
     """
-    _, nodes, classes = scores.logits.shape
+    _, nodes, classes = predictions.outputs.shape
     counts = confusion(labels, predicted, classes)
     weights, support = np.ones(classes), counts.sum(1)
     if np.ptp(support):
         return weights
-    anyone = np.random.default_rng(0).choice(nodes, min(nodes, SAMPLE), replace=False)
-    overall = np.bincount(scores.probabilities(anyone).argmax(1), minlength=classes) + 1
+    anyone = np.random.default_rng(0).choice(nodes, min(nodes, CALIBRATION_SAMPLE), replace=False)
+    overall = np.bincount(predictions.mean(softmax, anyone).argmax(1), minlength=classes) + 1
     for _ in range(10):  # EM, stopped before it fits the noise in so few counts
         weights *= counts @ (overall / (weights @ counts + 1e-12)) / support
     return weights / weights.mean()
@@ -223,19 +166,6 @@ def _held_out_truth(labels: Array, calibrated: Array, weights: Array) -> Array:
     pull[truth] -= weights
     curvature = weights @ (calibrated * (1 - calibrated)) + 2 * BIAS_SHRINKAGE
     return softmax(_log(calibrated) + pull / curvature)[truth]
-
-
-def _set_threshold(truth: Array, weights: Array, coverage: float) -> float:
-    """Split conformal prediction, from the probability that each node gave its true class.
-
-    The node to come is counted among the misses. So with too few nodes to vouch for the coverage,
-    the threshold is zero and every set holds every class.
-    """
-    order = truth.argsort(kind="stable")
-    newcomer = np.average(weights, weights=weights)
-    allowed = (1 - coverage) * (weights.sum() + newcomer) + 1e-9  # as 1 - 0.9 < 0.1 in floats
-    misses = newcomer + np.r_[0, weights[order].cumsum()[:-1]]
-    return float(truth[order][misses <= allowed].max(initial=0))
 
 
 def _log(probabilities: Array) -> Array:

@@ -3,42 +3,23 @@
 Thresholds sum to one. With two classes, a class is thus predicted when it passes its own.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.examples import Examples
-from gcnpipe.tasks.scoring import positive_class
-from gcnpipe.training.params import TrainParams
 
 CLEAR_GAIN = 4  # standard errors; so many, as the calibration was fitted on the same nodes
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(NamedTuple):
     """What training aimed at."""
 
     classes: list[str]
     metric: str  # the one to lead with
     positive: int | None  # of two classes
     class_weights: Array  # [C] as the loss had them
-
-    @classmethod
-    def of(
-        cls, train: Examples, validation: Examples, classes: list[str], params: TrainParams
-    ) -> Self:
-        balanced = params.class_weights == "balanced"
-        loss_metric = "balanced_accuracy" if balanced else "accuracy"
-        sizes = np.bincount(train.labels, minlength=len(classes))
-        return cls(
-            classes,
-            loss_metric if params.select == "loss" else params.select,
-            positive_class(np.r_[train.labels, validation.labels], len(classes)),
-            1 / np.maximum(sizes, 1) if balanced else np.ones(len(classes)),
-        )
 
 
 def decide(calibrated: Array, thresholds: Array | list[float]) -> Array:

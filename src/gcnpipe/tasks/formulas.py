@@ -1,6 +1,4 @@
-"""Classification metrics. In NumPy, as importing sklearn.metrics takes longer than a Cora fit."""
-
-from collections.abc import Callable, Container
+"""The metrics' formulas, in NumPy: importing sklearn.metrics takes longer than a Cora fit."""
 
 import numpy as np
 
@@ -18,6 +16,11 @@ def per_class(labels: Array, predicted: Array, classes: int) -> dict[str, Array]
     support = np.bincount(labels, minlength=classes)
     called = np.bincount(predicted, minlength=classes)
     right = np.bincount(labels[labels == predicted], minlength=classes)
+    return precision_and_recall(right, called, support)
+
+
+def precision_and_recall(right: Array, called: Array, support: Array) -> dict[str, Array]:
+    """From how often each class or label is predicted rightly, is predicted, and is true."""
     return {
         "precision": right / np.maximum(called, 1),
         "recall": right / np.maximum(support, 1),
@@ -63,43 +66,17 @@ def _ranked(positives: Array, probability: Array) -> tuple[Array, Array]:
     return hits, np.bincount(rank).cumsum() - hits
 
 
-Metric = Callable[[Array, Array], float]
-ANY_CLASSES: dict[str, Metric] = {
-    "accuracy": accuracy,
-    "macro_f1": macro_f1,
-    "balanced_accuracy": balanced_accuracy,
-}
-TWO_CLASSES: dict[str, Metric] = {"roc_auc": roc_auc, "average_precision": average_precision}
-METRIC_NAMES = {
-    "accuracy": "accuracy",
-    "macro_f1": "macro-F1",
-    "balanced_accuracy": "balanced accuracy",
-    "roc_auc": "ROC-AUC",
-    "average_precision": "average precision",
-}
+# These take true numbers [n] and predicted ones [n].
 
 
-def score(
-    labels: Array, predicted: Array, probabilities: Array, positive: int | None
-) -> dict[str, float]:
-    """Every metric that is defined for these labels."""
-    found = {name: metric(labels, predicted) for name, metric in ANY_CLASSES.items()}
-    if positive is not None and np.ptp(labels):
-        ranking = labels == positive, probabilities[:, positive]
-        found |= {name: metric(*ranking) for name, metric in TWO_CLASSES.items()}
-    return {name: round(float(value), 6) for name, value in found.items()}
+def rmse(truth: Array, predicted: Array) -> float:
+    return float(np.sqrt(np.mean((truth - predicted) ** 2)))
 
 
-def leading_metric(wanted: str, *measured: Container[str]) -> str:
-    """`wanted`, unless that is ROC-AUC and some part holds one class alone."""
-    return wanted if all(wanted in metrics for metrics in measured) else "balanced_accuracy"
+def mae(truth: Array, predicted: Array) -> float:
+    return float(np.mean(abs(truth - predicted)))
 
 
-def positive_class(labels: Array, classes: int) -> int | None:
-    """The rarer of two classes."""
-    return int(2 * np.count_nonzero(labels) <= len(labels)) if classes == 2 else None
-
-
-def softmax(logits: Array) -> Array:
-    powers = np.exp(logits - logits.max(-1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)
+def r2(truth: Array, predicted: Array) -> float:
+    """The share of the variance that is explained. Always answering the mean gives zero."""
+    return float(1 - rmse(truth, predicted) ** 2 / truth.var())

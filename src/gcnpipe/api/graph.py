@@ -1,0 +1,64 @@
+"""The public `Graph`, with its ways in from Python."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from gcnpipe.core.errors import warn
+from gcnpipe.data import graph as data
+from gcnpipe.data.schema import Marker
+from gcnpipe.inputs.from_arrays import graph_from_matrices
+from gcnpipe.inputs.from_frames import graph_from_frames
+
+
+class Graph(data.Graph):
+    """Nodes, the edges between them, and what is known about them."""
+
+    @classmethod
+    def from_frames(
+        cls,
+        nodes: Any,
+        edges: Any = None,
+        *,
+        label: str | list[str] | None = None,
+        id: str | None = None,
+        features: Any = None,
+        known: Any = None,
+        **options: Any,
+    ) -> Self:
+        """From pandas DataFrames or Arrow tables, by the same rules as from files.
+
+        `options` are the other keys of the `prepare` section, such as `weight` and `unlabelled`.
+        `features` is a matrix with a row for each node, or a DataFrame indexed like `nodes` or by
+        ID. With `known`, the IDs of a trained graph, the result holds new nodes, and its edges
+        number them after the known ones.
+        """
+        options |= {"label": label, "id": id}
+        graph = graph_from_frames(nodes, edges, features, known, options)
+        warn(graph.warnings)
+        return cls(**vars(graph))
+
+    @classmethod
+    def from_matrices(
+        cls,
+        adjacency: Any,
+        features: Any = None,
+        labels: Any = None,
+        *,
+        ids: Any = None,
+        masks: Sequence[Any] | None = None,
+        unlabelled: Sequence[Marker] | Marker = (),
+        known: Any = None,
+        **options: Any,
+    ) -> Self:
+        """From SciPy or NumPy matrices: adjacency [N, N], features [N, F] and labels [N].
+
+        A label that is None, NaN or among `unlabelled` is unknown. Several labels a node are a
+        matrix [N, L] of 0 and 1. `masks` are three boolean arrays that mark the train, validation
+        and test nodes. With `known`, the result holds new nodes: the adjacency covers the known
+        nodes and then them, and the features only them. `options` are the `prepare` section's
+        other keys on labels: `task` and `classes`.
+        """
+        options |= {"unlabelled": unlabelled}
+        graph = graph_from_matrices(adjacency, features, labels, ids, masks, known, options)
+        warn(graph.warnings)
+        return cls(**vars(graph))

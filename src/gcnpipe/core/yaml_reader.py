@@ -1,0 +1,49 @@
+"""Read YAML as DVC does. That is YAML 1.2, while PyYAML follows 1.1 unless it is told otherwise.
+
+In 1.2, `no` and `12:30` are text, `1e-05` is a number, and `010` is ten.
+"""
+
+import re
+from typing import Any
+
+import yaml
+
+_TAG = "tag:yaml.org,2002:"
+_SCALARS = {  # in the order in which they are tried
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(\d[\d_]*|0o[0-7_]+|0x[\da-fA-F_]+|0b[01_]+)",
+    "float": r"[-+]?(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)([eE][-+]?\d+)?"
+    r"|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)",
+    "merge": "<<",
+}
+
+
+class _Loader(yaml.SafeLoader):
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own registry)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        """PyYAML would let the second of two equal keys win in silence."""
+        seen = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"found duplicate key {key.value!r}", problem_mark=key.start_mark
+                )
+            seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _integer(loader: _Loader, node: Any) -> int:
+    text = node.value.replace("_", "")
+    return int(text, 10 if text.lstrip("+-").isdecimal() else 0)
+
+
+for _name, _pattern in _SCALARS.items():
+    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"({_pattern})$", re.ASCII), None)
+_Loader.add_constructor(_TAG + "int", _integer)
+
+
+def read_yaml(content: bytes) -> Any:
+    """Plain data only: no tag in the file can run code."""
+    return yaml.load(content, _Loader)

@@ -1,0 +1,29 @@
+"""What was found in a graph and chosen for it, as lines to print."""
+
+from gcnpipe.features.summary import summarize
+from gcnpipe.steps import Choices
+
+STRATEGIES = {"given": "the data's own", "fractions": "random fractions"}
+
+
+def findings(choices: Choices) -> list[str]:
+    prepared, settings, strategy = choices.prepared, choices.settings, choices.split_params.strategy
+    labelled, found = prepared.labelled, summarize(prepared)
+    oddities = ["duplicate_edges", "self_loops", "isolated_nodes"]
+    odd = "".join(f"; {key.replace('_', ' ')}: {found[key]:,}" for key in oddities if found[key])
+    origin = ", derived from the edges" if prepared.encoders.structure else ""
+    sizes = ", ".join(f"{len(part):,} {name}" for name, part in choices.split.items())
+    return [
+        f"Nodes: {found['nodes']:,}, of which {found['labelled_nodes']:,} are labelled",
+        f"Edges: {found['edge_rows']:,}{odd}",
+        labelled.target.in_words(labelled.examples.targets),
+        *prepared.lines(),
+        f"Features: {found['features']:,}{origin}; row scaling: {settings.normalize.features}",
+        f"Split: {STRATEGIES.get(strategy, strategy)}; {sizes}",
+        goal(choices),
+    ]
+
+
+def goal(choices: Choices) -> str:
+    train = choices.settings.train
+    return f"Training: class weights {train.class_weights}, best epoch by validation {train.select}"

@@ -1,0 +1,141 @@
+"""The run from a graph to a judged model, step by step. A stage is: load, one step, save.
+
+    prepare → split → normalize → train → calibrate → evaluate
+
+The Python API, `init`, `tune` and the benchmarks take the same steps in memory. A step imports its
+heavy code itself, so that a stage loads torch or pandas only if it needs them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from gcnpipe.data import normalize as matrices
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.edge_list import EdgeList
+from gcnpipe.data.examples import Examples, Split
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.normalize import Inputs, NormalizeParams
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.problem import Problem
+from gcnpipe.tasks.scores import full_scores
+from gcnpipe.tasks.splits import SplitParams
+from gcnpipe.tasks.target import Target
+from gcnpipe.tasks.task import TARGETS, Task, read_labels
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from gcnpipe.features.prepare import Prepared
+    from gcnpipe.models.gnn import GNNModel
+    from gcnpipe.nn.params import ModelParams
+    from gcnpipe.settings.sections import Settings
+    from gcnpipe.training.params import TrainParams
+
+
+def prepare(graph: Graph) -> Prepared:
+    """Read the labels, and encode the features."""
+    from gcnpipe.features.prepare import encode_features
+
+    return encode_features(graph, read_labels(graph))
+
+
+def split(
+    task: Task, examples: Examples, ids: pa.Array, given: Array | None, params: SplitParams
+) -> tuple[Split, Array]:
+    """The train, validation and test examples, and the edges that training may not see."""
+    parts = task.unit.split(examples, task.target.strata(examples.targets), ids, given, params)
+    return parts, task.unit.hidden_edges(parts)
+
+
+def normalize(edges: EdgeList, hidden: Array, features: Matrix, params: NormalizeParams) -> Inputs:
+    """Â from the edges that training may see, and the scaled features X."""
+    return matrices.normalize(*edges.without(hidden), features, params)
+
+
+def pose(task: Task, inputs: Inputs, train: Examples, validation: Examples) -> Problem:
+    """What a model is to learn, and from what."""
+    return Problem(inputs, train, validation, task.target.fit(train, validation))
+
+
+def train(problem: Problem, model: ModelParams, params: TrainParams, **options: Any) -> GNNModel:
+    """Fit the GNN, keeping each run's best epoch. `options` are those of `GNNModel.fit`."""
+    from gcnpipe.models.gnn import GNNModel
+
+    return GNNModel(model, params).fit(problem, **options)
+
+
+def calibrate(
+    task: Task,
+    predictions: Predictions,
+    train: Examples,
+    validation: Examples,
+    objective: Objective,
+    params: CalibrateParams,
+) -> Target:
+    """The target, now able to turn this model's outputs into honest answers."""
+    target = task.target.fit(train, validation)
+    return target.calibrate(predictions, train, validation, objective, params)
+
+
+def evaluate(target: Target, predictions: Predictions, test: Examples) -> dict[str, Any]:
+    """What metrics/test.json holds."""
+    return full_scores(target, predictions, test)
+
+
+# The same steps, in memory.
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A graph after `prepare` and `split`, with the settings that suit it."""
+
+    prepared: Prepared
+    split_params: SplitParams
+    split: Split
+    hidden_edges: Array
+    settings: Settings
+
+    def problem(self, params: NormalizeParams) -> Problem:
+        prepared, graph = self.prepared, self.prepared.graph
+        edges = EdgeList(graph.edges, graph.weights)
+        inputs = normalize(edges, self.hidden_edges, prepared.features, params)
+        return pose(prepared.task, inputs, self.split["train"], self.split["validation"])
+
+
+def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any) -> Choices:
+    """Every guess of `gcnpipe init` and the estimators. The split comes before the features here,
+    so that no column is left out, and no setting chosen, because of a test label.
+    """
+    from gcnpipe.features.prepare import encode_features
+    from gcnpipe.settings.defaults import auto_settings, auto_strategy
+
+    labelled = read_labels(graph, tasks)
+    strategy = auto_strategy(graph.parts, labelled.examples)
+    params = SplitParams.parse({"strategy": strategy} | split_options)
+    parts, hidden = split(Task(labelled.target), labelled.examples, graph.ids, graph.parts, params)
+    seen = parts["train"], parts["validation"]
+    prepared = encode_features(graph, labelled, seen=seen[0] | seen[1])
+    settings = auto_settings(prepared.features, labelled.target, *seen)
+    return Choices(prepared, params, parts, hidden, settings)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    problem: Problem
+    model: GNNModel
+    predictions: Predictions  # for every node
+    target: Target  # calibrated
+
+
+def fit(choices: Choices, settings: Settings, params: CalibrateParams) -> Fitted:
+    """normalize → train → calibrate"""
+    problem = choices.problem(settings.normalize)
+    model = train(problem, settings.model, settings.train)
+    predictions, seen = model.trained.predictions, (problem.train, problem.validation)
+    target = calibrate(choices.prepared.task, predictions, *seen, settings.train.objective, params)
+    return Fitted(problem, model, predictions, target)

@@ -1,0 +1,200 @@
+"""One class for each node: a softmax, and cross-entropy."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+from msgspec.structs import replace
+
+from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.tasks import formulas
+from gcnpipe.tasks.classes import balance
+from gcnpipe.tasks.classes.calibration import Calibration, softmax
+from gcnpipe.tasks.classes.decision import Goal
+from gcnpipe.tasks.intervals import Z_95, wilson_interval
+from gcnpipe.tasks.leaks import class_leak
+from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.named import NamedTarget
+from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.reliability import Reliability
+from gcnpipe.tasks.target import Answers, Cells, Leak, plain
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+OF_PREDICTED = {
+    "accuracy": formulas.accuracy,
+    "macro_f1": formulas.macro_f1,
+    "balanced_accuracy": formulas.balanced_accuracy,
+}
+OF_RANKING = {"roc_auc": formulas.roc_auc, "average_precision": formulas.average_precision}
+SELECTABLE = ("loss", "accuracy", "balanced_accuracy", "roc_auc")
+
+
+class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
+    metrics: ClassVar = (*OF_PREDICTED, *OF_RANKING)
+    constant_name: ClassVar = "majority"
+
+    positive: int | None = None  # the rarer of two classes
+    calibration: Calibration | None = None
+
+    # The labels
+
+    def counts(self, targets: Array) -> Array:
+        return np.bincount(targets, minlength=self.width)
+
+    def strata(self, targets: Array) -> Array:
+        return targets
+
+    def in_words(self, targets: Array) -> str:
+        return f"Classes: {self._with_counts(targets)}"
+
+    def likeness(self, targets: Array, one: Array, other: Array) -> Array:
+        return targets[one] == targets[other]
+
+    def leak(self, cells: Cells, targets: Array) -> Leak | None:
+        return class_leak(cells, targets)
+
+    # Training
+
+    def fit(self, train: Examples, validation: Examples) -> Self:
+        return replace(self, positive=self._rarer((train | validation).targets))
+
+    def auto_settings(self, train: Examples, validation: Examples) -> dict[str, Any]:
+        return balance.settings_for(train.targets, validation.targets)
+
+    def check(self, objective: Objective) -> None:
+        if (select := objective.select) not in SELECTABLE:
+            raise UserError(f"train.select cannot be {select!r}. {suggest(select, SELECTABLE)}")
+        if select == "roc_auc" and self.width != 2:
+            raise UserError(
+                f"train.select: roc_auc needs two classes, and there are {self.width}. "
+                "Use balanced_accuracy."
+            )
+
+    def encode(self, targets: Array) -> Array:
+        return targets.astype(np.int64)
+
+    def loss(self, targets: Array, balanced: bool) -> nn.Module:
+        from gcnpipe.tasks.losses import cross_entropy
+
+        return cross_entropy(balance.class_weights(targets, self.width, True) if balanced else None)
+
+    def consistency(
+        self, outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
+    ) -> Tensor:
+        from gcnpipe.tasks.losses import softmax_consistency
+
+        return softmax_consistency(outputs, teacher, temperature, confidence)
+
+    def activate(self, outputs: Array) -> Array:
+        return softmax(outputs)
+
+    def deactivate(self, means: Array) -> Array:
+        return np.log(np.maximum(means, 1e-30))
+
+    def ideal(self, targets: Array) -> Matrix:
+        ones, rows = np.ones(len(targets), np.float32), np.arange(len(targets) + 1)
+        return sp.csr_array((ones, targets, rows), (len(targets), self.width))
+
+    def measure_outputs(self, metric: str, targets: Array, outputs: Array) -> float:
+        if metric in OF_PREDICTED:  # the softmax would change no class
+            return OF_PREDICTED[metric](targets, outputs.argmax(1))
+        return super().measure_outputs(metric, targets, outputs)
+
+    # Answers
+
+    def calibrate(
+        self,
+        predictions: Predictions,
+        train: Examples,
+        validation: Examples,
+        objective: Objective,
+        params: CalibrateParams,
+    ) -> Self:
+        weights = balance.class_weights(train.targets, self.width, objective.balanced)
+        goal = Goal(self.names, self.leading_metric(objective), self.positive, weights)
+        calibration = Calibration.fit(predictions, validation, params, goal)
+        return replace(self, metric=goal.metric, calibration=calibration)
+
+    def leading_metric(self, objective: Objective) -> str:
+        if objective.select == "loss" and objective.balanced:
+            return "balanced_accuracy"
+        return super().leading_metric(objective)
+
+    def decide(self, means: Array) -> Answers:
+        if self.calibration is None:
+            return Answers(means, means, means.argmax(1))
+        calibrated = self.calibration.apply(means)
+        return Answers(means, calibrated, self.calibration.decide(calibrated))
+
+    def columns(self, answers: Answers) -> tuple[dict[str, Any], dict[str, Any]]:
+        assert self.calibration is not None
+        probabilities, predicted = answers.values, answers.predicted
+        leading = {
+            "predicted": pa.array(self.names).take(predicted),
+            "confidence": probabilities[np.arange(len(predicted)), predicted].round(6),
+            "set": self._joined(self.calibration.sets(probabilities), probabilities),
+        }
+        return leading, self._probability_columns(probabilities)
+
+    def as_labels(self, predicted: Array, label_type: str) -> Array:
+        return pa.array(self.names).cast(label_type).to_numpy(zero_copy_only=False)[predicted]
+
+    # Judging
+
+    def defined_metrics(self, targets: Array) -> tuple[str, ...]:
+        return self.metrics if self.width == 2 and np.ptp(targets) else tuple(OF_PREDICTED)
+
+    def measure(self, metric: str, targets: Array, answers: Answers) -> float:
+        if metric in OF_PREDICTED:
+            return OF_PREDICTED[metric](targets, answers.predicted)
+        positive = self._rarer(targets) if self.positive is None else self.positive
+        return OF_RANKING[metric](targets == positive, answers.means[:, positive])
+
+    def interval(
+        self, metric: str, targets: Array, answers: Answers, z: float = Z_95
+    ) -> dict[str, float]:
+        value = METRICS[metric].round(self.measure(metric, targets, answers))
+        return wilson_interval(value, self.effective_nodes(metric, value, targets), z)
+
+    def effective_nodes(self, metric: str, value: float, targets: Array) -> float:
+        return balance.effective_nodes(metric, value, targets)
+
+    def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
+        assert self.calibration is not None
+        thresholds, sets = self.calibration.thresholds, self.calibration.sets(answers.values)
+        reliability = Reliability.of(targets, answers.values)
+        found: dict[str, Any] = {"accuracy_interval": self.interval("accuracy", targets, answers)}
+        if self.positive is not None:
+            found["positive_class"] = self.names[self.positive]
+            found["threshold"] = plain(thresholds[self.positive])
+        table = formulas.per_class(targets, answers.predicted, self.width)
+        return found | {
+            "calibration_error": plain(reliability.error),
+            "coverage": plain(sets[np.arange(len(targets)), targets].mean()),
+            "mean_set_size": plain(np.count_nonzero(sets) / len(targets)),
+            "per_class": self._per_class(table, reliability, thresholds),
+        }
+
+    def details_in_words(self, details: dict[str, Any]) -> list[str]:
+        if (positive := details.get("positive_class")) is None:
+            return []
+        found = details["per_class"][positive]
+        return [
+            f"{positive!r} is predicted from a probability of {100 * details['threshold']:.3g}%: "
+            f"precision {found['precision']:.1%}, recall {found['recall']:.1%}."
+        ]
+
+    def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
+        return formulas.confusion(targets, answers.predicted, self.width), self.names
+
+    def _rarer(self, targets: Array) -> int | None:
+        return int(2 * np.count_nonzero(targets) <= len(targets)) if self.width == 2 else None

@@ -1,0 +1,104 @@
+"""Several labels a node, from a list in each cell or from a column of 0 and 1 for each label."""
+
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrow import as_text, has_text, whole
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.graph import LabelColumns
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.spelling import truth
+from gcnpipe.tasks.guess import separator_of, split_labels
+from gcnpipe.tasks.labelled import Labelled
+from gcnpipe.tasks.markers import LabelCells, find_markers, looks_like_marker
+from gcnpipe.tasks.multilabel.target import MultiLabel
+from gcnpipe.tasks.names import respellings, settle_names
+
+_JOINT = "\0"  # between the items of a real list, once it is text
+_UNKNOWN = -1
+
+
+def read_multilabel(labels: LabelColumns, params: PrepareParams) -> Labelled:
+    labelled = (_from_columns if labels.cells.num_columns > 1 else _from_lists)(labels, params)
+    if not labelled.examples.targets.any():
+        raise UserError(f"{labels.where()} has no labels. Check prepare.label.")
+    return labelled
+
+
+def _from_lists(labels: LabelColumns, params: PrepareParams) -> Labelled:
+    """A blank cell is unlabelled, and [] says that a node has none of the labels."""
+    written = has_text(labels.first)
+    column = LabelCells.of(labels.first if written else _as_text(labels), params, labels.where())
+    markers = find_markers(column.sizes, params.classes, column.where)
+    cells = column.without(markers)
+    separator = _separator(cells) if written else _JOINT
+    lists = {cell: split_labels(cell, separator) for cell in cells}
+
+    sizes: Counter[str] = Counter()
+    for cell, parts in lists.items():
+        sizes.update(dict.fromkeys(parts, cells[cell]))
+    name_of = settle_names(sizes, params, column.where)
+    names = sorted(set(name_of.values()))
+    places = {name: place for place, name in enumerate(names)}
+    by_cell = np.zeros((len(column.cells), len(names)), bool)
+    for row, cell in enumerate(column.cells):
+        by_cell[row, [places[name_of[part]] for part in lists.get(cell, [])]] = True
+
+    nodes = np.flatnonzero(np.array([cell in lists for cell in column.cells])[column.codes])
+    return Labelled(
+        MultiLabel(names=names),
+        Examples(nodes, by_cell[column.codes[nodes]]),
+        params.replace(classes=names, unlabelled=[*params.unlabelled, *markers]),
+        notes=column.idle,
+        warnings=column.said(markers) + respellings(name_of),
+    )
+
+
+def _as_text(labels: LabelColumns) -> pa.Array:
+    lists = whole(labels.first)
+    if not hasattr(lists, "value_lengths") or not has_text(lists.flatten()):
+        raise UserError(f"{labels.where()} holds {lists.type} values. Give lists of labels.")
+    lists = lists.cast(pa.list_(lists.type.value_type))
+    texts = pa.ListArray.from_arrays(lists.offsets, as_text(lists.values).fill_null(""))
+    joined = pc.binary_join_element_wise("[", pc.binary_join(texts, _JOINT), "]", "")
+    return pc.if_else(lists.is_valid(), joined, None)
+
+
+def _separator(cells: dict[str, int]) -> str:
+    present = (mark for mark in "|;, " if any(mark in cell for cell in cells))
+    return separator_of(cells) or next(present, "|")
+
+
+def _from_columns(labels: LabelColumns, params: PrepareParams) -> Labelled:
+    """A row of blanks is unlabelled. In a column that never says no, a blank says it."""
+    names = labels.cells.column_names
+    marks = np.column_stack([_marks(labels, name, params) for name in names])
+    any_known = (marks != _UNKNOWN).any(1)
+    says_no = (marks == 0).any(0)
+    complete = ((marks != _UNKNOWN) | ~says_no).all(1)
+    nodes = np.flatnonzero(any_known & complete)
+    partial = np.count_nonzero(any_known & ~complete)
+    line = f"Nodes taken as unlabelled, as some of their label columns are blank: {partial:,}"
+    return Labelled(
+        MultiLabel(names=names),
+        Examples(nodes, marks[nodes] == 1),
+        params.replace(classes=names),
+        warnings=[line] if partial else [],
+    )
+
+
+def _marks(labels: LabelColumns, name: str, params: PrepareParams) -> Array:
+    """[N] 1, 0 or _UNKNOWN."""
+    column = LabelCells.of(labels.cells[name], params, labels.where(name))
+    known = {cell: truth(cell) for cell in column.sizes if not looks_like_marker(cell)}
+    if odd := [cell for cell, said in known.items() if said is None]:
+        raise UserError(
+            f"{column.where} holds {odd[0]!r}. Each of several label columns must say 1 or 0, or "
+            f"yes or no. If it means unknown, say --unlabelled={odd[0]}."
+        )
+    return np.array([known.get(cell, _UNKNOWN) for cell in column.cells], np.int8)[column.codes]

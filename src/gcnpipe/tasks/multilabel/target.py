@@ -1,0 +1,175 @@
+"""Several labels for each node: a sigmoid for each, and binary cross-entropy."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import scipy.sparse as sp
+from msgspec.structs import replace
+
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.tasks import formulas
+from gcnpipe.tasks.leaks import class_leak
+from gcnpipe.tasks.multilabel.calibration import Calibration, logit, sigmoid
+from gcnpipe.tasks.named import NamedTarget
+from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.reliability import Reliability
+from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Cells, Leak, plain
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+CHECKED_LABELS = 50  # the commonest, for leaks
+CALIBRATION_CELLS = 5_000_000  # nodes times labels
+
+
+class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
+    metrics: ClassVar = ("average_precision", "micro_f1", "macro_f1")
+    constant_name: ClassVar = "frequency"
+
+    calibration: Calibration | None = None
+
+    # The labels
+
+    def counts(self, targets: Array) -> Array:
+        return targets.sum(0)
+
+    def describe(self, targets: Array) -> dict[str, Any]:
+        return super().describe(targets) | {"labels_per_node": plain(targets.sum(1).mean())}
+
+    def in_words(self, targets: Array) -> str:
+        return f"Labels, {targets.sum(1).mean():.1f} a node: {self._with_counts(targets)}"
+
+    def likeness(self, targets: Array, one: Array, other: Array) -> Array:
+        """The labels that both have, as a share of those that either has."""
+        both, either = targets[one] & targets[other], targets[one] | targets[other]
+        return both.sum(1) / np.maximum(either.sum(1), 1)
+
+    def leak(self, cells: Cells, targets: Array) -> Leak | None:
+        commonest = np.argsort(-self.counts(targets), kind="stable")[:CHECKED_LABELS]
+        leaks = {class_leak(cells, targets[:, label].astype(np.int32)) for label in commonest}
+        return min(filter(None, leaks), default=None)  # a copy comes first
+
+    # Training
+
+    def auto_settings(self, train: Examples, validation: Examples) -> dict[str, Any]:
+        return {"class_weights": "none", "select": "average_precision", "consistency": 0}
+
+    def encode(self, targets: Array) -> Array:
+        return targets.astype(np.float32)
+
+    def loss(self, targets: Array, balanced: bool) -> nn.Module:
+        from gcnpipe.tasks.losses import BinaryCrossEntropy
+
+        return BinaryCrossEntropy(self._odds_against(targets) if balanced else None)
+
+    def consistency(
+        self, outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
+    ) -> Tensor:
+        from gcnpipe.tasks.losses import sigmoid_consistency
+
+        return sigmoid_consistency(outputs, teacher, temperature, confidence)
+
+    def activate(self, outputs: Array) -> Array:
+        return sigmoid(outputs)
+
+    def deactivate(self, means: Array) -> Array:
+        return logit(means).astype(np.float32)
+
+    def ideal(self, targets: Array) -> Matrix:
+        return sp.csr_array(targets, dtype=np.float32)
+
+    # Answers
+
+    def calibrate(
+        self,
+        predictions: Predictions,
+        train: Examples,
+        validation: Examples,
+        objective: Objective,
+        params: CalibrateParams,
+    ) -> Self:
+        size = min(CALIBRATION_SAMPLE, CALIBRATION_CELLS // self.width)
+        part = validation.sample(size, np.random.default_rng(0))
+        shift = np.log(self._odds_against(train.targets)) * objective.balanced
+        means = predictions.mean(sigmoid, part.nodes)
+        calibration = Calibration.fit(means, part.targets, shift, self.names, params)
+        return replace(self, metric=self.leading_metric(objective), calibration=calibration)
+
+    def decide(self, means: Array) -> Answers:
+        if self.calibration is None:
+            return Answers(means, means, means >= 0.5)
+        calibrated = self.calibration.apply(means)
+        return Answers(means, calibrated, self.calibration.decide(calibrated))
+
+    def columns(self, answers: Answers) -> tuple[dict[str, Any], dict[str, Any]]:
+        """`confidence` is the predicted labels' mean probability, or else that of having none."""
+        assert self.calibration is not None
+        probabilities, predicted = answers.values, answers.predicted
+        mean = (probabilities * predicted).sum(1) / np.maximum(predicted.sum(1), 1)
+        leading = {
+            "predicted": self._joined(predicted, probabilities),
+            "confidence": np.where(predicted.any(1), mean, (1 - probabilities).prod(1)).round(6),
+            "set": self._joined(self.calibration.sets(probabilities), probabilities),
+        }
+        return leading, self._probability_columns(probabilities)
+
+    def as_labels(self, predicted: Array, label_type: str) -> Array:
+        return predicted.astype(np.int64)
+
+    # Judging
+
+    def measure(self, metric: str, targets: Array, answers: Answers) -> float:
+        """The means over labels leave out those that are neither true nor predicted anywhere."""
+        if metric == "average_precision":
+            present = np.flatnonzero(targets.any(0))
+            each = [formulas.average_precision(targets[:, n], answers.means[:, n]) for n in present]
+            return float(np.mean(each or 0))
+        right, called, support = _tally(targets, answers.predicted)
+        if metric == "micro_f1":
+            return float(2 * right.sum() / max(called.sum() + support.sum(), 1))
+        f1 = formulas.precision_and_recall(right, called, support)["f1"]
+        return float(f1.sum() / max(np.count_nonzero(called + support), 1))
+
+    def effective_nodes(self, metric: str, value: float, targets: Array) -> float:
+        sizes = self.counts(targets)
+        return (
+            float(np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum()) if sizes.any() else 1
+        )
+
+    def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
+        assert self.calibration is not None
+        sets, reliability = (
+            self.calibration.sets(answers.values),
+            Reliability.of(targets, answers.values),
+        )
+        table = formulas.precision_and_recall(*_tally(targets, answers.predicted))
+        return {
+            "calibration_error": plain(reliability.error),
+            "coverage": plain((sets & targets).sum() / max(targets.sum(), 1)),
+            "mean_set_size": plain(sets.sum(1).mean()),
+            "per_class": self._per_class(table, reliability, self.calibration.thresholds),
+        }
+
+    def details_in_words(self, details: dict[str, Any]) -> list[str]:
+        micro, macro = details["micro_f1"], details["macro_f1"]
+        return [f"At each label's threshold, micro-F1 is {micro:.1%} and macro-F1 {macro:.1%}."]
+
+    def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
+        """The diagonal holds the hits. Off it, one label was missed and another wrongly given."""
+        missed, extra = targets & ~answers.predicted, answers.predicted & ~targets
+        swaps = sp.csr_array(missed.T, dtype=np.int64) @ sp.csr_array(extra, dtype=np.int64)
+        return swaps.toarray() + np.diag((targets & answers.predicted).sum(0)), self.names
+
+    def _odds_against(self, targets: Array) -> Array:
+        positives = self.counts(targets)
+        return np.maximum(len(targets) - positives, 1) / np.maximum(positives, 1)
+
+
+def _tally(targets: Array, predicted: Array) -> tuple[Array, Array, Array]:
+    """For each label: how often it is predicted rightly, is predicted, and is true."""
+    return (targets & predicted).sum(0), predicted.sum(0), targets.sum(0)

@@ -1,0 +1,48 @@
+"""A column of labels as numbers."""
+
+import numpy as np
+import pyarrow as pa
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.graph import LabelColumns
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.numerals import to_floats
+from gcnpipe.inputs.spelling import meaning
+from gcnpipe.tasks.labelled import Labelled
+from gcnpipe.tasks.markers import LabelCells, is_sentinel, looks_like_marker
+from gcnpipe.tasks.quantity.target import Quantity
+
+LARGEST = 1e100  # its square, summed over any graph, is still finite
+
+
+def read_quantity(labels: LabelColumns, params: PrepareParams) -> Labelled:
+    column = LabelCells.of(labels.first, params, labels.where())
+    markers = [cell for cell in column.sizes if looks_like_marker(cell)]  # none can be a number
+    sizes = column.without(markers)
+    repeated = [cell for cell, size in sizes.items() if size > 1]
+    vouched = {meaning(str(value)) for value in params.classes}
+    for cell in repeated:
+        if is_sentinel(cell, sizes) and meaning(cell) not in vouched:
+            raise UserError(
+                f"{column.where}: {cell!r} stands apart, and may mean that the number is unknown. "
+                f"If so, say --unlabelled={cell}; if it is a real value, --class={cell}."
+            )
+
+    texts = pa.array([cell.removesuffix("%") if cell in sizes else None for cell in column.cells])
+    if len(sizes) < 2:
+        raise UserError(f"{column.where} has under two different numbers. Check prepare.label.")
+    by_cell = to_floats(texts, labels.decimal or ".", column.where)
+    if (abs(by_cell) > LARGEST).any():
+        cell = column.cells[int((abs(by_cell) > LARGEST).argmax())]
+        raise UserError(f"{column.where} holds {cell!r}, and the limit is {LARGEST:g}. Mend it.")
+    numbers = by_cell[column.codes]
+    nodes = np.flatnonzero(~np.isnan(numbers))
+    return Labelled(
+        Quantity(),
+        Examples(nodes, numbers[nodes]),
+        params.replace(unlabelled=[*params.unlabelled, *markers]),
+        "double",
+        column.idle,
+        column.said(markers),
+    )

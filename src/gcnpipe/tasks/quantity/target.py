@@ -1,0 +1,186 @@
+"""A number for each node: one output, squared error, and conformal intervals."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from msgspec.structs import replace
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.tasks import formulas
+from gcnpipe.tasks.conformal import conformal_floor
+from gcnpipe.tasks.metrics import METRICS, format_number
+from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.quantity.scale import Scale
+from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Cells, Leak, Target, plain
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+FORMULAS = {"r2": formulas.r2, "rmse": formulas.rmse, "mae": formulas.mae}
+COPY_CORRELATION = 0.999  # of ranks
+BANDS = 8  # of the confusion matrix
+
+
+class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
+    metrics: ClassVar = tuple(FORMULAS)
+    constant_name: ClassVar = "mean"
+
+    scale: Scale = Scale()
+    coverage: float | None = None
+    half_width: float | None = None  # of an interval, on that scale; None if it has no ends
+
+    # The labels
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def describe(self, targets: Array) -> dict[str, Any]:
+        figures = targets.min(), np.median(targets), targets.mean(), targets.max(), targets.std()
+        names = "lowest", "median", "mean", "highest", "std"
+        return {"label": dict(zip(names, map(METRICS["mae"].round, figures), strict=True))}
+
+    def in_words(self, targets: Array) -> str:
+        low, median, high = map(format_number, np.quantile(targets, [0, 0.5, 1]))
+        return f"Numbers: from {low} to {high}, with a median of {median}"
+
+    def likeness(self, targets: Array, one: Array, other: Array) -> Array:
+        """Its mean is the correlation of linked nodes' ranks."""
+        ranks = _standard_ranks(targets)
+        return ranks[one] * ranks[other]
+
+    def leak(self, cells: Cells, targets: Array) -> Leak | None:
+        """The label in another unit, or its logarithm, has the label's ranks."""
+        if cells.numbers is None or (known := ~np.isnan(cells.numbers)).mean() < 0.5:
+            return None
+        products = _standard_ranks(cells.numbers[known]) * _standard_ranks(targets[known])
+        return "copy" if len(products) >= 20 and abs(products.mean()) > COPY_CORRELATION else None
+
+    # Training
+
+    def fit(self, train: Examples, validation: Examples) -> Self:
+        return replace(self, scale=Scale.fit(train.targets))
+
+    def auto_settings(self, train: Examples, validation: Examples) -> dict[str, Any]:
+        """With a heavy tail, a few nodes would decide the squared error."""
+        select = "rmse" if Scale.fit(train.targets).is_linear else "mae"
+        return {"class_weights": "none", "select": select, "consistency": 0}
+
+    def check(self, objective: Objective) -> None:
+        super().check(objective)
+        if objective.balanced:
+            raise UserError("A regression task has no classes. Set train.class_weights to none.")
+
+    def encode(self, targets: Array) -> Array:
+        return self.scale.encode(targets).astype(np.float32)[:, None]
+
+    def loss(self, targets: Array, balanced: bool) -> nn.Module:
+        from gcnpipe.tasks.losses import squared_error
+
+        return squared_error()
+
+    def consistency(
+        self, outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
+    ) -> Tensor:
+        from gcnpipe.tasks.losses import plain_consistency
+
+        return plain_consistency(outputs, teacher)
+
+    def activate(self, outputs: Array) -> Array:
+        return outputs
+
+    def deactivate(self, means: Array) -> Array:
+        return means
+
+    def ideal(self, targets: Array) -> Matrix:
+        return self.encode(targets)
+
+    # Answers
+
+    def calibrate(
+        self,
+        predictions: Predictions,
+        train: Examples,
+        validation: Examples,
+        objective: Objective,
+        params: CalibrateParams,
+    ) -> Self:
+        if params.threshold is not None:
+            raise UserError("A regression task has no threshold. Set calibrate.threshold to null.")
+        part = validation.sample(CALIBRATION_SAMPLE, np.random.default_rng(0))
+        estimates = self.scale.bounded(predictions.mean(self.activate, part.nodes)[:, 0])
+        errors = abs(self.scale.encode(part.targets) - estimates)
+        half_width = -conformal_floor(-errors, params.coverage)
+        return replace(
+            self,
+            metric=self.leading_metric(objective),
+            coverage=params.coverage,
+            half_width=half_width if np.isfinite(half_width) else None,
+        )
+
+    def decide(self, means: Array) -> Answers:
+        numbers = self.scale.decode(self.scale.bounded(means))
+        return Answers(means, numbers, numbers[:, 0])
+
+    def bounds(self, answers: Answers) -> tuple[Array, Array]:
+        """The ends of each node's interval."""
+        centre = self.scale.bounded(answers.means[:, 0].astype(np.float64))
+        reach = np.inf if self.half_width is None else self.half_width
+        return self.scale.decode(centre - reach), self.scale.decode(centre + reach)
+
+    def columns(self, answers: Answers) -> tuple[dict[str, Any], dict[str, Any]]:
+        lower, upper = self.bounds(answers)
+        return {"predicted": answers.predicted, "lower": lower, "upper": upper}, {}
+
+    def as_labels(self, predicted: Array, label_type: str) -> Array:
+        return predicted
+
+    # Judging
+
+    def defined_metrics(self, targets: Array) -> tuple[str, ...]:
+        return self.metrics if np.ptp(targets) else ("rmse", "mae")
+
+    def measure(self, metric: str, targets: Array, answers: Answers) -> float:
+        return FORMULAS[metric](targets, answers.predicted)
+
+    def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
+        lower, upper = self.bounds(answers)
+        width = (upper - lower).mean()
+        return {
+            "coverage": plain(np.mean((lower <= targets) & (targets <= upper))),
+            "mean_interval_width": METRICS["mae"].round(width) if np.isfinite(width) else None,
+        }
+
+    def details_in_words(self, details: dict[str, Any]) -> list[str]:
+        others = [name for name in self.metrics if name in details and name != details["metric"]]
+        said = ", ".join(f"{METRICS[n].title} {METRICS[n].format(details[n])}" for n in others)
+        return [
+            f"{said}. The intervals hold the true number for {details['coverage']:.1%} of them."
+        ]
+
+    def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
+        """Over bands that each hold about as many true numbers."""
+        cuts = np.quantile(targets, np.arange(1, BANDS) / BANDS)
+        digits = 2 - int(np.floor(np.log10(np.ptp(cuts) or 1)))  # enough to tell them apart
+        cuts = np.unique(cuts.round(digits))
+        shown = [f"{cut:,.10g}" for cut in cuts]
+        names = [
+            f"under {shown[0]}",
+            *map("{} to {}".format, shown, shown[1:]),
+            f"from {shown[-1]}",
+        ]
+        truth, predicted = np.digitize(targets, cuts), np.digitize(answers.predicted, cuts)
+        return formulas.confusion(truth, predicted, len(names)), names
+
+
+def _standard_ranks(numbers: Array) -> Array:
+    """With mean 0 and variance 1. Equal numbers share a rank."""
+    _, places, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+    ranks = (counts.cumsum() - counts / 2)[places]
+    return (ranks - ranks.mean()) / (ranks.std() or 1)
