@@ -26,7 +26,8 @@ def main() -> None:
 
     confusion = target.confusion(test.targets, target.answer(predictions, test.nodes))
     write_text(layout.PLOTS / "confusion.csv", confusion_csv(*confusion))
-    plots.save(plots.confusion(*confusion), layout.PLOTS / "confusion.png")
+    figure = plots.confusion(*confusion, target.presentation.confusion)
+    plots.save(figure, layout.PLOTS / "confusion.png")
     best_epoch = read_json(layout.TRAIN_METRICS)["best_epoch"]
     curves = plots.curves(plots.read_curves(layout.CURVES), best_epoch)
     plots.save(curves, layout.PLOTS / "curves.png")

@@ -4,9 +4,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_text
 from gcnpipe.core.params import read_params
-from gcnpipe.data.arrays import load_arrays
-from gcnpipe.data.examples import PART_NAMES, Examples
-from gcnpipe.data.graph import UNLABELLED
+from gcnpipe.data.examples import Examples, load_split
 from gcnpipe.data.ids import load_ids
 from gcnpipe.data.matrices import load_matrix
 from gcnpipe.data.predictions import Predictions
@@ -14,7 +12,7 @@ from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.page import headline, render
 from gcnpipe.reports.plots import read_curves
 from gcnpipe.reports.results import Results
-from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.task import load_target
 from gcnpipe.training.params import TrainParams
 
 SECTIONS = ("data", "prepare", "normalize", "split", "model", "train", "calibrate")
@@ -24,14 +22,13 @@ def main() -> None:
     params = read_params()
     results = Results(
         params={name: params.get(name) or {} for name in SECTIONS},
-        training=TrainParams.load(),
+        objective=TrainParams.load().objective,
         ids=load_ids(layout.PREPARED),
-        classes=read_json(layout.PREPARED / "classes.json"),
-        unlabelled=load_arrays(layout.PREPARED / "labels.npz")["labels"] == UNLABELLED,
+        target=load_target(layout.CALIBRATION),
+        labelled=Examples.load(layout.PREPARED, "labels").nodes,
         adjacency=load_matrix(layout.NORMALIZED / "adjacency.npz"),
-        split={name: Examples.load(layout.SPLIT, name) for name in PART_NAMES},
-        scores=Predictions.load(layout.SCORES),
-        calibration=Calibration.load(layout.CALIBRATION),
+        split=load_split(layout.SPLIT),
+        predictions=Predictions.load(layout.SCORES),
         embedding_map=EmbeddingMap.load(layout.EMBEDDING_MAP),
         curves=read_curves(layout.CURVES),
         data=read_json(layout.DATA_SUMMARY),
@@ -40,7 +37,7 @@ def main() -> None:
         baselines=read_json(layout.BASELINE_METRICS),
     )
     write_text(layout.REPORT, render(results))
-    print(f"{headline(results)}\nOpen {layout.REPORT} in a browser.")
+    print(f"Open {layout.REPORT} in a browser.\n{headline(results)}")
 
 
 if __name__ == "__main__":

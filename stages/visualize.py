@@ -2,20 +2,20 @@
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
-from gcnpipe.core.files import read_json
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports import plots
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.task import load_target
 
 
 def main() -> None:
-    classes = read_json(layout.PREPARED / "classes.json")
-    embedding_map = EmbeddingMap.fit(
-        Predictions.load(layout.SCORES), Calibration.load(layout.CALIBRATION)
-    )
+    target, predictions = load_target(layout.CALIBRATION), Predictions.load(layout.SCORES)
+
+    embedding_map = EmbeddingMap.fit(predictions, target)
+
     embedding_map.save(layout.EMBEDDING_MAP)
-    plots.save(embedding_map.figure(classes), layout.PLOTS / "tsne.png")
+    groups = target.groups(target.answer(predictions, embedding_map.nodes))
+    plots.save(embedding_map.figure(groups), layout.PLOTS / "tsne.png")
 
 
 if __name__ == "__main__":

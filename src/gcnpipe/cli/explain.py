@@ -18,11 +18,8 @@ def explain(
     """Name the neighbours and the features that drove a node's prediction."""
     import numpy as np
 
-    from gcnpipe.data.predictions import Predictions
     from gcnpipe.prediction import explain as reasons
-    from gcnpipe.prediction.predictor import Predictor
-    from gcnpipe.project.status import note_edited_inputs
-    from gcnpipe.project.trained import one_run
+    from gcnpipe.project.trained import load_predictor
     from gcnpipe.reports import explanation, plots
 
     if picture.suffix.lower() != ".png":
@@ -35,21 +32,20 @@ def explain(
         raise UserError(
             f"the ID {os.fsencode(node_id)!r} is not UTF-8 text. Copy it from {layout.PREDICTIONS}."
         ) from None
-    with one_run(Path()):
-        predictor, scores = Predictor.load(layout.DATA), Predictions.load(layout.SCORES)
-    note_edited_inputs()
+    predictor = load_predictor()
     if predictor.ids.index(node_id).as_py() < 0:
         node_id = spreadsheet.from_text(node_id)
     if (node := predictor.ids.index(node_id).as_py()) < 0:
         raise UserError(f"no node has the ID {node_id!r}. {layout.PREDICTIONS} lists them all.")
-    found, classes = reasons.explain(predictor, node), predictor.ensemble.classes
+    target, found = predictor.target, reasons.explain(predictor, node)
 
-    others = np.array([cause.number for cause in found.neighbours], int)
-    calibration = predictor.calibration
-    theirs = calibration.decide(calibration.apply(scores.probabilities(others)))
-    named = {n: (predictor.ids[n].as_py(), classes[c]) for n, c in zip(others, theirs, strict=True)}
-    worded = explanation.Worded(
-        found, node_id, classes[found.predicted], named, predictor.encoders.names
-    )
+    shown = np.unique([node, *(cause.number for each in found for cause in each.neighbours)])
+    captions = target.captions(target.answer(predictor.model.predict(predictor.inputs, shown)))
+    named = {n: (predictor.ids[n].as_py(), said) for n, said in zip(shown, captions, strict=True)}
+    worded = [
+        explanation.Worded(each, node_id, target.format_value, named, predictor.encoders.names)
+        for each in found
+    ]
     plots.save(explanation.as_picture(worded, top), picture)
-    print(f"{explanation.as_text(worded, top)}\n\nThe picture is in {picture}.")
+    texts = [explanation.as_text(each, top) for each in worded]
+    print(*texts, f"The picture is in {picture}.", sep="\n\n")

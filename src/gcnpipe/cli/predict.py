@@ -23,17 +23,13 @@ def predict(
     from gcnpipe.inputs.read import read_graph
     from gcnpipe.inputs.sources.params import DataParams
     from gcnpipe.prediction.output import answer_table, write_predictions
-    from gcnpipe.prediction.predictor import Predictor
-    from gcnpipe.project.status import note_edited_inputs
-    from gcnpipe.project.trained import one_run
+    from gcnpipe.project.trained import load_predictor
 
     params = PrepareParams.load()
     _check_replaceable(out)
     if features and set(DataParams.load().paths()) == {"nodes", "edges"}:
         raise UserError("training had no features file. Give every column in --nodes instead.")
-    with one_run(Path()):
-        predictor = Predictor.load(layout.DATA)
-    note_edited_inputs()
+    predictor = load_predictor()
     given = {"nodes": nodes, "edges": edges, "features": features}
     new = read_graph({role: path for role, path in given.items() if path}, params, predictor.ids)
 

@@ -9,6 +9,8 @@ import scipy.sparse as sp
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.tasks.named import NamedTarget
+from gcnpipe.tasks.target import Target
 
 NEIGHBOUR_WEIGHT = 10  # at most, against the model's 1: the model saw the label in question
 HALF_VOICE = 4  # so many neighbours get half that weight
@@ -45,11 +47,10 @@ def degrees(adjacency: sp.csr_array, nodes: Array) -> Array:
 class Vote:
     """What a node's neighbours, and their other neighbours, say about its class."""
 
-    def __init__(self, adjacency: sp.csr_array, scores: Predictions, *known: Examples) -> None:
-        runs, size, classes = scores.outputs.shape
-        self.beliefs = np.empty((size, classes), np.float32)  # a known label, or else the model's
-        for rows in chunks(size, runs * classes):
-            self.beliefs[rows] = scores.probabilities(rows)
+    def __init__(self, adjacency: sp.csr_array, probabilities: Array, *known: Examples) -> None:
+        """It takes the model's `probabilities` [N, C] over, and writes the known labels in."""
+        size, classes = probabilities.shape
+        self.beliefs = probabilities
         for part in known:
             self.beliefs[part.nodes] = np.arange(classes) == part.targets[:, None]
         self.shares = np.empty(size, np.float32)  # one over the degree
@@ -68,19 +69,24 @@ class Vote:
 
 
 def find_suspects(
-    adjacency: sp.csr_array, scores: Predictions, train: Examples, validation: Examples, count: int
+    adjacency: sp.csr_array,
+    target: Target,
+    predictions: Predictions,
+    train: Examples,
+    validation: Examples,
+    count: int,
 ) -> list[Suspect]:
     """The training labels that the model and the neighbours doubt most, worst first.
 
     A model can memorise a wrong label, but the neighbours still speak against it.
     """
-    vote = Vote(adjacency, scores, train, validation)
+    vote = Vote(adjacency, predictions.mean(target.activate), train, validation)
     weight = NEIGHBOUR_WEIGHT * _skill(vote, adjacency, validation)
     suspects = []
-    for part, links in _walk(adjacency, train.nodes, scores.outputs[:, 0].size):
+    for part, links in _walk(adjacency, train.nodes, predictions.outputs[:, 0].size):
         nodes, labels = train.nodes[part], train.targets[part]
         given = np.arange(len(nodes)), labels
-        model, votes = scores.probabilities(nodes), vote.on(nodes, links)
+        model, votes = predictions.mean(target.activate, nodes), vote.on(nodes, links)
         evidence = model + weight * votes
         doubt = evidence.max(1) - evidence[given]
         suspects += [
@@ -98,14 +104,25 @@ def find_suspects(
     return sorted(suspects, key=lambda suspect: -suspect.doubt)[:count]
 
 
+def largest_misses(
+    target: Target, predictions: Predictions, train: Examples, count: int
+) -> Examples:
+    """The training examples that the model is furthest from, on the scale it learns on."""
+    errors = abs(target.ideal(train.targets) - predictions.mean(target.activate, train.nodes))
+    return train[_highest(errors.sum(1), count)]
+
+
 def worth_labelling(
-    adjacency: sp.csr_array, scores: Predictions, candidates: Array, count: int
+    adjacency: sp.csr_array,
+    target: NamedTarget,
+    predictions: Predictions,
+    candidates: Array,
+    count: int,
 ) -> Array:
     """Candidates that are uncertain and well connected, no two of them neighbours, best first."""
     worth = np.log(2 + degrees(adjacency, candidates))  # above zero for a lone node
-    for part in chunks(len(candidates), scores.outputs[:, 0].size):
-        second, first = np.partition(scores.probabilities(candidates[part]), -2)[:, -2:].T
-        worth[part] *= 1 - (first - second)
+    for part in chunks(len(candidates), predictions.outputs[:, 0].size):
+        worth[part] *= target.uncertainty(predictions.mean(target.activate, candidates[part]))
     chosen: list[int] = []
     covered = np.zeros(adjacency.shape[1], bool)
     for node in candidates[_highest(worth, 100 * count)]:  # room to pass over neighbours

@@ -8,8 +8,10 @@ from typing import Any
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import unchanged
+from gcnpipe.prediction.predictor import Predictor
 from gcnpipe.project.digests import Digests, tracked_files
 from gcnpipe.project.lock import Lock
+from gcnpipe.project.status import note_edited_inputs
 
 # The stages that make a model, and what each adds to it.
 OUTPUTS = {
@@ -20,6 +22,14 @@ OUTPUTS = {
     "calibrate": [layout.CALIBRATION],
 }
 PARTS = [path for paths in OUTPUTS.values() for path in paths]
+
+
+def load_predictor() -> Predictor:
+    """The model of the project in this folder. It says so if the data has changed since."""
+    with one_run(Path()):
+        predictor = Predictor.load(layout.DATA)
+    note_edited_inputs()
+    return predictor
 
 
 @contextmanager

@@ -1,14 +1,16 @@
 """Common faults in plain words. No check reads a test label, so it is safe to act on them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.reports.plots import shorten
-from gcnpipe.tasks.formulas import METRIC_NAMES
-from gcnpipe.tasks.intervals import interval
+from gcnpipe.reports.results import Results
+from gcnpipe.tasks.intervals import Z_95
+from gcnpipe.tasks.metrics import METRICS, Metric
 
 FEW_NODES = 100  # below this, accuracy is uncertain by some ten points
 FEW_PER_CLASS = 5
@@ -22,10 +24,29 @@ class Diagnosis:
     remedy: str | None = None  # None when all is well
 
 
-def graph_helps(model: float, features_only: float, metric: str, nodes: float) -> Diagnosis:
-    evidence = f"Validation {metric} is {model:.1%}, against {features_only:.1%} on features alone."
-    standard_error = np.sqrt(model * (1 - model) / nodes)
-    if model - features_only > max(standard_error, 0.01):
+def diagnose(results: Results[Any]) -> list[Diagnosis]:
+    """Those of every task, and the target's own. Problems come first."""
+    target, labels = results.target, results.split["validation"].targets
+    name = target.headline(labels)
+    metric, features_only = METRICS[name], results.baselines["features_only"]["validation"][name]
+    ends = target.interval(name, labels, results.validation_answers)
+    reach = (ends["high"] - ends["low"]) / 2
+    sizes = list(target.describe(labels).get("class_counts", {}).values())
+    found = [
+        graph_helps(metric, results.validation[name], features_only, reach / Z_95),
+        *(OF_SOME_TASKS[check](results) for check in target.presentation.diagnoses),
+        training_got_going(results.curves, results.train["best_epoch"]),
+        enough_validation(metric, reach, len(labels), sizes, target.presentation.plural),
+    ]
+    return sorted(found, key=lambda diagnosis: diagnosis.remedy is None)
+
+
+def graph_helps(
+    metric: Metric, model: float, features_only: float, standard_error: float
+) -> Diagnosis:
+    evidence = f"Validation {metric.title} is {metric.format(model)}, "
+    evidence += f"against {metric.format(features_only)} on features alone."
+    if metric.sign * (model - features_only) > max(standard_error, metric.point(features_only)):
         return Diagnosis("The graph helps", evidence)
     return Diagnosis(
         "The graph does not help this model",
@@ -67,16 +88,17 @@ def training_got_going(curves: Mapping[str, Array], best_epoch: int) -> Diagnosi
     )
 
 
-def enough_validation(labels: Array, metric: str, value: float, classes: int) -> Diagnosis:
-    ends = interval(metric, value, labels)
-    reach = 100 * (ends["high"] - ends["low"]) / 2
-    evidence = f"{len(labels):,} validation nodes measure {METRIC_NAMES[metric]} "
-    evidence += f"to within {reach:.1f} points."
-    thin = np.count_nonzero(np.bincount(labels, minlength=classes) < FEW_PER_CLASS)
+def enough_validation(
+    metric: Metric, reach: float, nodes: int, class_sizes: list[int], plural: str
+) -> Diagnosis:
+    """`reach` is half of the metric's interval. A quantity has no `class_sizes`."""
+    evidence = f"{nodes:,} validation nodes measure {metric.title} "
+    evidence += f"to within {metric.format_gap(reach)}."
+    classes, thin = len(class_sizes), sum(size < FEW_PER_CLASS for size in class_sizes)
     if thin:
-        evidence += f" Of the {classes:,} classes, {thin:,} {'has' if thin == 1 else 'have'} "
+        evidence += f" Of the {classes:,} {plural}, {thin:,} {'has' if thin == 1 else 'have'} "
         evidence += f"fewer than {FEW_PER_CLASS} validation nodes."
-    if len(labels) >= FEW_NODES and thin < classes / 2:
+    if nodes >= FEW_NODES and (not thin or thin < classes / 2):
         return Diagnosis("Enough validation nodes", evidence)
     return Diagnosis(
         "Too few validation nodes",
@@ -84,3 +106,12 @@ def enough_validation(labels: Array, metric: str, value: float, classes: int) ->
         "The epoch kept, the confidence and any comparison of settings rest partly on luck. "
         "Label more nodes, or give validation a larger part of the split.",
     )
+
+
+OF_SOME_TASKS: dict[str, Callable[[Results[Any]], Diagnosis]] = {
+    "classes_stay_apart": lambda results: classes_stay_apart(
+        results.split["validation"].targets,
+        results.validation_answers.predicted,
+        results.target.names,
+    ),
+}

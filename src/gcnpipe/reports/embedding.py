@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports import plots
-from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.presentation import Groups
+from gcnpipe.tasks.target import Target
 
 MAX_POINTS = 3000  # t-SNE takes about two seconds, and more dots would only hide each other
 LEGEND_CLASSES = 20
@@ -27,18 +29,27 @@ def class_colour(number: int) -> str:
     return to_hex(colorsys.hls_to_rgb(hue, (0.3, 0.5, 0.7)[number % 3], 0.6))
 
 
+def group_colours(groups: Groups) -> dict[int, str]:
+    """The groups that occur, from low to high or else commonest first, so rare ones lie on top."""
+    commonest = [number for number, _ in Counter(groups.members.tolist()).most_common()]
+    if groups.ordered:
+        shades = colormaps["viridis"](np.linspace(0, 0.95, len(groups.names)))
+        return {number: to_hex(shades[number]) for number in sorted(commonest)}
+    return {number: class_colour(number) for number in commonest}
+
+
 @dataclass(frozen=True)
 class EmbeddingMap:
     nodes: Array  # [n] node numbers, ascending: all of them, or a seeded sample
     points: Array  # [n, 2] between 0 and 1
-    predicted: Array  # [n] class numbers
+    predicted: Array  # in the form of `Examples.targets`
 
     @classmethod
-    def fit(cls, scores: Predictions, calibration: Calibration) -> Self:
+    def fit(cls, predictions: Predictions, target: Target) -> Self:
         from sklearn.manifold import TSNE
         from threadpoolctl import threadpool_limits
 
-        size = len(scores.embeddings)
+        size = len(predictions)
         nodes = np.sort(np.random.default_rng(0).choice(size, min(size, MAX_POINTS), replace=False))
         tsne = TSNE(
             perplexity=min(20, size / 3),
@@ -48,27 +59,22 @@ class EmbeddingMap:
             random_state=0,
         )
         with threadpool_limits(1):  # threads would add floats in an order that varies
-            points = tsne.fit_transform(scores.embeddings[nodes])
+            points = tsne.fit_transform(predictions.embeddings[nodes])
         points -= points.min(0)
         points /= np.maximum(points.max(0), np.finfo(np.float32).tiny)
-        calibrated = calibration.apply(scores.probabilities(nodes))
-        return cls(nodes, points, calibration.decide(calibrated))
-
-    def by_size(self) -> list[int]:
-        """The classes on the map, commonest first, so that rare ones are drawn on top."""
-        return [number for number, _ in Counter(self.predicted.tolist()).most_common()]
+        return cls(nodes, points, target.answer(predictions, nodes).predicted)
 
     @plots.style()
-    def figure(self, classes: list[str]) -> Figure:
+    def figure(self, groups: Groups) -> Figure:
         figure = Figure((8.4, 6))
         axes = plots.add_axes(figure, 0.3, 0.2, 5.8, 5.35)
-        (x, y), predicted, numbers = self.points.T, self.predicted, self.by_size()
-        dots = [
-            axes.scatter(x[predicted == n], y[predicted == n], 9, class_colour(n), lw=0, alpha=0.8)
-            for n in numbers
-        ]
-        names = [plots.shorten(classes[number]) for number in numbers[:LEGEND_CLASSES]]
-        title = "predicted class" if len(names) == len(numbers) else "commonest predicted classes"
+        colours = group_colours(groups)
+        dots = []
+        for number, colour in colours.items():
+            x, y = self.points[groups.members == number].T
+            dots.append(axes.scatter(x, y, 9, colour, lw=0, alpha=0.8))
+        names = [plots.shorten(groups.names[number]) for number in list(colours)[:LEGEND_CLASSES]]
+        title = groups.title + ("" if len(names) == len(dots) else f"\n({len(names)} commonest)")
         axes.legend(
             dots[:LEGEND_CLASSES],
             names,

@@ -1,5 +1,6 @@
 """An explanation in the user's own words, as text and as a picture of the neighbourhood."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,26 +11,42 @@ from matplotlib.ticker import MaxNLocator
 from gcnpipe.prediction.explain import Cause, Explanation
 from gcnpipe.reports.plots import BLUE, INK, MUTED, ORANGE, add_axes, shorten, style
 
-FULL_EFFECT = 5  # points; the least that fills an edge or a bar, so that a trifle looks like one
 LONGEST_NAME = 34  # letters that fit beside the bars
+MOST_DRAWN = 6  # explanations in one picture
+HEIGHT = 5.4  # inches for each
 
 
 @dataclass(frozen=True)
 class Worded:
     found: Explanation
     node: str
-    predicted: str
-    neighbours: dict[int, tuple[str, str]]  # each one's ID and predicted class
+    format_value: Callable[[float], str]
+    neighbours: dict[int, tuple[str, str]]  # each one's ID and prediction
     features: list[str]
 
     @property
     def headline(self) -> str:
-        node, predicted = shorten(self.node, 40), shorten(self.predicted, 32)
-        return f"{node} is {predicted}, at {self.found.probability:.1%}"
+        node, claim = shorten(self.node, 32), shorten(self.found.followed.claim, 48)
+        return f"{node} {claim} at {self.format_value(self.found.value)}"
+
+    @property
+    def full_effect(self) -> float:
+        """The least that fills an edge or a bar."""
+        return self.found.followed.per_unit * self.found.followed.noticeable
 
     def effect(self, cause: Cause) -> float:
-        """The points of probability that the prediction owes to it."""
-        return 100 * (self.found.probability - cause.without)
+        """What the prediction owes to it. A trifle is rounded to zero."""
+        effect = self.found.followed.per_unit * (self.found.value - cause.without)
+        return round(effect, self._decimals)
+
+    def signed_effect(self, cause: Cause) -> str:
+        effect, decimals = self.effect(cause), self._decimals
+        return f"{effect:+z,.{max(decimals, 0)}f}" if abs(decimals) < 6 else f"{effect:+z.3g}"
+
+    @property
+    def _decimals(self) -> int:
+        """Enough for two digits of the full effect."""
+        return 1 - int(np.floor(np.log10(self.full_effect)))
 
 
 def as_text(worded: Worded, top: int) -> str:
@@ -45,46 +62,51 @@ def as_text(worded: Worded, top: int) -> str:
     width = max([len(name) for _, name in neighbours + features] + [24])
     titled = {f"Neighbours ({found.degree})": neighbours, "Features, here and nearby": features}
     for title, causes in titled.items():
-        lines += ["", f"{title:{width + 2}}  without it  points owed"]
         lines += [
-            f"  {name:{width}}  {cause.without:10.1%}  {worded.effect(cause):+z11.1f}"
-            for cause, name in causes
-        ] or ["  none plays a part"]
-    if not any(round(worded.effect(cause), 1) for cause in [*found.neighbours, *found.features]):
+            "",
+            f"{title:{width + 2}}  {'without it':>12}  {found.followed.unit + ' owed':>12}",
+        ]
+        for cause, name in causes:
+            without, effect = worded.format_value(cause.without), worded.signed_effect(cause)
+            lines.append(f"  {name:{width}}  {without:>12}  {effect:>12}")
+        lines += [] if causes else ["  none plays a part"]
+    if not any(map(worded.effect, [*found.neighbours, *found.features])):
         lines += ["", "None of these matters by itself."]
     return "\n".join(lines)
 
 
 @style()
-def as_picture(worded: Worded, top: int) -> Figure:
-    figure = Figure((11, 5.4))
-    figure.text(0.025, 0.93, worded.headline, size=14, weight="bold")
-    note = (
-        "Points of probability lost without each. Blue supports the class, orange opposes it, and "
-    )
-    note += "grey does neither."
-    figure.text(0.025, 0.885, note, color=MUTED)
-    _neighbourhood(add_axes(figure, 0.28, 0.2, 5.5, 4.1), worded, top)
-    _features(add_axes(figure, 8.4, 0.5, 2.3, 3.8), worded, top)
+def as_picture(explanations: list[Worded], top: int) -> Figure:
+    """The first few explanations, one above the other."""
+    drawn = explanations[:MOST_DRAWN]
+    figure = Figure((11, HEIGHT * len(drawn)))
+    inches = figure.dpi_scale_trans
+    for row, worded in enumerate(drawn, 1):
+        bottom = HEIGHT * (len(drawn) - row)
+        note = f"{worded.found.followed.legend}, and grey does neither."
+        figure.text(0.28, bottom + 5.02, worded.headline, size=14, weight="bold", transform=inches)
+        figure.text(0.28, bottom + 4.78, note, color=MUTED, transform=inches)
+        _neighbourhood(add_axes(figure, 0.28, bottom + 0.2, 5.5, 4.1), worded, top)
+        _features(add_axes(figure, 8.4, bottom + 0.5, 2.3, 3.8), worded, top)
     return figure
 
 
 def _neighbourhood(axes: Axes, worded: Worded, top: int) -> None:
     causes = sorted(worded.found.neighbours, key=lambda cause: -abs(worded.effect(cause)))
     causes = sorted(causes[: min(top, 14)], key=worded.effect, reverse=True)
-    largest = max([abs(worded.effect(cause)) for cause in causes] + [FULL_EFFECT])
+    largest = max([abs(worded.effect(cause)) for cause in causes] + [worded.full_effect])
     for turn, cause in enumerate(causes):
         angle = np.pi / 2 - 2 * np.pi * (turn + 0.5) / len(causes)
         x, y, effect = np.cos(angle), np.sin(angle), worded.effect(cause)
-        colour = BLUE if round(effect, 1) > 0 else ORANGE if round(effect, 1) < 0 else MUTED
+        colour = BLUE if effect > 0 else ORANGE if effect < 0 else MUTED
         axes.plot([0, x], [0, y], c=colour, lw=0.6 + 7 * abs(effect) / largest, alpha=0.7)
         axes.scatter(x, y, 150, colour, edgecolors="white", zorder=3)
         name, predicted = (shorten(text, 20) for text in worded.neighbours[cause.number])
         side = "left" if x > 0.1 else "right" if x < -0.1 else "center"
-        label = f"{name}  {effect:+z.1f}\n{predicted}"
+        label = f"{name}  {worded.signed_effect(cause)}\n{predicted}"
         axes.text(1.12 * x, 1.22 * y, label, ha=side, va="center", size=8)
     axes.scatter(0, 0, 420, INK, edgecolors="white", zorder=3)
-    title = f"Neighbours, with predicted classes: {len(causes)} of {worded.found.degree}"
+    title = f"Neighbours, with their predictions: {len(causes)} of {worded.found.degree}"
     axes.set(title=title, xlim=(-2.1, 2.1), ylim=(-1.5, 1.5))
     axes.axis("off")
 
@@ -98,8 +120,11 @@ def _features(axes: Axes, worded: Worded, top: int) -> None:
     names = [shorten(worded.features[cause.number], LONGEST_NAME) for cause in causes]
     axes.set_yticks(range(len(causes)), names, color=INK)
     axes.set(
-        title="Features, here and nearby", xlabel="points", ylim=(max(len(causes), 8) - 0.5, -0.5)
+        title="Features, here and nearby",
+        xlabel=worded.found.followed.unit,
+        ylim=(max(len(causes), 8) - 0.5, -0.5),
     )
-    axes.set_xlim(right=max(axes.get_xlim()[1], FULL_EFFECT))
+    axes.set_xlim(right=max(axes.get_xlim()[1], worded.full_effect))
     axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.ticklabel_format(axis="x", scilimits=(-3, 5))
     axes.grid(axis="x")

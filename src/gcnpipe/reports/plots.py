@@ -19,6 +19,8 @@ from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, PercentForm
 
 from gcnpipe.core.files import atomic
 from gcnpipe.data.arrays import Array
+from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.presentation import ConfusionWords
 from gcnpipe.tasks.reliability import BINS, Reliability
 
 INK, MUTED, FAINT = "#1f2933", "#66727f", "#e3e7eb"
@@ -64,6 +66,11 @@ def shorten(name: str, limit: int = 24) -> str:
     return line if len(line) <= limit else f"{line[: limit - 8]}…{line[-7:]}"
 
 
+def sentence_case(text: str) -> str:
+    """Unlike `capitalize`, it leaves ROC-AUC alone."""
+    return text[:1].upper() + text[1:]
+
+
 def read_curves(path: Path) -> Mapping[str, Array]:
     """The train stage's table of epochs, by column."""
     with path.open(encoding="utf-8") as file:
@@ -76,31 +83,35 @@ def read_curves(path: Path) -> Mapping[str, Array]:
 def curves(
     history: Mapping[str, Array], best_epoch: int | None = None, stacked: bool = False
 ) -> Figure:
-    """Loss and accuracy by epoch, on the train and validation nodes; `stacked` suits a phone."""
+    """Loss and score by epoch, on the train and validation nodes; `stacked` suits a phone."""
     figure = Figure((4.5, 7) if stacked else (9, 3.5))
     corners = [(0.55, 4), (0.55, 0.5)] if stacked else [(0.55, 0.5), (5.05, 0.5)]
     marker = "o" if len(history["epoch"]) < 20 else ""  # one epoch makes no line
-    for (left, bottom), measure in zip(
-        corners, ("loss", list(history)[-1].removeprefix("validation_")), strict=True
-    ):
+    score = list(history)[-1].removeprefix("validation_")
+    metric = METRICS[score]
+    titles = {"loss": "Loss", score: sentence_case(metric.title)}
+    for (left, bottom), (measure, title) in zip(corners, titles.items(), strict=True):
         axes = add_axes(figure, left, bottom, 3.8, 2.6)
         for part, colour in (("train", BLUE), ("validation", ORANGE)):
             values = history[f"{part}_{measure}"]
             axes.plot(history["epoch"], values, marker=marker, ms=3, lw=1.3, c=colour, label=part)
         if best_epoch is not None:
             axes.axvline(best_epoch, c=MUTED, lw=0.8, ls="--", label="epoch kept")
-        axes.set(title=measure.capitalize(), xlabel="epoch", ylim=(0, None))
+        axes.set(title=title, xlabel="epoch", ylim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axes.locator_params("y", nbins=5)
         axes.grid(axis="y")
-    axes.set_ylim(0, 1.02)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="lower right", frameon=True, edgecolor=FAINT)
+    if metric.kind == "share":
+        axes.set_ylim(0, 1.02)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    elif metric.kind == "number":  # R² has no floor, and the first epochs may be far below zero
+        axes.set_ylim(min(np.quantile(values, 0.1), 0) - 0.05, 1.02)
+    axes.legend(loc="best", frameon=True, edgecolor=FAINT)
     return figure
 
 
 @style()
-def confusion(counts: Array, classes: list[str]) -> Figure:
+def confusion(counts: Array, classes: list[str], words: ConfusionWords) -> Figure:
     """Each row is shaded by its own total, so that a rare class shows as clearly as a large one."""
     size = len(classes)
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
@@ -115,14 +126,13 @@ def confusion(counts: Array, classes: list[str]) -> Figure:
     axes = add_axes(figure, margin, below, side, side)
     edges = np.arange(size + 1) - 0.5
     axes.pcolormesh(edges, edges, shares, cmap=SHADES, norm=PowerNorm(0.6, 0, 1))  # lifts errors
-    axes.set(xlabel="predicted class", ylabel="true class", ylim=edges[[-1, 0]])
+    axes.set(xlabel=words.across, ylabel=words.down, ylim=edges[[-1, 0]])
     axes.set_yticks(named, names, color=INK)
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(named, names, color=INK, **(slant if slanted else {}))
     axes.spines[:].set_visible(False)
-    axes.set_title("Confusion matrix", pad=22)
-    legend = "Darker cells hold more of their row's nodes"
-    axes.text(0, 1 + 0.1 / side, legend, color=MUTED, transform=axes.transAxes)
+    axes.set_title(words.title, pad=22)
+    axes.text(0, 1 + 0.1 / side, words.note, color=MUTED, transform=axes.transAxes)
     if side / size > LETTER * max(len(str(counts.max())), 4):  # the counts fit their cells
         for row, column in np.argwhere(counts):
             colour = "white" if shares[row, column] > 0.35 else INK
@@ -131,10 +141,10 @@ def confusion(counts: Array, classes: list[str]) -> Figure:
 
 
 @style()
-def reliability(bins: Reliability, classes: list[str], positive: int | None) -> Figure:
+def reliability(bins: Reliability, classes: list[str], positive: int | None, noun: str) -> Figure:
     """A dot for each class and bin, above the nodes in each bin. Of two classes, the positive."""
     rows = slice(None) if positive is None else [positive]
-    name = "the class" if positive is None else f"“{shorten(classes[positive])}”"
+    name = f"the {noun}" if positive is None else f"“{shorten(classes[positive])}”"
     nodes = bins.nodes[rows]
     filled = nodes > 0
     stated, actual = (x[rows][filled] / nodes[filled] for x in (bins.expected, bins.found))
@@ -148,7 +158,7 @@ def reliability(bins: Reliability, classes: list[str], positive: int | None) -> 
     used = filled.any(0)
     pooled = (x[rows].sum(0)[used] / nodes.sum(0)[used] for x in (bins.expected, bins.found))
     axes.plot(*pooled, c=BLUE, lw=1)
-    axes.set(title="Reliability", ylabel=f"share that are of {name}", xticklabels=[])
+    axes.set(title="Reliability", ylabel=f"share that have {name}", xticklabels=[])
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid()

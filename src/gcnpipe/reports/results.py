@@ -3,31 +3,32 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
 import scipy.sparse as sp
 
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.examples import Examples, PartName
+from gcnpipe.data.examples import Split
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.tasks.classes.calibration import Calibration
-from gcnpipe.tasks.formulas import leading_metric
-from gcnpipe.training.params import TrainParams
+from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.params import Objective
+from gcnpipe.tasks.target import Answers, Target
+
+T = TypeVar("T", bound=Target, covariant=True)
 
 
 @dataclass(frozen=True)
-class Results:
+class Results(Generic[T]):
     params: dict[str, dict[str, Any]]
-    training: TrainParams
-    ids: pa.ChunkedArray  # [N]
-    classes: list[str]
-    unlabelled: Array  # [N] bool
+    objective: Objective
+    ids: pa.Array  # [N]
+    target: T  # calibrated
+    labelled: Array  # the numbers of the nodes that have a label
     adjacency: sp.csr_array  # normalised
-    split: dict[PartName, Examples]
-    scores: Predictions
-    calibration: Calibration
+    split: Split
+    predictions: Predictions
     embedding_map: EmbeddingMap
     curves: Mapping[str, Array]
     data: dict[str, Any]  # metrics/data.json, and so on
@@ -35,20 +36,36 @@ class Results:
     test: dict[str, Any]
     baselines: dict[str, Any]
 
+    def answers(self, nodes: Array) -> Answers:
+        return self.target.answer(self.predictions, nodes)
+
+    @cached_property
+    def test_answers(self) -> Answers:
+        return self.answers(self.split["test"].nodes)
+
+    @cached_property
+    def validation_answers(self) -> Answers:
+        return self.answers(self.split["validation"].nodes)
+
     @cached_property
     def validation(self) -> dict[str, float]:
-        part = self.split["validation"]
-        return self.calibration.score(part.targets, self.scores.probabilities(part.nodes))
+        return self.target.score(self.split["validation"].targets, self.validation_answers)
 
     @property
     def metric(self) -> str:
         """The one to lead with: what training aimed at, if both parts can measure it."""
-        return leading_metric(self.calibration.metric, self.test, self.validation)
+        return self.target.headline(self.split["test"].targets, self.split["validation"].targets)
+
+    @property
+    def rivals(self) -> dict[str, str]:
+        """The baselines' titles."""
+        return {
+            "label_propagation": "label propagation",
+            "features_only": "features only",
+            self.target.constant_name: self.target.presentation.constant,
+        }
 
     @property
     def best_baseline(self) -> str:
-        return max(self.baselines, key=lambda name: self.baselines[name]["test"][self.metric])
-
-    def probabilities(self, nodes: Array) -> Array:
-        """Calibrated class probabilities [n, C]."""
-        return self.calibration.apply(self.scores.probabilities(nodes))
+        metric, sign = self.metric, METRICS[self.metric].sign
+        return max(self.baselines, key=lambda name: sign * self.baselines[name]["test"][metric])

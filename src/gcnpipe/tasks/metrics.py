@@ -1,5 +1,6 @@
 """Every metric's name, its direction and how it is shown."""
 
+from math import floor, inf, log10
 from typing import Literal, NamedTuple
 
 
@@ -15,8 +16,16 @@ class Metric(NamedTuple):
 
     def format(self, value: float) -> str:
         if self.kind == "error":
-            return format_number(value)
+            return format_number(value) if abs(value) < 1e7 else f"{value:.4g}"
         return f"{value:.1%}" if self.kind == "share" else f"{value:z.3f}"
+
+    def format_gap(self, gap: float) -> str:
+        """The distance between two scores."""
+        return f"{100 * gap:.1f} points" if self.kind == "share" else self.format(gap)
+
+    def point(self, value: float) -> float:
+        """The least gap that matters: a hundredth, or for an error a hundredth of `value`."""
+        return 0.01 * value if self.kind == "error" else 0.01
 
     def round(self, value: float) -> float:
         """As it is stored."""
@@ -36,6 +45,9 @@ METRICS = {
 }
 
 
-def format_number(value: float) -> str:
-    """Four significant digits, or all of a whole part that has more."""
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.4g}"
+def format_number(value: float, spread: float = inf) -> str:
+    """Four significant digits, or more for a long whole part or to tell a small `spread` apart."""
+    if not 1e-4 <= abs(value) < 1e15:
+        return f"{value:z.4g}"
+    text = f"{value:,.{max(3 - floor(log10(min(abs(value), 10 * spread))), 0)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text

@@ -27,6 +27,25 @@ class NamedTarget(Target, frozen=True, kw_only=True):
         counts = dict(zip(self.names, self.counts(targets).tolist(), strict=True))
         return {"classes": self.width, "class_counts": counts}
 
+    @property
+    def coverage(self) -> float:
+        """The share of the true names that the sets should hold."""
+        raise NotImplementedError
+
+    def uncertainty(self, means: Array) -> Array:
+        """[n] from 0, where the model is sure of a node, to 1."""
+        raise NotImplementedError
+
+    def figures(self, details: dict[str, Any]) -> dict[str, str]:
+        return {
+            "calibration error": f"{details['calibration_error']:.1%}",
+            f"coverage (aim {100 * self.coverage:g}%)": f"{details['coverage']:.1%}",
+            f"{self.presentation.plural} per set": f"{details['mean_set_size']:.2f}",
+        }
+
+    def format_value(self, value: float) -> str:
+        return f"{value:.1%}"
+
     def _with_counts(self, targets: Array) -> str:
         counts = zip(self.names, self.counts(targets), strict=True)
         return some([f"{name} ({count:,})" for name, count in counts])

@@ -20,6 +20,7 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.intervals import Z_95, jackknife_rows, jackknife_size, jackknife_variance
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.presentation import Followed, Groups, Presentation
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -54,6 +55,7 @@ class Cells(NamedTuple):
 class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     metrics: ClassVar[tuple[str, ...]]  # the first is drawn for each epoch
     constant_name: ClassVar[str]  # of the baseline that gives every node one answer
+    presentation: ClassVar[Presentation]
 
     metric: str | None = None  # the one to lead with, once calibrated
 
@@ -218,6 +220,31 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
         """Counts with the truth down and the prediction across, and the rows' names."""
         raise NotImplementedError
+
+    # Showing
+
+    def figures(self, details: dict[str, Any]) -> dict[str, str]:
+        """The `details` that the report puts under its headline, by title."""
+        raise NotImplementedError
+
+    def format_value(self, value: float) -> str:
+        """One of `Answers.values`."""
+        raise NotImplementedError
+
+    def captions(self, answers: Answers) -> list[str]:
+        """Each node's prediction in a few words."""
+        raise NotImplementedError
+
+    def groups(self, answers: Answers) -> Groups:
+        raise NotImplementedError
+
+    def followed(self, answers: Answers) -> list[Followed]:
+        """What there is to explain about a single node's answers."""
+        raise NotImplementedError
+
+    def evidence(self, outputs: Tensor, output: int) -> Tensor:
+        """What rises with one of a node's values, from its outputs [W], and never saturates."""
+        return outputs[output]
 
 
 def plain(number: Any) -> Any:

@@ -20,9 +20,10 @@ from gcnpipe.tasks.classes.calibration import Calibration, softmax
 from gcnpipe.tasks.classes.decision import Goal
 from gcnpipe.tasks.intervals import Z_95, wilson_interval
 from gcnpipe.tasks.leaks import class_leak
-from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.metrics import METRICS, Metric
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import Answers, Cells, Leak, plain
 
@@ -36,11 +37,27 @@ OF_PREDICTED = {
 }
 OF_RANKING = {"roc_auc": formulas.roc_auc, "average_precision": formulas.average_precision}
 SELECTABLE = ("loss", "accuracy", "balanced_accuracy", "roc_auc")
+PRESENTATION = Presentation(
+    sections=("classes", "mistakes", "degrees", "embedding", "to_label", "suspects"),
+    diagnoses=("classes_stay_apart",),
+    noun="class",
+    plural="classes",
+    constant="majority class",
+    homophily=Metric("same-class links"),
+    degree_metric="accuracy",
+    confusion=ConfusionWords(
+        "Confusion matrix",
+        "Darker cells hold more of their row's nodes",
+        "true class",
+        "predicted class",
+    ),
+)
 
 
 class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
     metrics: ClassVar = (*OF_PREDICTED, *OF_RANKING)
     constant_name: ClassVar = "majority"
+    presentation: ClassVar = PRESENTATION
 
     positive: int | None = None  # the rarer of two classes
     calibration: Calibration | None = None
@@ -195,6 +212,32 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
 
     def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
         return formulas.confusion(targets, answers.predicted, self.width), self.names
+
+    # Showing
+
+    @property
+    def coverage(self) -> float:
+        assert self.calibration is not None
+        return self.calibration.coverage
+
+    def uncertainty(self, means: Array) -> Array:
+        second, first = np.partition(means, -2)[:, -2:].T
+        return 1 - (first - second)
+
+    def captions(self, answers: Answers) -> list[str]:
+        return [self.names[number] for number in answers.predicted]
+
+    def groups(self, answers: Answers) -> Groups:
+        return Groups("predicted class", self.names, answers.predicted)
+
+    def followed(self, answers: Answers) -> list[Followed]:
+        predicted = int(answers.predicted[0])
+        return [Followed(predicted, f"is {self.names[predicted]},")]
+
+    def evidence(self, outputs: Tensor, output: int) -> Tensor:
+        """The class's log odds."""
+        others = [number for number in range(self.width) if number != output]
+        return outputs[output] - outputs[others].logsumexp(0)
 
     def _rarer(self, targets: Array) -> int | None:
         return int(2 * np.count_nonzero(targets) <= len(targets)) if self.width == 2 else None

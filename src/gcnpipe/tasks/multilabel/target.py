@@ -14,9 +14,11 @@ from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.leaks import class_leak
+from gcnpipe.tasks.metrics import Metric
 from gcnpipe.tasks.multilabel.calibration import Calibration, logit, sigmoid
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Cells, Leak, plain
 
@@ -25,11 +27,27 @@ if TYPE_CHECKING:
 
 CHECKED_LABELS = 50  # the commonest, for leaks
 CALIBRATION_CELLS = 5_000_000  # nodes times labels
+PRESENTATION = Presentation(
+    sections=("labels", "swaps", "degrees", "embedding", "to_label"),
+    diagnoses=(),
+    noun="label",
+    plural="labels",
+    constant="label frequency",
+    homophily=Metric("labels shared by links"),
+    degree_metric="micro_f1",
+    confusion=ConfusionWords(
+        "Labels found and confused",
+        "The diagonal counts the labels that were found",
+        "true label, missed",
+        "label wrongly given instead",
+    ),
+)
 
 
 class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
     metrics: ClassVar = ("average_precision", "micro_f1", "macro_f1")
     constant_name: ClassVar = "frequency"
+    presentation: ClassVar = PRESENTATION
 
     calibration: Calibration | None = None
 
@@ -164,6 +182,29 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         missed, extra = targets & ~answers.predicted, answers.predicted & ~targets
         swaps = sp.csr_array(missed.T, dtype=np.int64) @ sp.csr_array(extra, dtype=np.int64)
         return swaps.toarray() + np.diag((targets & answers.predicted).sum(0)), self.names
+
+    # Showing
+
+    @property
+    def coverage(self) -> float:
+        assert self.calibration is not None
+        return self.calibration.coverage
+
+    def uncertainty(self, means: Array) -> Array:
+        return 1 - abs(2 * means - 1).mean(1)
+
+    def captions(self, answers: Answers) -> list[str]:
+        cells = self._joined(answers.predicted, answers.values).to_pylist()
+        return [cell or "no label" for cell in cells]
+
+    def groups(self, answers: Answers) -> Groups:
+        return Groups("likeliest label", self.names, answers.values.argmax(1))
+
+    def followed(self, answers: Answers) -> list[Followed]:
+        """Each predicted label, the likeliest first. If there is none, the likeliest."""
+        order = np.argsort(-answers.values[0], kind="stable").tolist()
+        found = [Followed(n, f"has {self.names[n]},") for n in order if answers.predicted[0, n]]
+        return found or [Followed(order[0], f"has no label; likeliest is {self.names[order[0]]},")]
 
     def _odds_against(self, targets: Array) -> Array:
         positives = self.counts(targets)

@@ -14,8 +14,10 @@ from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.conformal import conformal_floor
-from gcnpipe.tasks.metrics import METRICS, format_number
+from gcnpipe.tasks.metrics import METRICS, Metric, format_number
 from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
+from gcnpipe.tasks.quantity.bands import equal_bands
 from gcnpipe.tasks.quantity.scale import Scale
 from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Cells, Leak, Target, plain
 
@@ -24,12 +26,27 @@ if TYPE_CHECKING:
 
 FORMULAS = {"r2": formulas.r2, "rmse": formulas.rmse, "mae": formulas.mae}
 COPY_CORRELATION = 0.999  # of ranks
-BANDS = 8  # of the confusion matrix
+PRESENTATION = Presentation(
+    sections=("fit", "degrees", "embedding", "misses"),
+    diagnoses=(),
+    noun="number",
+    plural="numbers",
+    constant="the mean",
+    homophily=Metric("correlation across links", "number"),
+    degree_metric="mae",
+    confusion=ConfusionWords(
+        "True and predicted, in bands",
+        "Darker cells hold more of their row's nodes",
+        "true number",
+        "predicted number",
+    ),
+)
 
 
 class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
     metrics: ClassVar = tuple(FORMULAS)
     constant_name: ClassVar = "mean"
+    presentation: ClassVar = PRESENTATION
 
     scale: Scale = Scale()
     coverage: float | None = None
@@ -166,17 +183,47 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
 
     def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
         """Over bands that each hold about as many true numbers."""
-        cuts = np.quantile(targets, np.arange(1, BANDS) / BANDS)
-        digits = 2 - int(np.floor(np.log10(np.ptp(cuts) or 1)))  # enough to tell them apart
-        cuts = np.unique(cuts.round(digits))
-        shown = [f"{cut:,.10g}" for cut in cuts]
-        names = [
-            f"under {shown[0]}",
-            *map("{} to {}".format, shown, shown[1:]),
-            f"from {shown[-1]}",
-        ]
+        cuts, names = equal_bands(targets)
         truth, predicted = np.digitize(targets, cuts), np.digitize(answers.predicted, cuts)
         return formulas.confusion(truth, predicted, len(names)), names
+
+    # Showing
+
+    def figures(self, details: dict[str, Any]) -> dict[str, str]:
+        assert self.coverage is not None
+        width = details["mean_interval_width"]
+        return {
+            f"coverage (aim {100 * self.coverage:g}%)": f"{details['coverage']:.1%}",
+            "mean interval width": "unbounded" if width is None else METRICS["mae"].format(width),
+        }
+
+    def format_value(self, value: float) -> str:
+        return format_number(value, self._spread_near(value))
+
+    def captions(self, answers: Answers) -> list[str]:
+        return list(map(self.format_value, answers.predicted))
+
+    def groups(self, answers: Answers) -> Groups:
+        cuts, names = equal_bands(answers.predicted)
+        return Groups("predicted number", names, np.digitize(answers.predicted, cuts), ordered=True)
+
+    def followed(self, answers: Answers) -> list[Followed]:
+        number = Followed(
+            output=0,
+            claim="is predicted",
+            noticeable=0.1 * self._spread_near(answers.predicted[0]),
+            unit="amount",
+            per_unit=1,
+            two_sided=True,
+            legend="How much each adds to the number. Blue raises it, orange lowers it",
+        )
+        return [number]
+
+    def _spread_near(self, number: float) -> float:
+        """One standard deviation of the model's scale, in the label's own unit."""
+        scale = self.scale
+        stretch = 1 if scale.unit is None else np.hypot(scale.unit, number - scale.centre)
+        return float(scale.spread * stretch)
 
 
 def _standard_ranks(numbers: Array) -> Array:
