@@ -33,7 +33,7 @@ class Scale(msgspec.Struct, frozen=True):
             shapes = [cls(centre, unit) for centre, unit in _candidates(sample)]
             shape = min(shapes, key=lambda shape: _distance_from_normal(shape.encode(sample)))
         bent = shape.encode(numbers)
-        figures = bent.mean(), bent.std() or 1, numbers.min(), numbers.max()
+        figures = bent.mean(), bent.std() if np.ptp(bent) else 1, numbers.min(), numbers.max()
         return cls(shape.centre, shape.unit, *map(float, figures))
 
     @property
@@ -49,6 +49,8 @@ class Scale(msgspec.Struct, frozen=True):
         bent = z.astype(np.float64) * self.spread + self.mean
         with np.errstate(over="ignore"):
             numbers = bent if self.unit is None else self.centre + self.unit * np.sinh(bent)
+        for end in self.lowest, self.highest:  # exactly, or an interval could miss every zero
+            numbers[z == self.encode(np.array([end]))] = end
         return np.maximum(numbers, 0) if self.lowest >= 0 < self.highest else numbers
 
     def bounded(self, z: Array) -> Array:
