@@ -40,9 +40,12 @@ class Difference:
 
 def differences(before: Record, after: Record) -> dict[str, Difference]:
     """The change in each metric that both records hold."""
+    if before.task != after.task:
+        raise UserError(
+            f"the two revisions have different tasks: {before.task} and {after.task}. "
+            "Compare with a revision that has the same prepare.task."
+        )
     names = [name for name in before.metrics if name in after.metrics]
-    if not names:
-        raise UserError("the two revisions have different tasks, and so no metric in common.")
     level = 1 - FALSE_ALARMS / len(names)  # Bonferroni's correction
     return {
         name: Difference(

@@ -10,10 +10,12 @@ import msgspec
 from gcnpipe.core import layout
 from gcnpipe.core.errors import some, suggest
 from gcnpipe.core.params import Section, Share
-from gcnpipe.tasks.metrics import METRICS, format_number
+from gcnpipe.tasks.metrics import METRICS
 
 ROUNDING = 1e-5  # metrics are stored to six decimals, and errors to six digits
 ERRORS = {name for name, metric in METRICS.items() if metric.kind == "error"}
+IN_LABELS_UNIT = ERRORS | {f"{name}_interval" for name in ERRORS} | {"mean_interval_width", "label"}
+SPREADS = {"std", "spread"}  # between seeds
 
 
 class GateParams(Section, frozen=True):
@@ -61,7 +63,7 @@ def shortfalls(metrics: Mapping[str, Any], params: GateParams) -> list[str]:
             found.append(f"{name} is {values[name]}, not a number.")
         elif not limit.allows(values[name]):
             side = "below the floor" if limit.kind == "floor" else "above the ceiling"
-            found.append(f"{name} is {format_number(values[name])}, {side} of {limit.bound}.")
+            found.append(f"{name} is {values[name]}, {side} of {limit.bound}.")
     return found
 
 
@@ -110,12 +112,12 @@ def _differences(
     for file, content in fresh.metrics.items():
         old, new = flatten(recorded.metrics[file]), flatten(content)
         for name in new | old:
-            # Figures of single classes and epochs swing widely between two trainings.
+            # Figures of single classes, epochs and seeds swing widely between two trainings.
             path = set(name.split("."))
-            if headlines_only and not path & METRICS.keys():
+            if headlines_only and (path & SPREADS or not path & METRICS.keys()):
                 continue
             a, b = old.get(name, "nothing"), new.get(name, "nothing")
-            if not _are_close(a, b, limit, relative=bool(path & ERRORS)):
+            if not _are_close(a, b, limit, relative=bool(path & IN_LABELS_UNIT)):
                 found.append(f"{file} has {name} {a}, recomputed {b}")
     return found
 

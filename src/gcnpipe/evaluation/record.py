@@ -34,6 +34,7 @@ class Record(msgspec.Struct, frozen=True, tag_field="format", tag=1):
     metrics: dict[str, Estimate]
     balanced_nodes: float | None = None  # as many nodes in classes of equal size tell as much
     sampled: int = SAMPLE  # the most nodes that the jackknife saw
+    task: str = "classification"
 
     @classmethod
     def of(
@@ -58,6 +59,7 @@ class Record(msgspec.Struct, frozen=True, tag_field="format", tag=1):
             metrics=metrics,
             balanced_nodes=round(float(target.effective_nodes("macro_f1", 0, targets)), 1),
             sampled=jackknife_size(targets),
+            task=target.task,
         )
 
 
