@@ -1,6 +1,7 @@
 """Read YAML as DVC does. That is YAML 1.2, while PyYAML follows 1.1 unless it is told otherwise.
 
 In 1.2, `no` and `12:30` are text, `1e-05` is a number, and `010` is ten.
+A date stays text, since here it can only be the name of a class or a column.
 """
 
 import re
@@ -12,8 +13,8 @@ _TAG = "tag:yaml.org,2002:"
 _SCALARS = {  # in the order in which they are tried
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"[-+]?(\d[\d_]*|0o[0-7_]+|0x[\da-fA-F_]+|0b[01_]+)",
-    "float": r"[-+]?(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)([eE][-+]?\d+)?"
+    "int": r"\d[\d_]*|[-+][\d_]+|[-+]?(0o[0-7_]+|0x[\da-fA-F_]+|0b[01_]+)",
+    "float": r"[-+]?(\d[\d_]*(\.[\d_]*)?([eE][-+]?\d+)?|\.[\d_]+([eE][-+]\d+)?)"
     r"|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)",
     "merge": "<<",
 }
@@ -22,16 +23,16 @@ _SCALARS = {  # in the order in which they are tried
 class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own registry)
 
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         """PyYAML would let the second of two equal keys win in silence."""
-        seen = set()
+        node, seen = super().compose_mapping_node(anchor), set()
         for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
-            if key.value in seen:
+            if (key.tag, key.value) in seen:
                 raise yaml.MarkedYAMLError(
                     problem=f"found duplicate key {key.value!r}", problem_mark=key.start_mark
                 )
-            seen.add(key.value)
-        return super().construct_mapping(node, deep)
+            seen.add((key.tag, key.value))
+        return node
 
 
 def _integer(loader: _Loader, node: Any) -> int:
