@@ -9,7 +9,6 @@ from gcnpipe import Graph, NodeClassifier, UserError
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.nn.layers import LAYERS
 from gcnpipe.prediction.predictor import Predictor
-from gcnpipe.tasks.formulas import softmax
 
 QUICK = {"epochs": 25, "runs": 1, "hidden": 16}
 
@@ -48,7 +47,7 @@ def test_it_fits_predicts_and_comes_back_whole(graph, tables, tmp_path):
     fitted.save(tmp_path / "model")
     NodeClassifier.load(tmp_path / "model").save(tmp_path / "model")
     loaded = NodeClassifier.load(tmp_path / "model")
-    assert (loaded.metrics_, loaded.settings) == (fitted.metrics_, QUICK)
+    assert (loaded.metrics_, loaded.get_params()) == (fitted.metrics_, fitted.get_params())
     pd.testing.assert_frame_equal(loaded.predict_table(), fitted.predict_table())
     new = Graph.from_frames(*tables[2:], known=loaded.ids_)
     pd.testing.assert_frame_equal(loaded.predict_table(new), fitted.predict_table(new))
@@ -81,9 +80,8 @@ def test_new_nodes_get_what_a_full_pass_over_the_enlarged_graph_gives(
         features="none", directed=directed, weight_unit=saved.inputs.weight_unit
     )
     whole = normalize(np.r_[graph.edges, new.edges], weights, features, params)
-    full = softmax(saved.ensemble.logits(whole, np.arange(320))).mean(0)[300:]
-    np.testing.assert_allclose(fitted.predict_proba(new), saved.calibration.apply(full), atol=1e-4)
-    np.testing.assert_allclose(saved.classify(new, once=True), fitted.predict_proba(new), atol=1e-5)
+    full = saved.target.answer(saved.model.predict(whole, np.arange(320))).values
+    np.testing.assert_allclose(fitted.predict_proba(new), full[300:], atol=1e-4)
 
 
 def test_a_model_trained_without_weights_reads_none_from_new_edges(graph, tables):
@@ -176,4 +174,4 @@ def test_mistakes_are_named(graph, tables, tmp_path):
 
 def test_numpy_settings_are_saved_and_a_project_opens(graph, tmp_path):
     NodeClassifier(**QUICK | {"hidden": np.int64(8)}).fit(graph).save(tmp_path / "data")
-    assert NodeClassifier.load(tmp_path).settings["hidden"] == 8
+    assert NodeClassifier.load(tmp_path).hidden == 8

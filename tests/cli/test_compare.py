@@ -19,6 +19,8 @@ from gcnpipe.core.params import update_params
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.project import revisions
+from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.task import Task
 
 STAGES = Path(__file__).parents[2] / "stages"
 PIPELINE = """
@@ -74,7 +76,7 @@ def committed(tmp_path_factory):
         git("add", ".")
         git("commit", "-m", "No results yet")
         write_text(layout.PREPARED / "features.npz", "features")
-        write_json(layout.PREPARED / "classes.json", ["a", "b", "c"])
+        Task(Classes(names=["a", "b", "c"])).save(layout.PREPARED)
         write_json(layout.TRAIN_METRICS, {"best_epoch": 1})
         columns = "epoch,train_loss,validation_loss,train_accuracy,validation_accuracy"
         write_text(layout.CURVES, f"{columns}\n1,1,1,1,1\n")

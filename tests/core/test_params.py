@@ -10,7 +10,7 @@ from gcnpipe.evaluation.gate import GateParams
 from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.settings.search.search import TuneParams
-from gcnpipe.tasks.classes.calibration import CalibrateParams
+from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.params import TrainParams
 

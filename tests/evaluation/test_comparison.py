@@ -6,17 +6,21 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.examples import Examples
 from gcnpipe.evaluation import comparison
 from gcnpipe.evaluation.comparison import Difference, differences, verdict
-from gcnpipe.evaluation.record import Record
-from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
-from gcnpipe.tasks.classes.decision import Goal
-from gcnpipe.training.params import TrainParams
+from gcnpipe.evaluation.record import Record, Revision
+from gcnpipe.reports.markdown import markdown
+from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.multilabel.target import MultiLabel
+from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.quantity.target import Quantity
+
+LABELS = MultiLabel(names=list("xyz"))
 
 
-def record(scores, split, select="accuracy"):
-    names = [str(number) for number in range(scores.outputs.shape[2])]
-    goal = Goal.of(split["train"], split["validation"], names, TrainParams(select=select))
-    calibration = Calibration.fit(scores, split["validation"], CalibrateParams(), goal)
-    return Record.of(scores, calibration, split, "validation", data="")
+def record(scores, split, select="loss", target=None):
+    target = target or Classes(names=[str(number) for number in range(scores.outputs.shape[2])])
+    seen = split["train"], split["validation"]
+    target = target.fit(*seen).calibrate(scores, *seen, Objective(select), CalibrateParams())
+    return Record.of(target, scores, split, "validation", data="")
 
 
 @pytest.mark.parametrize(
@@ -85,7 +89,8 @@ def test_the_record_does_not_grow_with_the_graph(simulate):
 def test_a_record_without_the_newer_fields_can_be_compared(simulate):
     new = record(*simulate(shares=(0.97, 0.03)))
     stored = msgspec.to_builtins(new)
-    del stored["balanced_nodes"]
+    for field in "balanced_nodes", "sampled", "task":
+        del stored[field]
     assert differences(msgspec.convert(stored, Record), new) == differences(new, new)
 
 
@@ -95,3 +100,51 @@ def test_any_loss_is_a_regression_unless_one_metric_is_named():
     assert verdict(found, "accuracy") == "better"
     with pytest.raises(UserError, match="Did you mean 'macro_f1'"):
         verdict(found, "macro-f1")
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e12])
+def test_a_lower_error_is_better_in_any_unit(simulate_numbers, unit):
+    good, bad = (
+        record(*simulate_numbers(shape=lambda z: unit * z, noise=noise), target=Quantity())
+        for noise in (0.05, 0.4)
+    )
+    found = differences(bad, good)
+    assert found["rmse"].change < 0 < found["r2"].change
+    assert {name: change.verdict for name, change in found.items()} == dict.fromkeys(
+        ["r2", "rmse", "mae"], "better"
+    )
+    assert verdict(differences(good, bad), "mae") == "worse"
+
+    revisions = Revision("old", {}, {"test": bad}), Revision("new", {}, {"test": good})
+    lines = markdown(*revisions, "test", found, None).splitlines()
+    row = next(line for line in lines if line.startswith("| rmse")).replace(",", "").split("|")
+    shown = found["rmse"].before, found["rmse"].after, found["rmse"].change
+    assert [float(cell) for cell in row[2:5]] == pytest.approx(shown, rel=1e-3, abs=0)
+
+
+@pytest.mark.parametrize("shape", [np.positive, np.exp])
+def test_equal_regressors_seldom_differ(simulate_numbers, shape):
+    def pair(world):
+        runs = (simulate_numbers(shape=shape, noise=0.2, world=world, seed=s) for s in (0, 1))
+        return (record(*run, target=Quantity()) for run in runs)
+
+    assert sum(verdict(differences(*pair(world))) != "within noise" for world in range(40)) <= 2
+
+
+def test_with_several_labels_a_seed_seldom_matters_and_a_weaker_model_does(simulate_labels):
+    def pair(world, **other):
+        runs = (simulate_labels(noise=0.5, world=world, **how) for how in ({}, other))
+        return (record(*run, target=LABELS) for run in runs)
+
+    assert sum(verdict(differences(*pair(w, seed=1))) != "within noise" for w in range(15)) <= 1
+    assert {verdict(differences(*pair(world, skill=1))) for world in range(3)} == {"worse"}
+
+
+def test_different_tasks_are_not_compared(simulate, simulate_labels, simulate_numbers):
+    classes = record(*simulate())
+    for other in (
+        record(*simulate_labels(), target=LABELS),
+        record(*simulate_numbers(), target=Quantity()),
+    ):
+        with pytest.raises(UserError, match=f"different tasks: classification and {other.task}"):
+            differences(classes, other)

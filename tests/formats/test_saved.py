@@ -13,7 +13,7 @@ import pytest
 
 from gcnpipe import Graph, NodeClassifier
 from gcnpipe.data.normalize import Inputs
-from gcnpipe.models.gnn import Ensemble
+from gcnpipe.models.gnn import GNNModel
 
 VERSIONS = sorted(Path(__file__).parent.glob("version-*"))
 pytestmark = pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
@@ -31,5 +31,5 @@ def test_a_saved_classifier_gives_its_old_answers(folder):
 def test_saved_models_of_every_kind_give_their_old_logits(folder):
     inputs = Inputs.load(folder / "classifier/normalized")
     for kind, then in json.loads((folder / "answers.json").read_bytes())["logits"].items():
-        now = Ensemble.load(folder / f"{kind}.safetensors").logits(inputs, np.arange(2))
+        now = GNNModel.load(folder / f"{kind}.safetensors").predict(inputs, np.arange(2)).outputs
         np.testing.assert_allclose(now.ravel(), then, atol=1e-4)

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from source import FILES, PACKAGE, ROOT, files_of, imports, syntax
 
 from gcnpipe.core.params import read_params
 
-ROOT = Path(__file__).resolve().parents[2]
+STEPS = PACKAGE / "steps.py"
 PARAMS = read_params(ROOT / "params.yaml")
 STAGES = {
     name: stage
@@ -22,51 +23,58 @@ STAGES = {
 }
 
 
-@cache
-def syntax(file):
-    """The file's nodes, without what only a type checker sees."""
-    tree = ast.parse(file.read_bytes())
-    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
-    return list(ast.walk(tree))
-
-
-def imports(file):
-    for node in syntax(file):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, f"{file} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def files_of(name):
-    """The repository's files that importing `name` runs, unless they hold only a docstring."""
-    path = ROOT / "src" if name.startswith("gcnpipe") else ROOT
-    for part in name.split("."):
-        path /= part
-        for file in (path / "__init__.py", path.with_suffix(".py")):
-            if file.is_file() and len(syntax(file)[0].body) > 1:
-                yield file
-
-
-def code_of(stage):
-    found, waiting = set(), list(files_of(STAGES[stage]["cmd"].split()[2]))
+def steps_taken(script):
+    """The parts of steps.py that a stage runs: its top, and the functions that it leads to."""
+    parts = syntax(STEPS).body
+    functions = {node.name: node for node in parts if isinstance(node, ast.FunctionDef)}
+    taken, waiting = set(), re.findall(r"\bsteps\.(\w+)", script.read_text("utf-8"))
     while waiting:
-        if (file := waiting.pop()) not in found:
+        if (function := functions.get(waiting.pop())) and function not in taken:
+            taken.add(function)
+            calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
+            waiting += [ast.unparse(call.func) for call in calls]
+    return [*taken, *(node for node in parts if isinstance(node, ast.Import | ast.ImportFrom))]
+
+
+@cache
+def run_time_imports(file):
+    checked = (
+        n
+        for n in syntax(file).body
+        if isinstance(n, ast.If) and ast.unparse(n.test) == "TYPE_CHECKING"
+    )
+    return list(imports(*set(syntax(file).body).difference(checked)))
+
+
+@cache
+def code_of(stage):
+    """The files that a stage may run, unless they hold only a docstring."""
+    found, waiting = set(), files_of(STAGES[stage]["cmd"].split()[2]).copy()
+    script = waiting[-1]
+    while waiting:
+        if (file := waiting.pop()) not in found and len(syntax(file).body) > 1:
             found.add(file)
-            waiting += [other for name in imports(file) for other in files_of(name)]
+            names = imports(*steps_taken(script)) if file == STEPS else run_time_imports(file)
+            waiting += [other for name in names for other in files_of(name)]
     return found
+
+
+def declared_code(stage):
+    return [ROOT / path for path in STAGES[stage]["deps"] if path.startswith(("src/", "stages/"))]
 
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_stage_declares_exactly_its_code(stage):
-    deps = STAGES[stage]["deps"]
-    declared = [ROOT / path for path in deps if path.startswith(("src/", "stages/"))]
-    used = code_of(stage)
+    own, used = declared_code(stage), code_of(stage)
+    declared = own + declared_code("software")
     undeclared = [file for file in used if not any(map(file.is_relative_to, declared))]
     assert not undeclared, f"add to the deps of {stage} in dvc.yaml: {undeclared}"
-    assert not [path for path in declared if not any(file.is_relative_to(path) for file in used)]
-    assert "requirements.lock" in deps
+    if stage == "software":  # it stands for what the others share
+        assert "requirements.lock" in STAGES[stage]["deps"]
+        used = set().union(*map(code_of, STAGES))
+    else:
+        assert "data/software.json" in STAGES[stage]["deps"]
+    assert not [path for path in own if not any(file.is_relative_to(path) for file in used)]
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -97,8 +105,10 @@ def test_every_imported_package_is_required_and_pinned():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     required = {canonicalize_name(r.name): r for r in map(Requirement, project["dependencies"])}
     homes = packages_distributions()
-    for file in [*ROOT.glob("src/**/*.py"), *ROOT.glob("stages/*.py")]:
-        for top in {name.split(".")[0] for name in imports(file)} & homes.keys() - {"gcnpipe"}:
+    for file in FILES:
+        for top in {name.split(".")[0] for name in imports(syntax(file))} & homes.keys() - {
+            "gcnpipe"
+        }:
             assert required.keys() & set(map(canonicalize_name, homes[top])), (file, top)
 
     lock = (ROOT / "requirements.lock").read_text("utf-8")

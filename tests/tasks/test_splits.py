@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.tasks.splits import STRATEGIES, SplitParams, make_split
+from gcnpipe.data.examples import Examples
+from gcnpipe.tasks.splits import STRATEGIES, SplitParams, split_nodes
 
 LABELS = np.random.default_rng(0).integers(-1, 7, 3000)
 OWN = np.random.default_rng(1).integers(-1, 3, (2, 3000))
@@ -14,7 +15,9 @@ seeds = st.integers(0, 2**32 - 1)
 
 def split(labels=LABELS, parts=None, ids=None, **params):
     ids = pa.array(ids or [f"n{i}" for i in range(len(labels))])
-    return make_split(np.asarray(labels), ids, parts, SplitParams.parse(params))
+    examples = Examples(np.arange(len(labels)), np.asarray(labels))
+    examples = examples[examples.targets >= 0]
+    return split_nodes(examples, examples.targets, ids, parts, SplitParams.parse(params))
 
 
 def membership(parts, size=3000):
@@ -43,10 +46,10 @@ def test_the_seed_changes_a_random_split(strategy):
 
 def test_the_sizes_in_common_use():
     classic, per_class = split(), split(strategy="per_class")
-    assert np.bincount(classic["train"].labels).tolist() == [20] * 7
+    assert np.bincount(classic["train"].targets).tolist() == [20] * 7
     assert (len(classic["validation"]), len(classic["test"])) == (500, 1000)
-    assert np.bincount(per_class["train"].labels).tolist() == [20] * 7
-    assert np.bincount(per_class["validation"].labels).tolist() == [30] * 7
+    assert np.bincount(per_class["train"].targets).tolist() == [20] * 7
+    assert np.bincount(per_class["validation"].targets).tolist() == [30] * 7
     assert len(per_class["test"]) == (LABELS >= 0).sum() - 350
 
 

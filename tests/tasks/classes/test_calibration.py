@@ -6,42 +6,47 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.examples import Examples
-from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
+from gcnpipe.tasks.classes.calibration import Calibration, softmax
 from gcnpipe.tasks.classes.decision import Goal
-from gcnpipe.tasks.formulas import average_precision, roc_auc, score, softmax
+from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.formulas import average_precision, roc_auc
+from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.training.params import TrainParams
+from gcnpipe.tasks.target import Answers
+from gcnpipe.tasks.task import load_target, save_target
+
+NAMES = ["usual", "odd", "odder", "oddest"]
 
 
 def fit(scores, validation, coverage=0.9):
-    return Calibration.fit(scores, validation, CalibrateParams(coverage))
+    classes = scores.outputs.shape[2]
+    goal = Goal(list(map(str, range(classes))), "accuracy", None, np.ones(classes))
+    return Calibration.fit(scores, validation, CalibrateParams(coverage), goal)
 
 
-def fit_for(scores, split, threshold=None, **training):
-    names = ["usual", "odd", "odder", "oddest"][: scores.outputs.shape[2]]
-    goal = Goal.of(split["train"], split["validation"], names, TrainParams(**training))
-    params = CalibrateParams.parse({"threshold": threshold})
-    return Calibration.fit(scores, split["validation"], params, goal)
+def fit_for(scores, split, threshold=None, select="accuracy", class_weights="none"):
+    """The calibrated target."""
+    seen = split["train"], split["validation"]
+    target = Classes(names=NAMES[: scores.outputs.shape[2]]).fit(*seen)
+    objective = Objective(select, class_weights == "balanced")
+    return target.calibrate(
+        scores, *seen, objective, CalibrateParams().replace(threshold=threshold)
+    )
 
 
 def judge(calibration, scores, test):
     """Calibration error and coverage."""
-    calibrated = calibration.apply(scores.probabilities(test.nodes))
+    calibrated = calibration.apply(scores.mean(softmax, test.nodes))
     held = calibration.sets(calibrated)[np.arange(len(test)), test.targets]
     return Reliability.of(test.targets, calibrated).error, held.mean()
-
-
-def subset(part, rows):
-    return Examples(part.nodes[rows], part.targets[rows])
 
 
 @pytest.mark.parametrize("scale", [0.1, 1, 6])
 def test_a_timid_or_brash_model_gets_its_true_probabilities_back(simulate, scale):
     scores, split = simulate(nodes=12_000)
-    exact = scores.probabilities()
+    exact = scores.mean(softmax)
     scores.outputs[:] *= scale
-    calibrated = fit(scores, split["validation"]).apply(scores.probabilities())
+    calibrated = fit(scores, split["validation"]).apply(scores.mean(softmax))
     assert abs(calibrated - exact).mean() < 0.01
 
 
@@ -60,8 +65,8 @@ def test_probabilities_sum_to_each_classs_count(simulate, shares, weights):
     scores, split = simulate(nodes=20_000, shares=shares, skill=1.5)
     scores.outputs[:] -= np.log(shares)  # what training with balanced weights learns
     test = split["test"]
-    raw = scores.probabilities(test.nodes)
-    calibrated = fit_for(scores, split, class_weights=weights).apply(raw)
+    raw = scores.mean(softmax, test.nodes)
+    calibrated = fit_for(scores, split, class_weights=weights).decide(raw).values
     np.testing.assert_allclose(calibrated.sum(0), np.bincount(test.targets), rtol=0.15)
     errors = [Reliability.of(test.targets, p).error for p in (calibrated, raw)]
     assert errors[0] < 0.02 < 0.1 < errors[1]
@@ -75,40 +80,39 @@ def test_probabilities_sum_to_each_classs_count(simulate, shares, weights):
 def test_the_decision_is_near_the_best_one_even_from_few_nodes(simulate, select, weights):
     shares, metric = (0.95, 0.05), "accuracy" if select == "accuracy" else "balanced_accuracy"
     scores, split = simulate(nodes=20_000, shares=shares, skill=1.2)
-    test, exact = split["test"], scores.probabilities(split["test"].nodes)
+    test, exact = split["test"], scores.mean(softmax, split["test"].nodes)
     ideal = (exact if select == "accuracy" else exact / shares).argmax(1)
-    best = score(test.targets, ideal, exact, 1)[metric]
+    best = Classes(names=NAMES[:2]).measure(metric, test.targets, Answers(exact, exact, ideal))
     scores.outputs[:] -= np.log(shares) * (weights == "balanced")
     for start in range(0, 2000, 200):
-        few = split | {"validation": subset(split["validation"], slice(start, start + 200))}
-        calibration = fit_for(scores, few, select=select, class_weights=weights)
-        assert (
-            calibration.score(test.targets, scores.probabilities(test.nodes))[metric] > best - 0.03
-        )
+        few = split | {"validation": split["validation"][start : start + 200]}
+        target = fit_for(scores, few, select=select, class_weights=weights)
+        assert target.measure(metric, test.targets, target.answer(scores, test.nodes)) > best - 0.03
 
 
 def test_a_model_that_aimed_at_accuracy_keeps_its_answers(simulate):
     scores, split = simulate(noise=1)
-    calibration, raw = fit_for(scores, split), scores.probabilities()
-    np.testing.assert_array_equal(calibration.decide(calibration.apply(raw)), raw.argmax(1))
+    predicted = fit_for(scores, split).answer(scores).predicted
+    np.testing.assert_array_equal(predicted, scores.mean(softmax).argmax(1))
 
 
 def test_the_positive_class_is_chosen_once(simulate):
     scores, split = simulate(shares=(0.4, 0.6))
-    calibration, test = fit_for(scores, split), split["test"]
-    mostly_positive = subset(test, (test.targets == 0) | (np.arange(len(test)) < 100))
-    labels, raw = mostly_positive.labels, scores.probabilities(mostly_positive.nodes)
-    assert calibration.positive == 0
+    target, test = fit_for(scores, split), split["test"]
+    mostly_positive = test[(test.targets == 0) | (np.arange(len(test)) < 100)]
+    labels, raw = mostly_positive.targets, scores.mean(softmax, mostly_positive.nodes)
+    assert target.positive == 0
     expected = average_precision(labels == 0, raw[:, 0])
-    assert calibration.score(labels, raw)["average_precision"] == pytest.approx(expected, abs=1e-6)
+    assert target.measure("average_precision", labels, target.decide(raw)) == expected
 
 
 def test_a_given_threshold_decides(simulate):
     scores, split = simulate(shares=(0.1, 0.9))
-    calibration = fit_for(scores, split, threshold=0.3)
-    calibrated = calibration.apply(scores.probabilities())
+    calibration = fit_for(scores, split, threshold=0.3).calibration
+    calibrated = calibration.apply(scores.mean(softmax))
     np.testing.assert_array_equal(calibration.decide(calibrated) == 0, calibrated[:, 0] >= 0.3)
-    assert fit_for(*simulate(), {"odd": 0.1}).thresholds == pytest.approx([0.3, 0.1, 0.3, 0.3])
+    named = fit_for(*simulate(), {"odd": 0.1}).calibration
+    assert named.thresholds == pytest.approx([0.3, 0.1, 0.3, 0.3])
 
 
 @pytest.mark.parametrize(
@@ -129,8 +133,8 @@ def test_a_threshold_that_cannot_apply_is_refused(simulate, threshold, said):
 def test_sets_cover_as_promised_even_from_few_nodes(simulate, coverage, nodes):
     scores, split = simulate(nodes=40_000, shares=(0.1,) * 10, skill=1)
     random = np.random.default_rng(0)
-    draws = (subset(split["validation"], random.choice(10_000, nodes)) for _ in range(60))
-    test = subset(split["test"], slice(2000))
+    draws = (split["validation"][random.choice(10_000, nodes)] for _ in range(60))
+    test = split["test"][:2000]
     covered = np.mean([judge(fit(scores, part, coverage), scores, test)[1] for part in draws])
     assert covered == pytest.approx(coverage, abs=0.025)
 
@@ -138,12 +142,10 @@ def test_sets_cover_as_promised_even_from_few_nodes(simulate, coverage, nodes):
 def test_a_balanced_validation_set_serves_a_skewed_graph(simulate):
     shares = (0.7, 0.1, 0.1, 0.1)
     scores, split = simulate(nodes=20_000, shares=shares, skill=1.5)
-    scores.outputs[:] -= np.log(shares) + np.array(
-        [1.5, 0, 0, 0]
-    )  # the large class is the hard one
+    scores.outputs[:] -= np.log(shares) + np.array([1.5, 0, 0, 0])  # the large class is hard
     labels = split["validation"].targets
     rows = np.concatenate([np.flatnonzero(labels == label)[:300] for label in range(4)])
-    balanced, as_it_is = (subset(split["validation"], kept) for kept in (rows, rows[1:]))
+    balanced, as_it_is = (split["validation"][kept] for kept in (rows, rows[1:]))
     assert judge(fit(scores, balanced), scores, split["test"])[1] == pytest.approx(0.9, abs=0.025)
     errors = [judge(fit(scores, part), scores, split["test"])[0] for part in (balanced, as_it_is)]
     assert errors[0] < errors[1] / 2
@@ -152,12 +154,12 @@ def test_a_balanced_validation_set_serves_a_skewed_graph(simulate):
 def test_too_few_nodes_teach_no_certainty(simulate):
     scores, split = simulate()
     validation = split["validation"]
-    right = np.flatnonzero(scores.probabilities(validation.nodes).argmax(1) == validation.targets)
-    calibration = fit(scores, subset(validation, right[:8]))
-    calibrated = calibration.apply(scores.probabilities())
+    right = np.flatnonzero(scores.mean(softmax, validation.nodes).argmax(1) == validation.targets)
+    calibration = fit(scores, validation[right[:8]])
+    calibrated = calibration.apply(scores.mean(softmax))
     assert calibrated.max() < 0.95
     assert calibration.sets(calibrated).all()
-    assert fit(scores, subset(validation, right[:9])).set_threshold > 0
+    assert fit(scores, validation[right[:9]]).set_threshold > 0
 
 
 @given(
@@ -171,7 +173,7 @@ def test_format_1_gives_its_old_answers(tmp_path_factory, temperatures, doubt, t
     folder = tmp_path_factory.mktemp("data")
     stored = {"temperatures": temperatures, "doubt": doubt, "threshold": threshold, "coverage": 0.9}
     (folder / "calibration.json").write_text(json.dumps({"format": 1} | stored))
-    calibration = Calibration.load(folder / "calibration.json")
+    calibration = load_target(folder / "calibration.json", Classes(names=NAMES[:3])).calibration
     calibrated = calibration.apply(raw)
     logits = np.log(np.maximum(raw, np.finfo(np.float32).tiny))
     tempered = softmax(logits / np.array(temperatures)[raw.argmax(1), None])
@@ -184,12 +186,15 @@ def test_format_1_gives_its_old_answers(tmp_path_factory, temperatures, doubt, t
 
 def test_it_loads_as_saved_and_refuses_another_format(simulate, tmp_path):
     scores, split = simulate()
-    calibration, path = fit(scores, split["validation"]), tmp_path / "calibration.json"
-    calibration.save(path)
-    assert Calibration.load(path) == calibration
+    target, path = fit_for(scores, split), tmp_path / "calibration.json"
+    save_target(path, target)
+    assert load_target(path) == target
     path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
-    with pytest.raises(UserError, match="another version"):
-        Calibration.load(path)
+    with pytest.raises(UserError, match="a newer gcnpipe"):
+        load_target(path)
+    path.write_text('{"format": 2}')
+    with pytest.raises(UserError, match="damaged"):
+        load_target(path)
 
 
 @pytest.mark.parametrize("coverage", [0, 1, 90])

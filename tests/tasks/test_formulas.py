@@ -6,6 +6,9 @@ from scipy.special import softmax
 from sklearn import metrics
 
 from gcnpipe.tasks import formulas
+from gcnpipe.tasks.classes import calibration
+from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.target import Answers
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # sklearn's, on absent classes
 
@@ -33,9 +36,9 @@ def test_scores_agree_with_scikit_learn(case):
         ranking = labels == rare, probabilities[:, rare]
         expected["roc_auc"] = metrics.roc_auc_score(*ranking)
         expected["average_precision"] = metrics.average_precision_score(*ranking)
-    assert formulas.score(labels, predicted, probabilities, rare) == pytest.approx(
-        expected, abs=1e-6
-    )
+    target = Classes(names=list("abcdef")[: probabilities.shape[1]], positive=rare)
+    found = target.score(labels, Answers(probabilities, probabilities, predicted))
+    assert found == pytest.approx(expected, abs=1e-6)
 
 
 @given(predictions())
@@ -54,4 +57,4 @@ def test_tables_agree_with_scikit_learn(case):
 
 def test_softmax_survives_huge_logits():
     logits = np.array([[1e4, 0, -1e4], [1, 2, 3]], np.float32)
-    np.testing.assert_allclose(formulas.softmax(logits), softmax(logits, axis=1), rtol=1e-6)
+    np.testing.assert_allclose(calibration.softmax(logits), softmax(logits, axis=1), rtol=1e-6)

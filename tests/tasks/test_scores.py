@@ -4,21 +4,26 @@ import json
 
 import numpy as np
 import pytest
-from gcnpipe.evaluation.metrics import confusion_csv, evaluate
 from scipy.stats import binomtest
 
-from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
-from gcnpipe.tasks.formulas import score
-from gcnpipe.tasks.intervals import interval, wilson_interval
+from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.intervals import wilson_interval
 from gcnpipe.tasks.reliability import Reliability
+from gcnpipe.tasks.scores import confusion_csv, full_scores
+from gcnpipe.tasks.target import Answers
 
 
-def judge(scores, split):
-    calibration = Calibration.fit(scores, split["validation"], CalibrateParams())
-    return evaluate(scores, calibration, split["test"], list("abcd"))
+@pytest.fixture
+def judge(calibrated):
+    def scores_and_counts(scores, split):
+        target, test = calibrated(Classes(names=list("abcd")), scores, split), split["test"]
+        counts, _ = target.confusion(test.targets, target.answer(scores, test.nodes))
+        return full_scores(target, scores, test), counts
+
+    return scores_and_counts
 
 
-def test_the_ensemble_leads_and_single_runs_stand_apart(simulate):
+def test_the_ensemble_leads_and_single_runs_stand_apart(simulate, judge):
     scores, split = simulate(noise=2, runs=4)
     metrics, counts = judge(scores, split)
     test = split["test"]
@@ -31,7 +36,7 @@ def test_the_ensemble_leads_and_single_runs_stand_apart(simulate):
     assert "runs" not in judge(*simulate())[0]
 
 
-def test_confidence_is_judged_after_calibration(simulate):
+def test_confidence_is_judged_after_calibration(simulate, judge):
     scores, split = simulate(nodes=20_000)
     scores.outputs[:] *= 5
     metrics, _ = judge(scores, split)
@@ -43,7 +48,7 @@ def test_confidence_is_judged_after_calibration(simulate):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("scale", [0, 1, 1e6])
 @pytest.mark.parametrize("nodes", [4, 12])
-def test_no_value_is_nan_on_tiny_parts_or_extreme_scores(simulate, nodes, scale):
+def test_no_value_is_nan_on_tiny_parts_or_extreme_scores(simulate, judge, nodes, scale):
     scores, split = simulate(nodes=nodes, runs=2)
     scores.outputs[:] *= scale
     assert "NaN" not in json.dumps(judge(scores, split)[0])
@@ -60,8 +65,10 @@ def test_the_interval_agrees_with_scipy(right, trials):
 def test_an_interval_holds_its_metric_however_rare_the_class(metric, rare):
     labels, random = (np.arange(600) < rare).astype(int), np.random.default_rng(0)
     draws = random.normal(1.5 * labels, size=(400, 600))
-    values = [score(labels, (x > 0.75).astype(int), np.c_[-x, x], 1)[metric] for x in draws]
-    ends = [interval(metric, value, labels) for value in values]
+    target = Classes(names=["common", "rare"], positive=1)
+    answers = [Answers(np.c_[-x, x], np.c_[-x, x], (x > 0.75).astype(int)) for x in draws]
+    values = [target.measure(metric, labels, each) for each in answers]
+    ends = [target.interval(metric, labels, each) for each in answers]
     assert np.mean([e["low"] <= np.mean(values) <= e["high"] for e in ends]) >= 0.93
     assert np.mean([e["high"] - e["low"] for e in ends]) < 1.5 * 3.92 * np.std(values)
 
