@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from gcnpipe.core.yaml_reader import read_yaml
 
-SCALARS = """no yes on Off y N true True TRUE tRue null Null ~ none 1e-05 5e-4 1E3 1.e3 .5 -.5 +.5 1.
-.5e3 .5e+3 +_0 010 -010 09 0o10 0x1F 0b11 1_000 1__0 12:30 1:2:3 .inf -.Inf .nan nan inf 1e 0x 1.2.3 '010' ٣"""
+SCALARS = """no yes on Off y N true True TRUE tRue null Null ~ none 1e-05 5e-4 1E3 1.e3 .5 -.5 +.5
+1. .5e3 .5e+3 +_0 010 -010 09 0o10 0x1F 0b11 1_000 1__0 12:30 1:2:3 .inf -.Inf .nan nan inf 1e 0x
+1.2.3 '010' ٣"""
 pieces = st.lists(st.sampled_from([*"0189+-.e_:", "0x", "0o", "inf"]), min_size=1, max_size=5)
 
 

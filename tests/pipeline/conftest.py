@@ -6,17 +6,24 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from dvc.repo import Repo
+from filelock import FileLock
+from typer.testing import CliRunner
 
+from gcnpipe.cli.main import app
 from gcnpipe.core.params import read_params, update_params
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = """src stages dvc.yaml params.yaml pyproject.toml requirements.lock README.md LICENSE
 .dvc/config .dvc/.gitignore .dvcignore .gitattributes .gitignore"""
+# The first only sums up the code, and the others take checksums.
 ALWAYS_RUN = {"software", "watch@nodes", "watch@edges"}
 
 
@@ -36,6 +43,7 @@ class Project:
             "DVC_SITE_CACHE_DIR": str(self.root.parent / "site-cache"),
             "OMP_NUM_THREADS": "1",
             "PYTHONHASHSEED": "1",
+            "PYTHONDONTWRITEBYTECODE": "",  # or every stage would compile the package anew
         }
         return os.environ | names | emails | fixed | self.environment
 
@@ -48,13 +56,28 @@ class Project:
         assert bool(done.returncode) == fails and "Traceback" not in said, said
         return said
 
+    @contextmanager
+    def entered(self):
+        """Work in the project from this process, which saves starting another."""
+        with chdir(self.root), patch.dict(os.environ, self.env()):
+            yield
+
+    def gcnpipe(self, *arguments, fails=False):
+        """What the command printed. A `UserError` is raised."""
+        with self.entered():
+            done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert bool(done.exit_code) == fails, done.output
+        return done.output
+
     def repro(self, *arguments):
         """The stages that really ran."""
         said = self.run("dvc", "repro", *arguments)
         return set(re.findall("Running stage '(.+)'", said)) - ALWAYS_RUN
 
     def stale(self):
-        return set(json.loads(self.run("dvc", "status", "--json"))) - ALWAYS_RUN
+        """The stages that `dvc status` lists."""
+        with self.entered(), Repo() as repository:
+            return set(repository.status()) - ALWAYS_RUN
 
     def commit(self):
         self.run("git", "add", "--all")
@@ -94,7 +117,19 @@ def write_graph(folder):
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("built") / "repository")
+    """Whichever worker needs it first builds it for all."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built"
+    project = Project(folder / "repository")
+    with FileLock(folder / "lock"):
+        if not (folder / "done").exists():
+            shutil.rmtree(project.root, ignore_errors=True)
+            build(project)
+            (folder / "done").touch()
+    return project
+
+
+def build(project):
     for name in filter(lambda name: (ROOT / name).exists(), SOURCES.split()):
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         if (ROOT / name).is_dir():  # another worker may be writing .pyc files there
@@ -115,11 +150,11 @@ def built(tmp_path_factory):
     project.run("git", "init", "--initial-branch", "main")
     project.repro()
     project.commit()
-    return project
 
 
 @pytest.fixture
 def project(built, tmp_path):
+    """A copy to run commands in. `built` itself is only read."""
     return Project(shutil.copytree(built.root, tmp_path / "repository"))
 
 

@@ -5,9 +5,18 @@ import shutil
 import sys
 from dataclasses import replace
 
+import pytest
+
 from gcnpipe.core.params import read_params
+from gcnpipe.project import recompute
 
 OWN_FILES = ("--nodes", "nodes.csv", "--edges", "edges.csv", "--label", "kind", "--split", "part")
+
+
+@pytest.fixture
+def recomputed(built, monkeypatch):
+    """Spare the gate its run. The next test shows that it would come out as `built` did."""
+    monkeypatch.setattr(recompute, "recompute", lambda root: recompute.read_run(built.root))
 
 
 def test_the_gate_passes_in_a_fresh_clone_and_changes_nothing(project):
@@ -21,27 +30,26 @@ def test_the_gate_passes_in_a_fresh_clone_and_changes_nothing(project):
 
 def test_the_gate_fails_for_a_weak_model_and_its_stale_metrics(project):
     project.set(train={"epochs": 1, "lr": 1e-6})
-    said = project.run("gcnpipe", "gate", fails=True)
+    said = project.gcnpipe("gate", fails=True)
     assert "below the floor of 0.7" in said
     assert "stale. Changed since dvc.lock: the train params of stage train." in said
 
 
-def test_the_gate_fails_for_a_small_forgery_that_dvc_accepts(project):
+def test_the_gate_fails_for_a_small_forgery_that_dvc_accepts(project, recomputed):
     forged = project.metrics() | {"macro_f1": project.metrics()["macro_f1"] + 0.005}
     (project / "metrics/test.json").write_text(json.dumps(forged))
     project.run("dvc", "commit", "--force")
     assert project.stale() == set()
-    assert "not the ones that the pipeline writes" in project.run("gcnpipe", "gate", fails=True)
+    assert "not the ones that the pipeline writes" in project.gcnpipe("gate", fails=True)
 
 
-def test_the_gate_allows_a_small_difference_after_training_elsewhere(project):
-    # Another CPU is played by code that behaves differently there.
-    rounding = "    params = params.replace(lr=params.lr * float(os.environ.get('CPU', 1)))\n"
-    project.edit("stages/train.py", "    inputs = ", f"{rounding}    inputs = ")
-    project.edit("stages/train.py", "from gcnpipe", "import os\nfrom gcnpipe")
+def test_the_gate_allows_a_small_difference_after_training_elsewhere(project, recomputed):
+    # Another CPU is played by a slightly different rate, of which dvc.lock keeps no trace.
+    project.set(train={"lr": 0.01002})
     project.repro("evaluate")
-    project.environment["CPU"] = "1.002"
-    assert "within tolerance" in project.run("gcnpipe", "gate")
+    project.run("git", "checkout", "params.yaml")
+    project.run("dvc", "commit", "--force")
+    assert "within tolerance" in project.gcnpipe("gate")
 
 
 def test_an_installed_wheel_gives_the_same_metrics_until_an_upgrade(built, elsewhere, tmp_path):
@@ -50,8 +58,7 @@ def test_an_installed_wheel_gives_the_same_metrics_until_an_upgrade(built, elsew
     elsewhere.run(*pip, "--no-build-isolation", "--target", site, f"git+{built.root.as_uri()}")
     elsewhere.environment["PYTHONPATH"] = str(site)
     shutil.copytree(built / "input", elsewhere / "input")
-    files = ("--nodes", "input/nodes.csv", "--edges", "input/edges.csv")
-    elsewhere.run("gcnpipe", "init", ".", *files, *OWN_FILES[4:])
+    elsewhere.run("gcnpipe", "init", ".")
     shutil.copy(built / "params.yaml", elsewhere / "params.yaml")
     elsewhere.repro("evaluate")
     assert elsewhere.metrics() == built.metrics()
@@ -77,7 +84,7 @@ def test_a_project_in_a_repository_follows_files_inside_and_outside_it(elsewhere
     outer.run("git", "init")
     elsewhere.root = elsewhere.root.rename(outer / "ml")
     edges = (elsewhere / "edges.csv").rename(tmp_path / "my edges.csv")
-    elsewhere.run("gcnpipe", "init", ".", *OWN_FILES[:3], edges, *OWN_FILES[4:])
+    elsewhere.gcnpipe("init", ".", *OWN_FILES[:3], edges, *OWN_FILES[4:])
     elsewhere.repro("prepare")
     elsewhere.commit()
     assert not outer.run("git", "ls-files", "ml/nodes.csv", "ml/data")

@@ -3,12 +3,17 @@
 import csv
 import json
 import re
+import shlex
 import shutil
-import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+
+from gcnpipe import Graph, NodeRegressor
+from gcnpipe.core.params import read_params
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,7 +54,7 @@ def test_the_walkthrough_which_begins_with_the_readmes_commands(clone):
     assert "new_predictions" not in project.run("git", "status", "--porcelain", "-uall")
 
     project.set(tune={"trials": 2, "redraws": 0})
-    assert "model.kind: mlp -> gcn" in project.run("gcnpipe", "tune")
+    assert "model.kind: mlp -> gcn" in project.gcnpipe("tune")
 
     nodes = clone / "examples/fraud/new_accounts.csv"
     before = nodes.read_bytes()
@@ -73,11 +78,67 @@ def test_the_readmes_make_targets_exist(elsewhere):
         assert ".venv/bin/" in elsewhere.run(make, "--dry-run", "-C", ROOT, target)
 
 
-def test_the_python_examples(clone):
+def test_the_python_examples(clone, capsys):
     program = "\n".join(blocks("README.md", "python") + blocks("docs/predictions.md", "python"))
-    said = clone.run(sys.executable, "-c", program)
+    with clone.entered():
+        exec(program, {})
+    said = capsys.readouterr().out
     assert float(said.split()[0]) > 0.8
     assert "['no' 'yes']" in said
+
+
+def test_the_python_examples_of_each_task(clone):
+    with clone.entered():
+        exec("\n".join(blocks("docs/tasks.md", "python")), names := {})
+    assert names["regressor"].metrics_["r2"] > 0.7
+    assert names["classifier"].metrics_["average_precision"] > 0.8
+
+
+def made_by(clone, block):
+    """The project that the `gcnpipe init` at the top of this block makes."""
+    _, *arguments = shlex.split(block.replace("\\\n", "").splitlines()[0])
+    clone.gcnpipe(*arguments)
+    return replace(clone, root=(clone / arguments[1]).resolve())
+
+
+def test_init_recognises_the_example_with_several_labels(clone):
+    params = read_params(made_by(clone, blocks("docs/tasks.md", "sh")[1]) / "params.yaml")
+    assert params["prepare"]["task"] == "multilabel"
+    assert list(params["gate"]["at_least"]) == ["average_precision"]
+
+
+def test_a_regression_project_goes_through_every_command_and_agrees_with_python(clone):
+    project = made_by(clone, blocks("docs/tasks.md", "sh")[0])
+    project.set(train={"runs": 2, "epochs": 80})
+    project.repro()
+    project.commit()
+    assert "RMSE" in (project / "data/report.html").read_text("utf-8")
+
+    flats, pairs = (pd.read_csv(clone / f"examples/flats/{n}.csv") for n in ("flats", "neighbours"))
+    graph = Graph.from_frames(flats, pairs, label="rent")
+    fitted = NodeRegressor(runs=2, epochs=80).fit(graph)
+    written = pd.read_csv(project / "data/predictions.csv")
+    pd.testing.assert_frame_equal(written, fitted.predict_table(), rtol=1e-5)
+    assert project.metrics()["rmse"] == pytest.approx(fitted.metrics_["rmse"], rel=1e-4)
+
+    late = flats[:2].drop(columns="rent").assign(flat=["N1", "N2"])
+    late.to_csv(project / "late.csv", index=False)
+    project.gcnpipe("predict", "--nodes", "late.csv")
+    expected = fitted.predict(Graph.from_frames(late, known=fitted.ids_))
+    new = pd.read_csv(project / "data/new_predictions.csv")
+    np.testing.assert_allclose(new["predicted"], expected, rtol=1e-5)
+    assert "area" in project.gcnpipe("explain", "F003")
+
+    project.set(train={"epochs": 1})
+    project.repro("evaluate")
+    assert "## Worse than" in project.gcnpipe("compare", "HEAD", "--fail-if-worse", fails=True)
+    said = project.gcnpipe("gate", fails=True)
+    assert said.count("gate failed") == 1 and re.search("rmse is .*, above the ceiling", said)
+    plots = json.loads(project.run("dvc", "plots", "diff", "--json"))
+    assert not plots.get("errors")
+    for name, field in ("curves.csv", "validation_r2"), ("Loss", "validation_loss"):
+        [drawn] = next(items for key, items in plots["data"].items() if key.endswith(name))
+        assert len(drawn["revisions"]) == 2 and field in json.dumps(drawn)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

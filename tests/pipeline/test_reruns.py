@@ -15,38 +15,74 @@ def test_a_finished_pipeline_reruns_nothing_and_leaves_git_clean(project):
     assert not project.run("git", "ls-files", "data")
 
 
-def test_evaluate_does_not_wait_for_the_slow_stages(built):
-    graph = built.run("dvc", "dag", "--dot", "evaluate")
+def test_evaluate_does_not_wait_for_the_slow_stages(project):
+    graph = project.run("dvc", "dag", "--dot", "evaluate")
     assert "calibrate" in graph
     assert not [name for name in ("visualize", "baselines", "report", "predict") if name in graph]
 
 
 @pytest.mark.parametrize(
-    ("change", "readers", "reruns"),
+    ("change", "readers", "reruns", "then_stale"),
     [
-        ({"data": {"sha256": "a" * 64}}, {"download", "prepare"}, {"download", "prepare"}),
+        ({"data": {"sha256": "a" * 64}}, {"download", "prepare"}, {"download", "prepare"}, set()),
         (
             {"prepare": {"columns": {"z": "ignore"}}},
             {"prepare"},
-            {"prepare", "normalize", *TRAIN_ONWARD},
+            {"prepare", "normalize"},
+            {"train"},
         ),
-        ({"normalize": {"adjacency": "random_walk"}}, {"normalize"}, {"normalize", *TRAIN_ONWARD}),
-        ({"split": {"strategy": "fractions"}}, {"split"}, {"split", *TRAIN_ONWARD}),
-        ({"model": {"hidden": 5}}, {"train"}, TRAIN_ONWARD),
-        ({"train": {"seed": 1}}, {"train", "calibrate", "baselines"}, TRAIN_ONWARD),
-        ({"calibrate": {"coverage": 0.6}}, {"calibrate", "baselines"}, {"calibrate", "evaluate"}),
-        ({"gate": {"min_accuracy": 0.1}}, set(), set()),
+        ({"normalize": {"adjacency": "random_walk"}}, {"normalize"}, {"normalize"}, {"train"}),
+        ({"split": {"strategy": "fractions"}}, {"split"}, {"split"}, {"train", "calibrate"}),
     ],
     ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
 )
-def test_a_section_reruns_its_stages_and_changing_back_none(project, change, readers, reruns):
+def test_an_early_section_reruns_its_stages_and_changing_back_none(
+    project, change, readers, reruns, then_stale
+):
     before = project.lock()
     project.set(**change)
-    assert project.stale() == (readers and readers | {"report"})  # the report lists the params
-    assert project.repro("evaluate") == reruns
+    assert project.stale() == readers | {"report"}  # the report lists the params
+    assert project.repro("normalize") == reruns
+    assert project.stale() & {"train", "calibrate"} == then_stale
     project.run("git", "checkout", "params.yaml")
     assert project.repro() == set()
     assert project.lock() == before
+
+
+def test_a_later_section_reruns_its_stages_and_changing_back_none(project):
+    before = project.lock()
+    for change, readers in [
+        ({"gate": {"min_accuracy": 0.1}}, set()),
+        ({"model": {"hidden": 5}}, {"train", "report"}),
+        ({"train": {"seed": 1}}, {"train", "calibrate", "baselines", "report"}),
+        ({"calibrate": {"coverage": 0.6}}, {"calibrate", "baselines", "report"}),
+    ]:
+        project.run("git", "checkout", "params.yaml")
+        project.set(**change)
+        assert project.stale() == readers
+    assert project.repro("evaluate") == {"calibrate", "evaluate"}
+    project.run("git", "checkout", "params.yaml")
+    assert project.repro() == set()
+    assert project.lock() == before
+
+
+def test_a_new_split_seed_does_not_rerun_normalize(project):
+    parts = []
+    for seed in 1, 2:
+        project.set(split={"strategy": "fractions", "seed": seed})
+        assert project.repro("normalize") == {"split"}
+        parts.append((project / "data/split/train.npz").read_bytes())
+    assert parts[0] != parts[1] and "train" in project.stale()
+
+
+def test_an_edit_reruns_only_the_stages_that_run_that_code(project):
+    project.edit("src/gcnpipe/nn/layers.py", "import", "import ")
+    assert project.repro("normalize") == set()
+    assert "train" in project.stale() and "evaluate" not in project.stale()
+
+    project.edit("src/gcnpipe/tasks/splits.py", "import", "import ")  # all stages share this
+    project.repro("software")
+    assert project.stale() >= {"prepare", "split", "normalize", *TRAIN_ONWARD}
 
 
 def test_forced_runs_give_the_same_bytes_under_any_hash_seed(project):
@@ -66,18 +102,22 @@ def test_test_labels_reach_neither_model_nor_calibration_nor_predictions(project
     assert {"prepare", "split"} == project.repro("split")
     assert "train" not in project.stale()
 
-    assert project.repro("--force", "evaluate", "predict") >= TRAIN_ONWARD
+    stages = "normalize", "train", "calibrate", "evaluate", "predict"
+    assert project.repro("--force", "--single-item", *stages) == set(stages)
     for name in ("model.safetensors", "calibration.json", "predictions.csv", "embeddings.parquet"):
         assert (project / "data" / name).read_bytes() == (built / "data" / name).read_bytes()
     assert project.metrics()["accuracy"] < 0.3 < 0.7 < built.metrics()["accuracy"]
 
 
 def test_diffs_work_between_branches_of_a_clone_with_no_remote(project):
+    before = project.lock()
     project.run("git", "switch", "--create", "short")
     project.set(train={"epochs": 1})
-    project.repro("evaluate")
+    assert project.repro("evaluate") == TRAIN_ONWARD
     project.commit()
     weak = project.metrics()["accuracy"]
+    project.run("git", "checkout", "main", "params.yaml")
+    assert project.repro() == set() and project.lock() == before  # from the run cache
     project.run("git", "clone", "--branch", "main", ".", "../clone")
     project.root = project.root.parent / "clone"
 
@@ -85,18 +125,18 @@ def test_diffs_work_between_branches_of_a_clone_with_no_remote(project):
     assert diff["metrics/test.json"]["accuracy"]["new"] == weak < project.metrics()["accuracy"]
     plots = json.loads(project.run("dvc", "plots", "diff", "main", "origin/short", "--json"))
     assert not plots.get("errors")
-    for name in ("Loss", "Accuracy", "confusion.csv", "curves.png"):
+    for name in ("Loss", "curves.csv", "confusion.csv", "curves.png"):
         drawn = next(items for key, items in plots["data"].items() if key.endswith(name))
         assert {rev for item in drawn for rev in item["revisions"]} == {"main", "origin/short"}
 
 
 def test_a_temporary_experiment_runs_its_own_code(project):
     project.environment["PYTHONPATH"] = str(project / "src")  # as an editable install points here
-    marker = "import sys; print('imported from', __file__, file=sys.stderr)\nclass CalibrateParams"
+    marker = "import sys; print('imported from', __file__, file=sys.stderr)\nclass DataParams"
     project.run("git", "rm", "-r", "--cached", "input")  # the data need not be in git
     project.run("git", "commit", "--message", "Untrack the data")
-    project.edit("src/gcnpipe/evaluation/calibration.py", "class CalibrateParams", marker)
-    said = project.run("dvc", "exp", "run", "--temp", "calibrate")
+    project.edit("src/gcnpipe/inputs/sources/params.py", "class DataParams", marker)
+    said = project.run("dvc", "exp", "run", "--temp", "prepare")
     assert f"imported from {project / '.dvc/tmp/exps'}" in said
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from gcnpipe.cli.main import app
 from gcnpipe.core import layout
 from gcnpipe.core.files import write_text
 from gcnpipe.inputs.sources.own import checksums, record
-from gcnpipe.models.gnn import Ensemble
+from gcnpipe.models.gnn import GNNModel
 from gcnpipe.project.trained import one_run
 
 COMMANDS = ["predict --nodes late.csv", "explain n7"]
@@ -53,6 +54,14 @@ def test_a_model_needs_neither_git_nor_dvc_and_says_when_its_data_is_old(inside,
     assert "Note:" not in gcnpipe(COMMANDS[0])
 
 
+def test_python_warns_of_old_data_too(project):
+    with warnings.catch_warnings(action="error"):
+        NodeClassifier.load(project.root)
+    reverse_rows(project / "input/nodes.csv")
+    with pytest.warns(UserWarning, match=r"input/nodes\.csv changed since the model was trained"):
+        NodeClassifier.load(project / "data")
+
+
 def test_parts_of_two_runs_are_refused(inside):
     reverse_rows(Path("input/nodes.csv"))
     inside.repro("prepare")
@@ -82,7 +91,7 @@ def test_a_loaded_project_fits_again_as_it_was_trained(inside):
     assert (loaded.split["strategy"], loaded.coverage) == ("given", 0.9)
     tables = (pd.read_csv(f"input/{name}.csv") for name in ("nodes", "edges"))
     loaded.fit(Graph.from_frames(*tables, label="kind", split="part"))
-    np.testing.assert_allclose(loaded.predict_proba(), before, atol=1e-3)
+    np.testing.assert_allclose(loaded.predict_proba(), before, atol=1e-5)
 
 
 def test_a_save_on_a_full_disk_leaves_the_old_model(inside, tmp_path, monkeypatch):
@@ -97,7 +106,7 @@ def test_a_save_on_a_full_disk_leaves_the_old_model(inside, tmp_path, monkeypatc
 
     model.coverage = model.threshold = 0.5
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(Ensemble, "save", full)
+        patch.setattr(GNNModel, "save", full)
         model.save(folder)
     assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before
     model.save(folder)

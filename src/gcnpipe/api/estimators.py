@@ -23,6 +23,7 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.inputs.id_index import row_numbers
 from gcnpipe.prediction.output import answer_table, known_tables
 from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.project.edits import old_data_notes
 from gcnpipe.project.findings import findings
 from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
 from gcnpipe.tasks.named import NamedTarget
@@ -127,6 +128,7 @@ class NodeEstimator(Configurable):
         """Open what `save` wrote, or a project that has run, or its data/ folder."""
         folder = Path(folder)
         if not (folder / _MARK).exists() and (root := project_of(folder)):
+            warn(old_data_notes(root))
             return cls._from_project(root)
         if (folder / layout.MODEL).exists():
             folder /= layout.DATA
