@@ -1,14 +1,20 @@
 import numpy as np
 import pytest
 
+from gcnpipe import steps
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation import review
 from gcnpipe.nn.params import ModelParams
+from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.formulas import accuracy
-from gcnpipe.training import fit as ensemble
+from gcnpipe.tasks.problem import Problem
+from gcnpipe.tasks.quantity.target import Quantity
+from gcnpipe.tasks.task import read_labels
 from gcnpipe.training.params import TrainParams
+
+TWO = Classes(names=["a", "b"])
 
 
 def adjacency_of(edges, size, directed=False):
@@ -24,7 +30,8 @@ def sure_of(labels, sureness=9.0):
 @pytest.mark.parametrize("seed", range(10, 13))
 @pytest.mark.parametrize("memorised", [False, True])
 def test_most_of_the_first_suspects_on_cora_are_flipped_labels(cora, memorised, seed):
-    rng, labels = np.random.default_rng(seed), cora.labels.copy()
+    labelled, rng = read_labels(cora), np.random.default_rng(seed)
+    target, labels = labelled.target, labelled.examples.targets.copy()
     flipped = rng.choice(len(cora), len(cora) // 10, replace=False)
     labels[flipped] = (labels[flipped] + rng.integers(1, 7, len(flipped))) % 7
     parts = np.split(rng.permutation(len(cora)), [len(cora) * 3 // 5, len(cora) * 4 // 5])
@@ -34,13 +41,17 @@ def test_most_of_the_first_suspects_on_cora_are_flipped_labels(cora, memorised, 
     if memorised:  # nothing holds it back, and it keeps the epoch that best fits its own labels
         model = ModelParams(dropout=0, input_dropout=0, node_dropout=0)
         params = TrainParams(epochs=200, lr=0.03, weight_decay=0, consistency=0)
-        scores = ensemble.train(inputs, train, train, cora.classes, model, params).scores
-        assert accuracy(train.targets, scores.probabilities(train.nodes)) > 0.98
+        scores = steps.train(
+            Problem(inputs, train, train, target), model, params
+        ).trained.predictions
+        assert accuracy(train.targets, target.answer(scores, train.nodes).predicted) > 0.98
     else:
         defaults = ModelParams(), TrainParams(epochs=200)
-        scores = ensemble.train(inputs, train, validation, cora.classes, *defaults).scores
+        scores = steps.train(
+            Problem(inputs, train, validation, target), *defaults
+        ).trained.predictions
 
-    suspects = review.find_suspects(inputs.adjacency.matrix, scores, train, validation, 50)
+    suspects = review.find_suspects(inputs.adjacency.matrix, target, scores, train, validation, 50)
     found = np.isin([suspect.node for suspect in suspects], flipped).sum()
     print(f"{found} of the first 50 suspects are flipped")
     assert found >= 35
@@ -56,7 +67,10 @@ def test_a_label_has_no_say_in_the_vote_on_itself():
     adjacency, first = adjacency_of([(0, 1), (0, 2), (1, 2), (2, 3)], 4), np.array([0])
     links, scores = review.neighbours(adjacency, first), sure_of([0, 1, 1, 0])
     votes = [
-        review.Vote(adjacency, scores, Examples(first, first + c)).on(first, links) for c in (0, 1)
+        review.Vote(adjacency, scores.mean(TWO.activate), Examples(first, first + c)).on(
+            first, links
+        )
+        for c in (0, 1)
     ]
     np.testing.assert_allclose(*votes, atol=1e-6)
 
@@ -70,7 +84,7 @@ def test_neighbours_expose_a_memorised_label(monkeypatch, at_once):
     adjacency = adjacency_of(np.c_[nodes, (nodes + 2) % 60], 60)
     labels[20] = 1
     train, validation = (Examples(part, labels[part]) for part in np.split(nodes, 2))
-    [suspect] = review.find_suspects(adjacency, sure_of(labels), train, validation, 50)
+    [suspect] = review.find_suspects(adjacency, TWO, sure_of(labels), train, validation, 50)
     assert (suspect.node, suspect.label, suspect.likelier) == (20, 1, 0)
     assert suspect.model_support > 0.99 > 0.01 > suspect.neighbour_support
 
@@ -81,7 +95,7 @@ def test_neighbours_are_ignored_where_linked_nodes_differ():
     scores = sure_of(labels)
     labels[0] = 1
     train, validation = (Examples(part, labels[part]) for part in np.array_split(nodes, 2))
-    [suspect] = review.find_suspects(adjacency, scores, train, validation, 50)
+    [suspect] = review.find_suspects(adjacency, TWO, scores, train, validation, 50)
     assert (suspect.node, suspect.neighbour_support) == (0, None)
 
 
@@ -90,5 +104,17 @@ def test_uncertain_hubs_are_worth_most_and_their_neighbours_can_wait():
     logits = np.zeros((1, 10, 2), np.float32)
     logits[0, 4:9, 0] = 9  # the larger star is certain
     scores = Predictions(logits, logits[0])
-    assert review.worth_labelling(adjacency, scores, np.arange(10), 3).tolist() == [0, 9, 4]
-    assert review.worth_labelling(adjacency, scores, np.arange(0), 3).size == 0
+    assert review.worth_labelling(adjacency, TWO, scores, np.arange(10), 3).tolist() == [0, 9, 4]
+    assert review.worth_labelling(adjacency, TWO, scores, np.arange(0), 3).size == 0
+
+
+def test_with_a_heavy_tail_a_miss_is_judged_by_its_ratio():
+    numbers = np.exp(np.random.default_rng(0).normal(5, 2, 400))
+    train = Examples(np.arange(400), numbers.copy())
+    target = Quantity().fit(train, train)
+    outputs = target.encode(numbers)
+    middling, largest = numbers.argsort()[[200, -1]]
+    train.targets[middling] *= 10
+    train.targets[largest] *= 2  # by far the larger difference
+    worst = review.largest_misses(target, Predictions.of_one_run(outputs), train, 2)
+    assert worst.nodes.tolist() == [middling, largest]

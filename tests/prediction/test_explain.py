@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from gcnpipe import Graph, NodeClassifier
+from gcnpipe import Graph, NodeClassifier, NodeRegressor
 from gcnpipe.nn.batch import Batch
 from gcnpipe.nn.layers import LAYERS
 from gcnpipe.prediction.explain import explain, without_feature, without_link
@@ -11,8 +11,8 @@ from gcnpipe.prediction.predictor import Predictor
 MARK = 5
 
 
-def trained(graph, folder, **settings):
-    NodeClassifier(runs=1, **settings).fit(graph).save(folder)
+def trained(graph, folder, estimator=NodeClassifier, **settings):
+    estimator(runs=1, **settings).fit(graph).save(folder)
     return Predictor.load(folder)
 
 
@@ -46,11 +46,11 @@ def test_it_finds_a_planted_cause(planted, kind, tmp_path):
         "layers": 1,
     }
     predictor = trained(graph, tmp_path, features="none", epochs=80, lr=0.05, **settings)
-    found = [explain(predictor, int(node)) for node in nodes]
+    found = [explain(predictor, int(node))[0] for node in nodes]
     if kind == "mlp":
         assert not any(explanation.neighbours for explanation in found)
         return
-    right = [(e, cause) for e, cause in zip(found, causes, strict=True) if e.predicted == 1]
+    right = [(e, cause) for e, cause in zip(found, causes, strict=True) if e.followed.output == 1]
     assert len(right) >= 6
     assert np.mean([e.neighbours[0].number == cause for e, cause in right]) >= 0.9
     assert np.mean([e.features[0].number == MARK for e, _ in right]) >= 0.9
@@ -63,7 +63,7 @@ def test_on_cora_what_it_ranks_first_matters_more_than_a_random_pick(cora, tmp_p
     rng, losses = np.random.default_rng(0), []
     degrees = np.diff(predictor.inputs.adjacency.matrix.indptr) - 1
     for node in rng.choice(np.flatnonzero(degrees >= 4), 15, replace=False).tolist():
-        found = explain(predictor, node)
+        [found] = explain(predictor, node)
         batch = Batch.around(predictor.inputs, np.array([node]), 2)
         present = batch.features.pattern.columns.unique().numpy()
         links = np.setdiff1d(predictor.inputs.adjacency.matrix[[node]].indices, node)
@@ -75,7 +75,36 @@ def test_on_cora_what_it_ranks_first_matters_more_than_a_random_pick(cora, tmp_p
             without_feature(predictor, batch, f)
             for f in (found.features[0].number, rng.choice(present))
         ]
-        losses.append([found.probability - p[found.predicted] for p in outcomes])
+        losses.append([found.value - p[found.followed.output] for p in outcomes])
     first_link, random_link, first_word, random_word = np.mean(losses, 0)
     assert first_link > max(3 * random_link, 0.02)
     assert first_word > max(3 * random_word, 0.02)
+
+
+def ring(labels, features):
+    nodes = np.arange(len(labels))
+    links = sp.csr_array((np.ones(len(nodes)), (nodes, np.roll(nodes, 1))))
+    return Graph.from_matrices(links, features.astype(np.float32), labels)
+
+
+QUICK = {"kind": "sage", "features": "none", "epochs": 80, "lr": 0.05, "input_dropout": 0}
+
+
+def test_a_number_is_explained_in_its_own_unit_and_a_fall_counts_as_a_cause(tmp_path):
+    words = np.random.default_rng(0).random((400, 8)) < 0.3
+    rents = 9e6 - 5e6 * words[:, 2] + 1e6 * words[:, 6]
+    predictor = trained(ring(rents, words), tmp_path, NodeRegressor, **QUICK)
+    [found] = explain(predictor, int(np.flatnonzero(words[:, 2] & words[:, 6])[0]))
+    assert found.value == pytest.approx(5e6, rel=0.2)
+    assert [cause.number for cause in found.features[:2]] == [2, 6]
+    assert found.value - found.features[0].without == pytest.approx(-5e6, rel=0.3)
+
+
+def test_each_predicted_label_gets_its_own_cause_and_without_any_the_likeliest_does(tmp_path):
+    words = np.random.default_rng(0).random((400, 8)) < 0.3
+    predictor = trained(ring(words[:, :3].astype(int), words), tmp_path, **QUICK)
+    two, none = ((words[:, :3] == row).all(1).argmax() for row in ([1, 0, 1], [0, 0, 0]))
+    causes = {e.followed.output: e.features[0].number for e in explain(predictor, int(two))}
+    assert causes == {0: 0, 2: 2}
+    [found] = explain(predictor, int(none))
+    assert found.followed.claim.startswith("has no label")

@@ -1,81 +1,113 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-from gcnpipe.evaluation.metrics import evaluate
 
+from gcnpipe import steps
 from gcnpipe.data.examples import PART_NAMES, Examples
-from gcnpipe.data.graph import UNLABELLED, Graph
+from gcnpipe.data.graph import Graph
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.features.prepare import Prepared
 from gcnpipe.features.summary import summarize
 from gcnpipe.reports.embedding import MAX_POINTS, EmbeddingMap
 from gcnpipe.reports.results import Results
-from gcnpipe.tasks.classes.calibration import CalibrateParams, Calibration
-from gcnpipe.tasks.classes.decision import Goal
-from gcnpipe.tasks.formulas import softmax
-from gcnpipe.training.params import TrainParams
+from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.labelled import Labelled
+from gcnpipe.tasks.multilabel.target import MultiLabel
+from gcnpipe.tasks.params import CalibrateParams, Objective
+from gcnpipe.tasks.quantity.target import Quantity
+
+
+def results_of(target, labels, outputs, select, node_id, stride=13):
+    """What a run would leave behind. Nodes go to train, validation, test and nowhere in turn."""
+    rng, nodes = np.random.default_rng(1), np.arange(len(labels))
+    ids = pa.array([node_id.format(node) for node in nodes])
+    edges = np.c_[nodes, (nodes + stride) % len(nodes)].astype(np.int32)
+    features = np.ones((len(nodes), 1), np.float32)
+    everyone, objective = Examples(nodes, labels), Objective(select)
+    split = {name: everyone[i::4] for i, name in enumerate(PART_NAMES)}
+    labelled = Labelled(target, everyone[nodes % 4 < 3], PrepareParams())
+    prepared = Prepared(Graph(ids, edges), labelled, features, None, PrepareParams(), [], [])
+
+    predictions, seen = Predictions(outputs, outputs[0]), (split["train"], split["validation"])
+    target = steps.calibrate(prepared.task, predictions, *seen, objective, CalibrateParams())
+    drawn, epochs = nodes[:MAX_POINTS], np.arange(1, 31)
+    predicted = target.answer(predictions, drawn).predicted
+
+    def guessing(skill):
+        noise = outputs[0].std() * rng.standard_normal(outputs[0].shape)
+        guesses = Predictions.of_one_run(skill * outputs[0] + (1 - skill) * noise)
+        return {
+            name: target.score(part.targets, target.answer(guesses, part.nodes))
+            for name, part in split.items()
+        }
+
+    return Results(
+        params={"data": {"source": "files"}, "prepare": {"label": node_id}},
+        objective=objective,
+        ids=ids,
+        target=target,
+        labelled=labelled.examples.nodes,
+        adjacency=normalize(edges, None, features, NormalizeParams()).adjacency.matrix,
+        split=split,
+        predictions=predictions,
+        embedding_map=EmbeddingMap(drawn, rng.random((len(drawn), 2)), predicted),
+        curves={"epoch": epochs}
+        | {f"{part}_loss": 1 / epochs for part in ("train", "validation")}
+        | {f"{part}_{target.metrics[0]}": 1 - 1 / epochs for part in ("train", "validation")},
+        data=summarize(prepared),
+        train={"best_epoch": 25},
+        test=steps.evaluate(target, predictions, split["test"]),
+        baselines={
+            target.constant_name: guessing(0),
+            "features_only": guessing(0.45),
+            "label_propagation": guessing(0.1),
+        },
+    )
 
 
 @pytest.fixture(scope="session")
 def make_results():
-    """Make what a good run would leave behind. Nodes go to train, validation, test and nowhere."""
+    """Make a good run's results, with five wrong training labels."""
 
     def make(
         size=600, classes=3, node_id="node {}", class_name="class {}", runs=1, select="accuracy"
     ):
-        rng = np.random.default_rng(0)
         nodes = np.arange(size)
         labels = nodes // 4 % classes
-        names = [class_name.format(number) for number in range(classes)]
-        ids = pa.array([node_id.format(node) for node in nodes])
-        edges = np.c_[nodes, (nodes + 4 * classes + 1) % size].astype(np.int32)
-        graph = Graph(ids, edges, np.where(nodes % 4 == 3, UNLABELLED, labels), names)
-        features = np.ones((size, 1), np.float32)
-        split = {
-            name: Examples(nodes[i::4], labels[i::4].copy()) for i, name in enumerate(PART_NAMES)
-        }
-
-        logits = rng.standard_normal((runs, size, classes), np.float32)
+        logits = np.random.default_rng(0).standard_normal((runs, size, classes), np.float32)
         logits[:, nodes, labels] += 2
-        split["train"].targets[:5] = (labels[:20:4] + 1) % classes  # mislabelled
-        scores = Predictions(logits, logits[0])
-        validation = split["validation"]
-        goal = Goal.of(split["train"], validation, names, TrainParams(select=select))
-        calibration = Calibration.fit(scores, validation, CalibrateParams(), goal)
-        drawn = nodes[:MAX_POINTS]
-        points = rng.random((len(drawn), 2))
-        epochs = np.arange(1, 31)
+        labels[:20:4] = (labels[:20:4] + 1) % classes
+        target = Classes(names=[class_name.format(number) for number in range(classes)])
+        return results_of(target, labels, logits, select, node_id, 4 * classes + 1)
 
-        def guessing(skill):
-            guesses = rng.random((size, classes))
-            guesses[nodes, labels] += skill
-            return {
-                name: calibration.score(p.targets, softmax(guesses[p.nodes]))
-                for name, p in split.items()
-            }
+    return make
 
-        return Results(
-            params={"data": {"source": "files"}, "prepare": {"label": names[0]}},
-            training=TrainParams(),
-            ids=pa.chunked_array([ids]),
-            classes=names,
-            unlabelled=graph.labels == UNLABELLED,
-            adjacency=normalize(edges, None, features, NormalizeParams()).adjacency.matrix,
-            split=split,
-            scores=scores,
-            calibration=calibration,
-            embedding_map=EmbeddingMap(drawn, points, scores.probabilities(drawn).argmax(1)),
-            curves={"epoch": epochs}
-            | {f"{part}_loss": 1 / epochs for part in ("train", "validation")}
-            | {f"{part}_accuracy": 1 - 1 / epochs for part in ("train", "validation")},
-            data=summarize(graph, features),
-            train={"best_epoch": 25},
-            test=evaluate(scores, calibration, split["test"], names)[0],
-            baselines={
-                "majority": guessing(0),
-                "features_only": guessing(0.3),
-                "label_propagation": guessing(0.1),
-            },
-        )
+
+@pytest.fixture(scope="session")
+def make_multilabel():
+    def make(size=600, node_id="node {}", class_name="tag {}"):
+        rng = np.random.default_rng(0)
+        labels = rng.random((size, 5)) < 0.3
+        logits = (rng.standard_normal((1, size, 5)) + 3 * labels - 2).astype(np.float32)
+        target = MultiLabel(names=[class_name.format(number) for number in range(5)])
+        return results_of(target, labels, logits, "average_precision", node_id)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def make_regression():
+    """`shape` turns normal numbers into the labels. The model is far off on node 8."""
+
+    def make(size=600, node_id="node {}", shape=np.positive, select="rmse", noise=0.3):
+        rng = np.random.default_rng(0)
+        labels = shape(rng.standard_normal(size))
+        train = Examples(np.arange(size), labels)[::4]
+        outputs = Quantity().fit(train, train).encode(labels)
+        outputs += noise * rng.standard_normal(outputs.shape)
+        outputs[8] -= 3 * np.sign(outputs[8])
+        return results_of(Quantity(), labels, outputs[None], select, node_id)
 
     return make

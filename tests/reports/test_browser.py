@@ -27,9 +27,19 @@ def browser():
         yield opened
 
 
-@pytest.fixture(scope="module", params=[2, 200])
-def report(request, make_results, tmp_path_factory):
-    results = make_results(size=800, classes=request.param, node_id=NODE_ID, class_name=CLASS_NAME)
+@pytest.fixture(
+    scope="module",
+    params=[
+        ("make_results", {"classes": 2, "class_name": CLASS_NAME}),
+        ("make_results", {"classes": 200, "class_name": CLASS_NAME}),
+        ("make_multilabel", {"class_name": CLASS_NAME}),
+        ("make_regression", {"shape": lambda z: 3e12 * z**3}),
+    ],
+    ids=["two classes", "many classes", "multilabel", "regression"],
+)
+def report(request, tmp_path_factory):
+    make, options = request.param
+    results = request.getfixturevalue(make)(size=800, node_id=NODE_ID, **options)
     path = tmp_path_factory.mktemp("report") / "report.html"
     path.write_text(render(results), encoding="utf-8")
     return results, path.as_uri()
@@ -38,6 +48,7 @@ def report(request, make_results, tmp_path_factory):
 @pytest.mark.parametrize("device", [LAPTOP, PHONE], ids=["laptop", "phone"])
 def test_the_report_works_offline_and_keeps_text_as_text(browser, report, device):
     results, address = report
+    groups = results.target.groups(results.answers(results.embedding_map.nodes))
     with browser.new_page(offline=True, **device) as page:
         complaints, requests = [], []
         page.on("console", lambda message: complaints.append(message.text))
@@ -46,11 +57,11 @@ def test_the_report_works_offline_and_keeps_text_as_text(browser, report, device
         page.goto(address)
 
         assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
-        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 3
+        assert set(page.evaluate("[...document.images].map(i => i.naturalWidth > 0)")) == {True}
         assert page.locator("#curves img").bounding_box()["width"] < device["viewport"]["width"]
         assert page.locator("u").count() == 0
-        assert page.locator("#classes bdi").first.text_content() in results.classes
-        assert page.locator("#to-label code").first.text_content() in results.ids.to_pylist()
+        assert page.locator("bdi.name").first.text_content() in groups.names
+        assert page.locator("td code").first.text_content() in results.ids.to_pylist()
 
         tip = page.locator("#tip")
         expect(tip).to_be_hidden()
@@ -60,7 +71,7 @@ def test_the_report_works_offline_and_keeps_text_as_text(browser, report, device
         expect(tip).to_be_visible()
         assert tip.locator("> *").all_text_contents() == [
             NODE_ID.format(node),
-            results.classes[results.embedding_map.predicted[node]],
+            groups.names[groups.members[node]],
         ]
         if device is LAPTOP:
             page.hover("h1")

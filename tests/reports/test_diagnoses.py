@@ -2,14 +2,25 @@ import numpy as np
 import pytest
 
 from gcnpipe.reports import diagnoses
+from gcnpipe.tasks.metrics import METRICS
 
 
 @pytest.mark.parametrize(
-    ("model", "nodes", "helps"),
-    [(0.8, 500, True), (0.6, 500, False), (0.73, 50, False), (0.705, 10**6, False)],
+    ("metric", "model", "rival", "standard_error", "helps"),
+    [
+        ("accuracy", 0.8, 0.7, 0.02, True),
+        ("accuracy", 0.6, 0.7, 0.02, False),
+        ("accuracy", 0.73, 0.7, 0.06, False),
+        ("accuracy", 0.705, 0.7, 0.0005, False),
+        ("rmse", 2e-9, 3e-9, 1e-10, True),
+        ("rmse", 3e-9, 2e-9, 1e-10, False),
+        ("mae", 999e6, 1000e6, 1e3, False),
+        ("r2", -0.1, -0.5, 0.1, True),
+    ],
 )
-def test_the_graph_helps_only_by_a_clear_margin(model, nodes, helps):
-    assert (diagnoses.graph_helps(model, 0.7, "accuracy", nodes).remedy is None) == helps
+def test_the_graph_helps_only_by_a_clear_margin(metric, model, rival, standard_error, helps):
+    found = diagnoses.graph_helps(METRICS[metric], model, rival, standard_error)
+    assert (found.remedy is None) == helps
 
 
 def test_a_class_that_swallows_a_small_minority_is_named():
@@ -31,7 +42,10 @@ def test_the_plateau_is_judged_at_the_epoch_kept():
     [([100, 100], True), ([20, 20], False), ([1000, 2], False), ([90, 90, 90, 0], True)],
 )
 def test_validation_needs_enough_nodes_in_all_and_in_most_classes(counts, enough):
-    labels = np.repeat(np.arange(len(counts)), counts)
-    assert (
-        diagnoses.enough_validation(labels, "accuracy", 0.8, len(counts)).remedy is None
-    ) == enough
+    found = diagnoses.enough_validation(METRICS["accuracy"], 0.05, sum(counts), counts, "classes")
+    assert (found.remedy is None) == enough
+
+
+def test_a_quantity_needs_only_enough_nodes():
+    found = diagnoses.enough_validation(METRICS["mae"], 1250, 300, [], "numbers")
+    assert found.remedy is None and found.evidence.endswith("MAE to within 1,250.")

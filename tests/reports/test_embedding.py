@@ -6,12 +6,16 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports import embedding, plots
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.classes.calibration import Calibration
+from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.presentation import Groups
 
 
 def fit(scores, thresholds):
     ones = [1.0] * len(thresholds)
-    calibration = Calibration(ones, 0, ones, thresholds, "accuracy", None, 0, 0.9)
-    return EmbeddingMap.fit(scores, calibration)
+    calibration = Calibration(ones, 0, ones, thresholds, 0, 0.9)
+    return EmbeddingMap.fit(
+        scores, Classes(names=list(map(str, thresholds)), calibration=calibration)
+    )
 
 
 def clusters(size):
@@ -45,7 +49,7 @@ def test_a_collapsed_or_tiny_layer_still_gives_a_map(hidden):
 def test_the_legend_names_the_commonest_classes():
     predicted = np.r_[np.arange(200), 199]
     drawn = EmbeddingMap(np.arange(201), np.zeros((201, 2)), predicted)
-    figure = drawn.figure([f"_${number}$" for number in range(200)])
+    figure = drawn.figure(Groups("class", [f"_${number}$" for number in range(200)], predicted))
     names = [text.get_text() for text in figure.axes[0].get_legend().get_texts()]
     assert (names[0], len(names)) == ("_$199$", embedding.LEGEND_CLASSES)
     assert plots.png(figure).startswith(b"\x89PNG")
@@ -53,3 +57,13 @@ def test_the_legend_names_the_commonest_classes():
 
 def test_each_of_many_classes_has_its_own_colour():
     assert len({embedding.class_colour(number) for number in range(200)}) == 200
+
+
+def test_predicted_numbers_are_coloured_from_low_to_high(make_regression):
+    results = make_regression()
+    answers = results.answers(results.embedding_map.nodes)
+    groups = results.target.groups(answers)
+    assert (np.diff(groups.members[answers.predicted.argsort()]) >= 0).all()
+    legend = results.embedding_map.figure(groups).axes[0].get_legend()
+    assert [text.get_text() for text in legend.get_texts()] == groups.names
+    assert legend.get_title().get_text() == "predicted number"

@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gcnpipe.evaluation.metrics import in_words
 
 from gcnpipe.data.examples import Examples
-from gcnpipe.reports.page import LISTED_NODES, accuracy_by_degree, headline, render
+from gcnpipe.reports.page import headline, render
+from gcnpipe.reports.sections import LISTED_NODES, degree_bands
+from gcnpipe.tasks.scores import in_words
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,9 @@ def test_the_interval_belongs_to_the_metric_that_leads(make_results):
     assert ends["low"] < area < ends["high"] and ends != results.test["accuracy_interval"]
     page, span = render(results), f"{ends['low']:.1%} to {ends['high']:.1%}"
     assert f"<b>{area:.1%}</b> ROC-AUC" in page and f"95% interval for ROC-AUC: {span}" in page
-    assert in_words(results.test).startswith(f"Test ROC-AUC {area:.1%} (95% interval {span})")
+    assert in_words(results.target, results.test).startswith(
+        f"Test ROC-AUC {area:.1%} (95% interval {span})"
+    )
     rival = results.baselines["features_only"]["test"]["roc_auc"]
     assert headline(results).startswith(
         f"Test ROC-AUC {area:.1%}, against {rival:.1%} for the best"
@@ -57,12 +60,12 @@ def test_the_interval_belongs_to_the_metric_that_leads(make_results):
 
 def test_it_lists_unlabelled_nodes_to_label_and_training_nodes_to_check(results, page):
     assert len(listed(page, "to-label")) == LISTED_NODES
-    assert results.unlabelled[listed(page, "to-label")].all()
+    assert not np.isin(listed(page, "to-label"), results.labelled).any()
     assert {0, 4, 8} <= set(listed(page, "suspects")) <= set(results.split["train"].nodes)
 
 
 def test_with_every_node_labelled_it_offers_those_outside_the_split(results, page):
-    labelled = replace(results, unlabelled=np.zeros_like(results.unlabelled))
+    labelled = replace(results, labelled=np.arange(600))
     assert np.array_equal(listed(render(labelled), "to-label"), listed(page, "to-label"))
 
     rest = np.setdiff1d(np.arange(600), np.r_[[results.split[p].nodes for p in ("train", "test")]])
@@ -72,13 +75,59 @@ def test_with_every_node_labelled_it_offers_those_outside_the_split(results, pag
     assert "Every node has a label already" in render(everyone)
 
 
-def test_no_advice_depends_on_test_labels(results, page):
+@pytest.mark.parametrize(
+    ("make", "advice"),
+    [
+        ("make_results", ["to-label", "suspects"]),
+        ("make_multilabel", ["to-label"]),
+        ("make_regression", ["misses"]),
+    ],
+)
+def test_no_advice_depends_on_test_labels(request, make, advice):
+    results = request.getfixturevalue(make)()
     test = results.split["test"]
-    scrambled = results.split | {"test": Examples(test.nodes, (test.targets + 1) % 3)}
-    other = render(replace(results, split=scrambled))
+    scrambled = results.split | {"test": Examples(test.nodes, np.roll(test.targets, 1, axis=0))}
+    page, other = render(results), render(replace(results, split=scrambled))
     assert section(other, "degrees") != section(page, "degrees")
-    for name in ("diagnoses", "embedding", "to-label", "suspects"):
+    for name in ("diagnoses", "embedding", *advice):
         assert section(other, name) == section(page, name)
+
+
+def test_several_labels_are_listed_with_their_thresholds(make_multilabel):
+    results = make_multilabel()
+    page = render(results)
+    assert f"<b>{results.test['average_precision']:.1%}</b> average precision" in page
+    for threshold in results.target.calibration.thresholds:
+        assert f"<td>{threshold:.1%}</td>" in section(page, "classes")
+    assert "Label frequency" in page and 'id="suspects"' not in page
+    assert "Classes stay apart" not in page
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e12])
+def test_an_error_leads_in_its_own_unit_and_lower_is_better(make_regression, unit):
+    results = make_regression(shape=lambda z: unit * z)
+    page, ends = render(results), results.test["rmse_interval"]
+    shown = re.search(r"<b>(\S+)</b> RMSE.*for RMSE: (\S+) to (\S+)\.<", page, re.DOTALL).groups()
+    expected = results.test["rmse"], ends["low"], ends["high"]
+    assert list(map(float, shown)) == pytest.approx(expected, rel=1e-3, abs=0)
+    assert "below the best baseline, features only. Lower is better." in " ".join(page.split())
+    assert headline(results).endswith("the best baseline, features only. Lower is better.")
+    assert "The graph helps" in page and listed(page, "misses")[0] == 8
+    assert max(map(float, re.findall(r'style="width: (\S+)%', page))) == 100
+    assert not re.search('id="(classes|reliability|to-label|suspects)"', page)
+
+
+def test_a_negative_r2_is_shown_as_it_is_with_an_empty_bar(make_regression):
+    results = make_regression(select="r2", noise=2)
+    page = render(results)
+    assert results.test["r2"] < -1 and f"<b>{results.test['r2']:.3f}</b> R²" in page
+    assert "width: -" not in page
+
+
+def test_too_few_validation_nodes_give_no_intervals(make_regression):
+    page = render(make_regression(size=20))
+    assert "too few validation nodes" in section(page, "coverage")
+    assert not re.search(r">-?(inf|nan)<", page)
 
 
 def test_a_url_is_shown_without_its_secrets(results):
@@ -98,10 +147,6 @@ def test_a_large_graph_with_long_names_stays_under_five_megabytes(make_results):
 
 
 def test_degrees_fall_into_doubling_bands():
-    rows = accuracy_by_degree(np.array([0, 1, 2, 3, 1024, 2047]), np.array([0, 1, 1, 0, 1, 1]) > 0)
-    assert [tuple(row.values()) for row in rows] == [
-        ("0", 1, 0),
-        ("1", 1, 1),
-        ("2–3", 2, 0.5),
-        ("1,024–2,047", 2, 1),
-    ]
+    bands = degree_bands(np.array([0, 1, 2, 3, 1024, 2047]))
+    rows = [(band, members.tolist()) for band, members in bands.items()]
+    assert rows == [("0", [0]), ("1", [1]), ("2–3", [2, 3]), ("1,024–2,047", [4, 5])]

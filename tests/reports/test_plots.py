@@ -5,9 +5,12 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from gcnpipe.reports import plots
+from gcnpipe.reports.scatter import predicted_against_true
+from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.reliability import Reliability
 
 pytestmark = pytest.mark.filterwarnings("error")
+WORDS = Classes.presentation.confusion
 
 
 def assert_nothing_is_cut_off(figure):
@@ -23,7 +26,7 @@ def assert_nothing_is_cut_off(figure):
 def test_the_confusion_matrix_reads_at_any_size(size, name):
     counts = np.eye(size, dtype=int) * 1234
     counts[0] = 0  # a class with no test node
-    figure = plots.confusion(counts, [name.format(number) for number in range(size)])
+    figure = plots.confusion(counts, [name.format(number) for number in range(size)], WORDS)
     assert_nothing_is_cut_off(figure)
     boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
     assert not any(upper.overlaps(lower) for upper, lower in pairwise(boxes))
@@ -47,13 +50,51 @@ def test_curves_show_both_parts_of_the_table(tmp_path, epochs):
 )
 def test_the_reliability_diagram_puts_a_classs_probability_across(positive, dots):
     bins = Reliability.of(np.arange(20_000) % 2, np.tile([0.75, 0.25], (20_000, 1)))
-    figure = plots.reliability(bins, ["no", "a long name " * 9], positive)
+    figure = plots.reliability(bins, ["no", "a long name " * 9], positive, "class")
     assert figure.axes[0].collections[0].get_offsets().tolist() == dots
     assert_nothing_is_cut_off(figure)
 
 
 def test_any_class_name_is_drawn_quietly_and_gives_the_same_bytes(tmp_path):
     for name in "ab":
-        figure = plots.confusion(np.eye(3, dtype=int), [r"$\oops$", "日本語", "two\nlines"])
+        figure = plots.confusion(np.eye(3, dtype=int), [r"$\oops$", "日本語", "two\nlines"], WORDS)
         plots.save(figure, tmp_path / f"{name}.png")
     assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+
+
+def test_curves_of_r2_go_below_zero_and_are_no_percentages():
+    names = "epoch", "train_loss", "validation_loss", "train_r2", "validation_r2"
+    history = dict.fromkeys(names[:3], np.arange(30)) | dict.fromkeys(names[3:], np.full(30, -0.7))
+    figure = plots.curves(history)
+    axes = figure.axes[1]
+    assert axes.get_title("left") == "R²" and axes.get_ylim()[0] < -0.7
+    assert not any("%" in label.get_text() for label in axes.get_yticklabels())
+
+
+SHAPES = {
+    "tiny": lambda z: 1e-9 * z,
+    "huge": lambda z: 1e12 * (5 + z),
+    "offset": lambda z: 2020 + z / 100,
+    "heavy": lambda z: np.exp(4 * z),
+    "heavy both ways": lambda z: 1e4 * np.sinh(3 * z),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_numbers_spread_over_axes_and_bands_that_tell_them_apart(make_regression, shape):
+    results = make_regression(shape=shape)
+    target, truth, answers = results.target, results.split["test"].targets, results.test_answers
+    figure = predicted_against_true(target, truth, answers)
+    assert_nothing_is_cut_off(figure)
+    [axes] = figure.axes
+    ticks = [float(label.get_text().replace(",", "")) for label in axes.get_yticklabels()]
+    assert len(ticks) >= 3
+    np.testing.assert_allclose(target.scale.encode(np.array(ticks)), axes.get_yticks(), atol=1e-6)
+    boxes = [label.get_window_extent() for label in axes.get_xticklabels()]
+    assert not any(left.overlaps(right) for left, right in pairwise(boxes))
+    middle = np.ptp(np.quantile(axes.collections[1].get_offsets().data[:, 1], [0.25, 0.75]))
+    assert middle > 0.1 * np.ptp(axes.get_ylim())
+
+    counts, names = target.confusion(truth, answers)
+    assert len(set(names)) == 8 and counts.sum(1).min() > len(truth) / 12
+    assert_nothing_is_cut_off(plots.confusion(counts, names, target.presentation.confusion))

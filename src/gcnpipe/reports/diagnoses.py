@@ -46,11 +46,12 @@ def graph_helps(
 ) -> Diagnosis:
     evidence = f"Validation {metric.title} is {metric.format(model)}, "
     evidence += f"against {metric.format(features_only)} on features alone."
-    if metric.sign * (model - features_only) > max(standard_error, metric.point(features_only)):
+    lead = metric.sign * (model - features_only)
+    if lead > max(standard_error, metric.point(features_only)):
         return Diagnosis("The graph helps", evidence)
     return Diagnosis(
         "The graph does not help this model",
-        evidence,
+        f"{evidence} That lead is too small to count on." if lead > 0 else evidence,
         "If linked nodes tend to differ, set model.kind to sage, which keeps a node's own features "
         "apart from its neighbours'. Or let gcnpipe tune choose.",
     )

@@ -26,7 +26,7 @@ class Worded:
 
     @property
     def headline(self) -> str:
-        node, claim = shorten(self.node, 32), shorten(self.found.followed.claim, 48)
+        node, claim = shorten(self.node, 40), shorten(self.found.followed.claim, 60)
         return f"{node} {claim} at {self.format_value(self.found.value)}"
 
     @property
@@ -35,18 +35,14 @@ class Worded:
         return self.found.followed.per_unit * self.found.followed.noticeable
 
     def effect(self, cause: Cause) -> float:
-        """What the prediction owes to it. A trifle is rounded to zero."""
+        """What the prediction owes to it. A trifle counts as nothing."""
         effect = self.found.followed.per_unit * (self.found.value - cause.without)
-        return round(effect, self._decimals)
+        return effect if abs(effect) >= self.full_effect / 100 else 0.0
 
     def signed_effect(self, cause: Cause) -> str:
-        effect, decimals = self.effect(cause), self._decimals
+        decimals = 1 - int(np.floor(np.log10(self.full_effect)))  # two digits of the full effect
+        effect = self.effect(cause)
         return f"{effect:+z,.{max(decimals, 0)}f}" if abs(decimals) < 6 else f"{effect:+z.3g}"
-
-    @property
-    def _decimals(self) -> int:
-        """Enough for two digits of the full effect."""
-        return 1 - int(np.floor(np.log10(self.full_effect)))
 
 
 def as_text(worded: Worded, top: int) -> str:
@@ -64,7 +60,7 @@ def as_text(worded: Worded, top: int) -> str:
     for title, causes in titled.items():
         lines += [
             "",
-            f"{title:{width + 2}}  {'without it':>12}  {found.followed.unit + ' owed':>12}",
+            f"{title:{width + 2}}  {'without it':>12}  {found.followed.heading:>12}",
         ]
         for cause, name in causes:
             without, effect = worded.format_value(cause.without), worded.signed_effect(cause)
@@ -84,7 +80,9 @@ def as_picture(explanations: list[Worded], top: int) -> Figure:
     for row, worded in enumerate(drawn, 1):
         bottom = HEIGHT * (len(drawn) - row)
         note = f"{worded.found.followed.legend}, and grey does neither."
-        figure.text(0.28, bottom + 5.02, worded.headline, size=14, weight="bold", transform=inches)
+        title = worded.headline
+        size = min(14, 1000 / len(title))  # a long one still fits
+        figure.text(0.28, bottom + 5.02, title, size=size, weight="bold", transform=inches)
         figure.text(0.28, bottom + 4.78, note, color=MUTED, transform=inches)
         _neighbourhood(add_axes(figure, 0.28, bottom + 0.2, 5.5, 4.1), worded, top)
         _features(add_axes(figure, 8.4, bottom + 0.5, 2.3, 3.8), worded, top)
@@ -121,7 +119,7 @@ def _features(axes: Axes, worded: Worded, top: int) -> None:
     axes.set_yticks(range(len(causes)), names, color=INK)
     axes.set(
         title="Features, here and nearby",
-        xlabel=worded.found.followed.unit,
+        xlabel=worded.found.followed.heading,
         ylim=(max(len(causes), 8) - 0.5, -0.5),
     )
     axes.set_xlim(right=max(axes.get_xlim()[1], worded.full_effect))

@@ -36,7 +36,7 @@ def predicted_against_true(target: Quantity, truth: Array, answers: Answers) -> 
     held = (lower <= truth) & (truth <= upper)
     axes.scatter(x[held], y[held], 10, BLUE, lw=0, alpha=0.55)
     if not held.all():
-        axes.scatter(x[~held], y[~held], 10, ORANGE, lw=0, alpha=0.8, label="outside it")
+        axes.scatter(x[~held], y[~held], 10, ORANGE, lw=0, alpha=0.8, label="outside the interval")
     step = 1 if longest < SIDE / TICKS else 2
     axes.set_xticks(scale.encode(ticks[::step]), names[::step])
     axes.set_yticks(scale.encode(ticks), names)

@@ -39,7 +39,7 @@ class Followed(NamedTuple):
     output: int  # its column
     claim: str  # such as "is spam,", between the node's ID and "at 97.0%"
     noticeable: float = 0.05  # a change that fills a bar, so that a trifle looks like one
-    unit: str = "points"  # of a change
-    per_unit: float = 100
+    heading: str = "points owed"  # of the changes
+    per_unit: float = 100  # how many of those make a change of one
     two_sided: bool = False  # a fall explains as much as a rise
     legend: str = "Points of probability lost without each. Blue supports it, orange opposes it"

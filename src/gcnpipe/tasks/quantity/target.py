@@ -212,7 +212,7 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
             output=0,
             claim="is predicted",
             noticeable=0.1 * self._spread_near(answers.predicted[0]),
-            unit="amount",
+            heading="amount added",
             per_unit=1,
             two_sided=True,
             legend="How much each adds to the number. Blue raises it, orange lowers it",
