@@ -1,9 +1,8 @@
 """`make bench`: the measurements that take minutes. `scale` and `accuracy` run on their own."""
 
-from benchmarks import arrivals, commands, layers, speed
+from benchmarks import commands, layers, speed
 
 if __name__ == "__main__":
     layers.main()
     speed.main(list(speed.CASES))
-    arrivals.main()
     commands.main()

@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,18 +13,19 @@ import torch
 from matplotlib.figure import Figure
 
 from benchmarks import datasets
+from gcnpipe import steps
+from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.reports import plots
-from gcnpipe.settings.defaults import auto_settings, auto_strategy
 from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.settings.search.search import TuneParams, search
-from gcnpipe.settings.search.trials import Problem
+from gcnpipe.settings.search.trials import Trials
 from gcnpipe.settings.sections import Settings
-from gcnpipe.tasks.formulas import score
-from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.distributed import joined
-from gcnpipe.training.fit import fit
-from gcnpipe.training.machine import forked_map
+from gcnpipe.training.machine import pick_device
+from gcnpipe.training.process import reusing_memory, set_environment
+from gcnpipe.training.workers import forked_map
 
+CLASSIC = {"strategy": "classic"}
 GIVEN = {"strategy": "given"}
 PROTOCOLS = {
     "photo": {"strategy": "per_class"},
@@ -34,25 +34,23 @@ PROTOCOLS = {
 }
 
 
-def suited(graph: str, split: dict) -> Settings:
-    parts = datasets.split_of(graph, SplitParams.parse(split))
-    return auto_settings(datasets.load(graph).features, parts["train"], parts["validation"])
+def auto_settings(graph: str, split: dict) -> Settings:
+    return datasets.choose(graph, **split).settings
 
 
 def measure(
     graph: str, split: dict, settings: Settings, seed: int = 0, **train
 ) -> tuple[float, float]:
     """The test score in points (ROC-AUC where that picks the epoch), and the seconds taken."""
-    sections = settings.as_dict()
-    sections["train"] |= {"seed": seed * settings.train.runs} | train
-    task, test = datasets.task_for(graph, split=split, **sections)
+    choices = datasets.choose(graph, **split)
+    problem, test = choices.problem(settings.normalize), choices.split["test"]
+    params = settings.train.replace(seed=seed * settings.train.runs, **train)
     start = time.perf_counter()
-    with joined(task.device) as ranks:
-        probabilities = fit(replace(task, ranks=ranks)).scores.probabilities(test.nodes)
-    metric = "roc_auc" if settings.train.select == "roc_auc" else "accuracy"
-    positive = 1 if metric == "roc_auc" else None  # either class gives the same area
-    scores = score(test.targets, probabilities.argmax(1), probabilities, positive)
-    return 100 * scores[metric], time.perf_counter() - start
+    with joined(pick_device(params.device)) as ranks:
+        model = steps.train(problem, settings.model, params, ranks=ranks, own_process=True)
+    answers = problem.target.answer(model.trained.predictions, test.nodes)
+    metric = "roc_auc" if params.select == "roc_auc" else "accuracy"
+    return 100 * problem.target.measure(metric, test.targets, answers), time.perf_counter() - start
 
 
 def repeat(
@@ -75,7 +73,9 @@ def stored(
     graph: str, recipe: str, protocol: str, count: int, split: Callable[[int], dict]
 ) -> None:
     start = (
-        Settings.parse({}) if "cora" in graph or "citeseer" in graph else suited(graph, split(0))
+        Settings.parse({})
+        if "cora" in graph or "citeseer" in graph
+        else auto_settings(graph, split(0))
     )
     settings = start.following(RECIPES[recipe])
     reseed = split(0) == split(1)
@@ -88,7 +88,9 @@ def stored(
 
 def classic() -> None:
     for recipe in ("default", "kipf"):
-        stored("cora", recipe, "classic, split seeds 0-19", 20, lambda seed: {"seed": seed})
+        stored(
+            "cora", recipe, "classic, split seeds 0-19", 20, lambda seed: CLASSIC | {"seed": seed}
+        )
 
 
 def public(*recipes: str, graphs: tuple[str, ...] = ("cora", "citeseer")) -> None:
@@ -106,15 +108,15 @@ def masks(graph: str, recipe: str, count: int) -> None:
 def untuned() -> None:
     """What `init` chooses, beside the better of the two simple models."""
     for graph in datasets.REAL:
-        found = datasets.load(graph).graph
-        strategy, own = auto_strategy(found), 1 if found.parts is None else len(found.parts)
+        found = datasets.load(graph)
+        masks = 1 if found.parts is None else len(found.parts)
         count = 3 if len(found) > 5000 else 10
-        splits = [{"strategy": strategy, "seed": i, "mask": i % own} for i in range(count)]
+        splits = [{"seed": i, "mask": i % masks} for i in range(count)]
         means = []
         for recipe in (None, "kipf", "mlp"):
             scores = []
             for index, split in enumerate(splits):
-                settings = chosen = suited(graph, split)
+                settings = chosen = auto_settings(graph, split)
                 if recipe:  # with the scaling that suits the features, which can only help it
                     other = chosen.following(RECIPES[recipe])
                     settings = Settings(chosen.normalize, other.model, other.train)
@@ -127,19 +129,27 @@ def untuned() -> None:
 def few_labels() -> None:
     def one(seed: int) -> tuple[float, float]:
         split = {"strategy": "per_class", "seed": seed}
-        return measure("photo", split, suited("photo", split))
+        return measure("photo", split, auto_settings("photo", split))
 
     row("photo", "per class, split seeds 0-4", "as `init` sets it", repeat("photo", 5, one, False))
 
 
 def tuned(graph: str) -> None:
-    split, data = PROTOCOLS[graph], datasets.load(graph)
-    parts = datasets.split_of(graph, SplitParams.parse(split))
-    known = data.graph.edges, data.graph.weights, data.features, parts["train"], parts["validation"]
+    split = PROTOCOLS[graph]
+    choices = datasets.choose(graph, **split)
+    prepared, parts = choices.prepared, choices.split
+    trials = Trials(
+        prepared.task,
+        EdgeList(prepared.graph.edges, prepared.graph.weights),
+        choices.hidden_edges,
+        prepared.features,
+        parts["train"],
+        parts["validation"],
+        choices.settings,
+    )
     start = time.perf_counter()
-    with tempfile.TemporaryDirectory() as scratch:
-        problem = Problem(*known, data.graph.classes, suited(graph, split))
-        winner = search(problem, TuneParams(), f"{scratch}/journal.log")
+    with tempfile.TemporaryDirectory() as scratch, reusing_memory():
+        winner = search(trials, TuneParams(), f"{scratch}/journal.log")
     took = time.perf_counter() - start
     print(winner, file=sys.stderr)
     results = np.array([[measure(graph, split, winner)[0]], [took]])
@@ -148,7 +158,7 @@ def tuned(graph: str) -> None:
 
 def sampled() -> None:
     split = PROTOCOLS["facebook"]
-    settings, seeds = suited("facebook", split), 6
+    settings, seeds = auto_settings("facebook", split), 6
     protocol = f"fractions, {seeds} seeds"
     for sampling, what in (("auto", "whole graph"), ("always", "sampled")):
 
@@ -215,5 +225,6 @@ TABLES: dict[str, Callable[[], None]] = {
 }
 
 if __name__ == "__main__":
+    set_environment()
     for table in sys.argv[1:] or TABLES:
         TABLES[table]()

@@ -15,8 +15,7 @@ import torch
 from benchmarks import datasets
 from gcnpipe.data.normalize import NormalizeParams
 from gcnpipe.project.tools import SCRIPTS
-from gcnpipe.tasks.splits import SplitParams
-from gcnpipe.training.machine import ENVIRONMENT
+from gcnpipe.training.process import ENVIRONMENT
 
 ROOT = Path(__file__).parents[1]
 ROUNDS = 5
@@ -53,11 +52,11 @@ def checkout(folder: Path) -> Path:
 
 
 def save_tensors(path: Path) -> None:
-    inputs = datasets.inputs_of("cora", NormalizeParams(features="sum"))
-    graph = datasets.load("cora").graph
+    choices = datasets.choose("cora", strategy="classic")
+    inputs = choices.problem(NormalizeParams(features="sum")).inputs
     edges = np.stack(inputs.adjacency.matrix.nonzero())
-    parts = [part.nodes for part in datasets.split_of("cora", SplitParams()).values()]
-    indices = [edges[:, edges[0] != edges[1]], graph.labels, *parts]
+    labels = choices.prepared.labelled.examples.targets  # every node has one
+    indices = [edges[:, edges[0] != edges[1]], labels, *(p.nodes for p in choices.split.values())]
     torch.save(
         [torch.tensor(inputs.features.toarray()), *(torch.tensor(a).long() for a in indices)], path
     )

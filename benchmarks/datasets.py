@@ -2,22 +2,16 @@
 
 import os
 import tempfile
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from gcnpipe.data.examples import Examples, PartName
-from gcnpipe.data.graph import Graph
-from gcnpipe.data.normalize import Inputs, NormalizeParams, normalize
+from gcnpipe import steps
+from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import PrepareParams
-from gcnpipe.features.prepare import Prepared, prepare
 from gcnpipe.inputs.read import read_graph
-from gcnpipe.nn.params import ModelParams
-from gcnpipe.tasks.splits import SplitParams, make_split
-from gcnpipe.training.job import Job
-from gcnpipe.training.params import TrainParams
 
 FOLDER = Path(os.environ.get("GCNPIPE_GRAPHS", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -74,50 +68,36 @@ def available(name: str) -> bool:
 
 
 @cache
-def load(name: str) -> Prepared:
+def load(name: str) -> Graph:
     if name in GENERATED:
-        return prepare(generate(*GENERATED[name]), PrepareParams())
+        return generate(*GENERATED[name])
     if name == "3%":
-        return prepare(rare_class(3000, 0.03), PrepareParams())
+        return rare_class(3000, 0.03)
     if name == "rare":
         files = {
             role: FOLDER.parent / f"cases/rare-class/{role}.csv" for role in ("nodes", "edges")
         }
-        return prepare(read_graph(files, PrepareParams(label="label")), PrepareParams())
+        return read_graph(files, PrepareParams(label="label"))
     if name == "cora" and not FOLDER.is_dir():
         from gcnpipe.inputs.sources.download import download
         from gcnpipe.inputs.sources.params import DataParams
 
         with tempfile.TemporaryDirectory() as scratch:
             download(DataParams(), Path(scratch) / "cora")
-            graph = read_graph({"graph": Path(scratch) / "cora"}, PrepareParams())
-        return prepare(graph, PrepareParams())
-    return prepare(read_graph(files_of(name), REAL[name][1]), REAL[name][1])
+            return read_graph({"graph": Path(scratch) / "cora"}, PrepareParams())
+    return read_graph(files_of(name), REAL[name][1])
 
 
-@cache
-def inputs_of(name: str, params: NormalizeParams) -> Inputs:
-    data = load(name)
-    return normalize(data.graph.edges, data.graph.weights, data.features, params)
+@lru_cache(maxsize=4)
+def choose(name: str, **split: object) -> steps.Choices:
+    """The graph prepared and split, with the settings that `init` would give it."""
+    return steps.choose(load(name), **split)
 
 
-def split_of(name: str, params: SplitParams) -> dict[PartName, Examples]:
-    graph = load(name).graph
-    return make_split(graph.labels, graph.ids, graph.parts, params)
-
-
-def task_for(name: str, **sections: dict) -> tuple[Job, Examples]:
-    """A job from overrides of the normalize, split, model and train params; and its test nodes."""
-    parts = split_of(name, SplitParams.parse(sections.get("split", {})))
-    task = Job(
-        inputs_of(name, NormalizeParams.parse(sections.get("normalize", {}))),
-        parts["train"],
-        parts["validation"],
-        load(name).graph.classes,
-        ModelParams.parse(sections.get("model", {})),
-        TrainParams.parse(sections.get("train", {})),
-    )
-    return task, parts["test"]
+def _graph(edges: np.ndarray, features: np.ndarray, labels: np.ndarray, names: list[str]) -> Graph:
+    ids = pa.array(np.arange(len(labels))).cast(pa.string())
+    columns = LabelColumns(pa.table({"label": pa.array(names).take(labels)}), "the generated graph")
+    return Graph(ids, edges, columns, features=features)
 
 
 def rare_class(nodes: int, share: float) -> Graph:
@@ -129,8 +109,7 @@ def rare_class(nodes: int, share: float) -> Graph:
         alike = (labels[ends[:, 0]] == label) & (rng.random(len(ends)) < 0.5)
         ends[alike, 1] = rng.choice(np.flatnonzero(labels == label), alike.sum())
     values = rng.normal(0.4 * labels[:, None], size=(nodes, 4)).astype(np.float32)
-    ids = pa.array(np.arange(nodes)).cast(pa.string())
-    return Graph(ids, ends, labels, ["common", "rare"], features=values)
+    return _graph(ends, values, labels, ["common", "rare"])
 
 
 def generate(nodes: int, edges: int, features: int, classes: int, seed: int = 0) -> Graph:
@@ -148,5 +127,4 @@ def generate(nodes: int, edges: int, features: int, classes: int, seed: int = 0)
         piece[:] = order[ranks]
     values = rng.standard_normal((nodes, features), np.float32)
     values += 0.15 * rng.standard_normal((classes, features), np.float32)[labels]
-    ids = pa.array(np.arange(nodes)).cast(pa.string())
-    return Graph(ids, ends, labels, [f"class {c:02}" for c in range(classes)], features=values)
+    return _graph(ends, values, labels, [f"class {c:02}" for c in range(classes)])

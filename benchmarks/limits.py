@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from gcnpipe.nn.kernels.products import times
+from gcnpipe.nn.kernels.products import matmul
 
 
 class Machine(NamedTuple):
@@ -23,7 +23,7 @@ class Machine(NamedTuple):
 
 def measure() -> Machine:
     square, source, target = torch.ones(2048, 2048), torch.ones(2**26), torch.ones(2**26)
-    product = _best(lambda: times(square, square))
+    product = _best(lambda: matmul(square, square))
     return Machine(2 * 2048**3 / product, 2 * source.nbytes / _best(lambda: target.copy_(source)))
 
 

@@ -76,40 +76,38 @@ class Net(torch.nn.Module):
         return self.propagate(x, graph) if params.kind == "appnp" else x
 
 
-def trainer(task: Job, setup: Setup) -> Callable[[], Callable[[], float]]:
-    """Move the data into place once. Each call of the result starts a run, and gives its epoch."""
-    features, size = task.inputs.features, task.inputs.adjacency.size
+def trainer(job: Job, setup: Setup) -> Callable[[], float]:
+    """Start a run. Each call of the result is an epoch."""
+    problem = job.problem
+    features, size = problem.inputs.features, problem.inputs.adjacency.size
     if setup.sparse_features:
         parts = features.indptr, features.indices, features.data
         x = torch.sparse_csr_tensor(*map(torch.from_numpy, parts), features.shape)
     else:
         x = torch.from_numpy(features.toarray() if sp.issparse(features) else features)
-    graph = torch.from_numpy(np.stack(task.inputs.adjacency.matrix.nonzero())).long()
-    if task.model.kind != "gat":
+    graph = torch.from_numpy(np.stack(problem.inputs.adjacency.matrix.nonzero())).long()
+    if job.model.kind != "gat":
         graph = graph[:, graph[0] != graph[1]]
     if setup.sparse_adjacency:
         graph = to_torch_csr_tensor(graph, size=(size, size))
     (train, wanted), (validation, answers) = (
         (torch.from_numpy(part.nodes).long(), torch.from_numpy(part.targets).long())
-        for part in (task.train, task.validation)
+        for part in (problem.train, problem.validation)
     )
 
-    def start() -> Callable[[], float]:
-        torch.set_num_threads(setup.threads)
-        net = Net(task.model, x.shape[1], len(task.classes), setup)
-        options = {"weight_decay": task.params.weight_decay, "fused": setup.tuned}
-        adam = torch.optim.Adam(net.parameters(), task.params.lr, **options)
-        model = torch.compile(net) if setup.compiled else net
+    torch.set_num_threads(setup.threads)
+    net = Net(job.model, x.shape[1], problem.target.width, setup)
+    options = {"weight_decay": job.params.weight_decay, "fused": setup.tuned}
+    adam = torch.optim.Adam(net.parameters(), job.params.lr, **options)
+    model = torch.compile(net) if setup.compiled else net
 
-        def epoch() -> float:
-            net.train()
-            adam.zero_grad()
-            cross_entropy(model(x, graph)[train], wanted).backward()
-            adam.step()
-            net.eval()
-            with torch.no_grad():
-                return (model(x, graph)[validation].argmax(1) == answers).float().mean().item()
+    def epoch() -> float:
+        net.train()
+        adam.zero_grad()
+        cross_entropy(model(x, graph)[train], wanted).backward()
+        adam.step()
+        net.eval()
+        with torch.no_grad():
+            return (model(x, graph)[validation].argmax(1) == answers).float().mean().item()
 
-        return epoch
-
-    return start
+    return epoch

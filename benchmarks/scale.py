@@ -28,7 +28,7 @@ SIZES = {
 def write_files(name: str, folder: Path) -> None:
     size, form = SIZES[name]
     graph = datasets.generate(*size)
-    nodes = {"id": np.arange(len(graph)), "label": pa.array(graph.classes).take(graph.labels)}
+    nodes = {"id": np.arange(len(graph)), "label": graph.label_columns.first}
     nodes |= {f"x{index}": column for index, column in enumerate(graph.features.T)}
     write = pyarrow.csv.write_csv if form == "csv" else pyarrow.parquet.write_table
     write(pa.table(nodes), folder / f"nodes.{form}")

@@ -5,14 +5,12 @@ An epoch is one training step and one validation pass.
 """
 
 import multiprocessing
-import os
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -23,15 +21,17 @@ import numpy as np
 import torch
 
 from benchmarks import datasets, limits
-from gcnpipe.training.fit import fit
+from gcnpipe.data.normalize import NormalizeParams
+from gcnpipe.nn.params import ModelParams
 from gcnpipe.training.job import Job
 from gcnpipe.training.loaders import FullGraphLoader
-from gcnpipe.training.loop import Run
-from gcnpipe.training.machine import tuned
+from gcnpipe.training.loop import Run, train
+from gcnpipe.training.machine import flushing_denormals, threaded
+from gcnpipe.training.params import TrainParams
 from gcnpipe.training.plan import make_plan
+from gcnpipe.training.process import reusing_memory, set_environment
 
 ROUNDS, TURN_SECONDS = 5, 0.4
-SEEDS, EPOCHS = 20, 200
 SPLITS = {"cora": "classic", "photo": "per_class", "coauthor_cs": "per_class"}
 
 
@@ -41,27 +41,25 @@ class Case(NamedTuple):
     target: float
 
 
-CASES = {"cora": Case("cora", {"hidden": 16}, 10)}
+CASES = {"cora": Case("cora", {"hidden": 16}, 9)}
 CASES |= {g: Case(g, {}, 4) for g in ("photo", "coauthor_cs", "facebook", "arxivai")}
 CASES |= {
     f"{graph}-{kind}": Case(graph, {"kind": kind}, 3)
     for graph, kind in product(("cora", "facebook"), ("gat", "sage", "appnp"))
 }
-CASES["169k"] = Case("169k", {"layers": 3, "hidden": 256, "input_dropout": 0}, 4)
+CASES["169k"] = Case("169k", {"layers": 3, "hidden": 256, "input_dropout": 0}, 4.5)
 
 
 @cache
-def task_of(name: str) -> Job:
+def job_of(name: str) -> Job:
     graph, model, _ = CASES[name]
-    words = not isinstance(datasets.load(graph).features, np.ndarray)
-    task, _ = datasets.task_for(
-        graph,
-        normalize={"features": "sum" if words else "none"},
-        split={"strategy": SPLITS.get(graph, "fractions")},
-        model={"hidden": 64, "input_dropout": 0.5, "node_dropout": 0} | model,
-        train={"weight_decay": 5e-4, "consistency": 0, "epochs": EPOCHS, "patience": 0},
+    choices = datasets.choose(graph, strategy=SPLITS.get(graph, "fractions"))
+    words = not isinstance(choices.prepared.features, np.ndarray)
+    return Job(
+        choices.problem(NormalizeParams(features="sum" if words else "none")),
+        ModelParams.parse({"hidden": 64, "input_dropout": 0.5, "node_dropout": 0} | model),
+        TrainParams(weight_decay=5e-4, consistency=0, epochs=10**9, patience=0),
     )
-    return task
 
 
 # These run in a side's own process. A setup of None is gcnpipe.
@@ -69,18 +67,21 @@ def task_of(name: str) -> Job:
 
 @cache
 def _epoch(name: str, setup: tuple | None) -> Callable[[], object]:
-    task = task_of(name)
+    job = job_of(name)
     if setup is None:
-        return Run(FullGraphLoader(task), 0).epoch
+        return train(Run(job, 0), FullGraphLoader(job)).__next__
     from benchmarks import pyg
 
-    return pyg.trainer(task, pyg.Setup(*setup))()
+    return pyg.trainer(job, pyg.Setup(*setup))
 
 
-def _settings(name: str, setup: tuple | None):
+@contextmanager
+def _settings(name: str, setup: tuple | None) -> Iterator[None]:
     """PyG runs with the same allocator and denormal settings as gcnpipe."""
-    plan = make_plan(task_of(name))
-    return tuned(plan.threads if setup is None else setup[2], plan.large)
+    plan = make_plan(job_of(name))
+    threads = plan.threads if setup is None else setup[2]
+    with reusing_memory(plan.large), threaded(threads), flushing_denormals():
+        yield
 
 
 def turn(name: str, setup: tuple | None, keep: bool = True) -> list[float]:
@@ -96,21 +97,6 @@ def turn(name: str, setup: tuple | None, keep: bool = True) -> list[float]:
         _epoch.cache_clear()
         torch.compiler.reset()  # or later set-ups reach the limit on recompiling, and run without
     return times
-
-
-def many_seeds(name: str, setup: tuple | None) -> list[float]:
-    task, start = task_of(name), time.perf_counter()
-    if setup is None:
-        fit(replace(task, params=task.params.replace(runs=SEEDS)))
-    else:
-        from benchmarks import pyg
-
-        new_run = pyg.trainer(task, pyg.Setup(*setup))
-        with _settings(name, setup):
-            for epoch in (new_run() for _ in range(SEEDS)):
-                for _ in range(EPOCHS):
-                    epoch()
-    return [time.perf_counter() - start]
 
 
 def peak_gb() -> float:
@@ -133,7 +119,7 @@ def finalists(name: str) -> list[tuple]:
     """Time PyG's choices briefly. The fastest at each thread count goes on, unless far behind."""
     from benchmarks.pyg import Setup
 
-    sparse = not isinstance(task_of(name).inputs.features, np.ndarray)
+    sparse = not isinstance(job_of(name).problem.inputs.features, np.ndarray)
     cores, times = torch.get_num_threads(), {}
     with side() as process:
 
@@ -162,24 +148,14 @@ def race(name: str, setups: list[tuple], machine: limits.Machine) -> None:
     """Our process and one for each of PyG's set-ups take turns. Its fastest is reported."""
     with ExitStack() as stack:
         sides = {setup: stack.enter_context(side()) for setup in [None, *setups]}
-
-        def take_turns(job: Callable, rounds: int) -> tuple[list[float], list[float], tuple]:
-            times = {setup: [] for setup in sides}
-            for _, (setup, process) in product(range(rounds), sides.items()):
-                times[setup] += process.submit(job, name, setup and tuple(setup)).result()
-            best = min(setups, key=lambda setup: median(times[setup]))
-            return times[None], times[best], best
-
-        mine, other, best = take_turns(turn, ROUNDS)
+        times = {setup: [] for setup in sides}
+        for _, (setup, process) in product(range(ROUNDS), sides.items()):
+            times[setup] += process.submit(turn, name, setup and tuple(setup)).result()
+        best = min(setups, key=lambda setup: median(times[setup]))
         memory = " / ".join(f"{sides[s].submit(peak_gb).result():.2f}" for s in (None, best))
         limit = sides[None].submit(limit_of, name, machine).result()
-        if not best.tuned:
-            row(f"{name}, usual example", mine, other, 70, limit, memory, best)
-            return
-        row(name, mine, other, CASES[name].target, limit, memory, best)
-        if name == "cora":
-            mine, other, best = take_turns(many_seeds, 3)
-            row(f"cora, {SEEDS} seeds", mine, other, 20, SEEDS * EPOCHS * limit, "", best)
+    title, goal = (name, CASES[name].target) if best.tuned else (f"{name}, usual example", 70)
+    row(title, times[None], times[best], goal, limit, memory, best)
 
 
 def row(name: str, mine, other, target: float, limit: float, memory: str, setup: tuple) -> None:
@@ -192,7 +168,7 @@ def row(name: str, mine, other, target: float, limit: float, memory: str, setup:
 def main(names: list[str]) -> None:
     from benchmarks.pyg import Setup
 
-    os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # huge pages, for both sides
+    set_environment()  # huge pages, for both sides
     machine = limits.measure()
     print(f"{machine}\n")
     print(

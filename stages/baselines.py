@@ -10,15 +10,18 @@ from gcnpipe.evaluation.baselines import score_baselines
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.task import Task
 from gcnpipe.training.params import TrainParams
+from gcnpipe.training.process import reusing_memory, set_environment
 
 
 def main() -> None:
+    set_environment()
     training, calibrate = TrainParams.load(), CalibrateParams.load()
     task, inputs = Task.load(layout.PREPARED), Inputs.load(layout.NORMALIZED)
     split = load_split(layout.SPLIT)
 
     problem = steps.pose(task, inputs, split["train"], split["validation"])
-    scores = score_baselines(problem, split["test"], training, calibrate)
+    with reusing_memory(large=True):
+        scores = score_baselines(problem, split["test"], training, calibrate)
 
     write_json(layout.BASELINE_METRICS, scores)
 

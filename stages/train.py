@@ -15,9 +15,11 @@ from gcnpipe.training.distributed import joined
 from gcnpipe.training.logs import curves_csv, describe
 from gcnpipe.training.machine import pick_device
 from gcnpipe.training.params import TrainParams
+from gcnpipe.training.process import set_environment
 
 
 def main() -> None:
+    set_environment()
     model_params, params = ModelParams.load(), TrainParams.load()
     task, inputs = Task.load(layout.PREPARED), Inputs.load(layout.NORMALIZED)
     train, validation = (Examples.load(layout.SPLIT, name) for name in ("train", "validation"))
@@ -25,7 +27,7 @@ def main() -> None:
     problem = steps.pose(task, inputs, train, validation)
     with joined(pick_device(params.device)) as ranks:
         options = {"ranks": ranks, "checkpoints": layout.CHECKPOINTS, "progress": True}
-        model = steps.train(problem, model_params, params, **options)
+        model = steps.train(problem, model_params, params, own_process=True, **options)
 
     if ranks.leads:
         predictions = model.trained.predictions

@@ -11,6 +11,9 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.multilabel.target import MultiLabel
+from gcnpipe.tasks.problem import Problem
+from gcnpipe.tasks.quantity.target import Quantity
 from gcnpipe.training.params import TrainParams
 
 os.environ["GCNPIPE_OFFLINE"] = "1"
@@ -48,25 +51,49 @@ def shared():
     return folder
 
 
-@pytest.fixture(scope="session")
-def make_task():
-    """Make a quick training job on a generated graph whose features and edges both tell."""
+def _targets(task, groups):
+    """The target of a task, and targets that follow from each node's group."""
+    if task == "regression":
+        return Quantity(), 500.0 + 40 * groups + np.arange(len(groups)) % 7
+    if task == "multilabel":
+        return MultiLabel(names=[*"abcd"]), np.c_[groups[:, None] == np.arange(3), groups > 0]
+    return Classes(names=[*"abc"]), groups
 
-    def make(size=240, sparse=True, model=(), directed=False, weighted=False, seed=0, **train):
+
+@pytest.fixture(scope="session")
+def make_problem():
+    """Make a graph of three groups, whose features and edges both tell a node's group.
+
+    Its first 30 nodes are for training, and the rest of its first half for validation.
+    """
+
+    def make(task="classification", size=240, sparse=True, directed=False, weighted=False, seed=0):
         rng = np.random.default_rng(seed)
-        labels = np.arange(size) % 3
+        groups = np.arange(size) % 3
         edges = rng.integers(size - 3, size=(8 * size, 2))  # the last three nodes are isolated
-        edges = edges[(labels[edges[:, 0]] == labels[edges[:, 1]]) | (rng.random(8 * size) < 0.05)]
+        edges = edges[(groups[edges[:, 0]] == groups[edges[:, 1]]) | (rng.random(8 * size) < 0.05)]
         weights = rng.uniform(0.5, 2, len(edges)).astype(np.float32) if weighted else None
-        rates = np.where(np.arange(30) % 3 == labels[:, None], 0.3, 0.1)
+        rates = np.where(np.arange(30) % 3 == groups[:, None], 0.3, 0.1)
         words = (rng.random(rates.shape) < rates).astype(np.float32)
         params = NormalizeParams(features="unit", directed=directed)
         inputs = normalize(edges, weights, sp.csr_array(words) if sparse else words, params)
-        parts = [Examples(n, labels[n]) for n in (np.arange(30), np.arange(30, size // 2))]
-        from gcnpipe.training.job import Job  # torch: only for the tests that train
+        target, targets = _targets(task, groups)
+        parts = [Examples(n, targets[n]) for n in (np.arange(30), np.arange(30, size // 2))]
+        return Problem(inputs, *parts, target.fit(*parts))
 
-        settings = ModelParams().replace(**dict(model)), TrainParams(epochs=30).replace(**train)
-        return Job(inputs, *parts, Classes(names=["a", "b", "c"]), *settings)
+    return make
+
+
+@pytest.fixture(scope="session")
+def make_job(make_problem):
+    """Make a quick training job. The keywords are `make_problem`'s and the `train` section's."""
+    from gcnpipe.training.job import Job  # torch: only for the tests that train
+
+    def make(model=(), **options):
+        train = {key: options.pop(key) for key in TrainParams().as_dict() if key in options}
+        problem = make_problem(**options)
+        defaults = {"epochs": 30, "select": problem.target.metrics[0]}
+        return Job(problem, ModelParams.parse(dict(model)), TrainParams.parse(defaults | train))
 
     return make
 

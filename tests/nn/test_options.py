@@ -1,19 +1,21 @@
 """Every option changes each kind that docs/method.md promises it to, and no other."""
 
-import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
 
-from gcnpipe.models.gnn import Ensemble
+from gcnpipe.core.errors import UserError
+from gcnpipe.models.gnn import GNNModel
+from gcnpipe.nn.architectures import ARCHITECTURES, Architecture
 from gcnpipe.nn.batch import CPU, Batch
 from gcnpipe.nn.kernels.dropout import DropoutMasks
-from gcnpipe.nn.layers import LAYERS
 from gcnpipe.nn.params import ModelParams
+from gcnpipe.training.fit import fit
 
-ALL = set(LAYERS)
+ALL = set(ARCHITECTURES)
 CHANGES = {
     "layers": (3, ALL - {"sgc"}),
     "hidden": (16, ALL - {"sgc"}),
@@ -33,46 +35,47 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("option", [name for name in ModelParams().as_dict() if name != "kind"])
-def test_an_option_changes_the_kinds_that_it_is_for(make_task, option):
+def test_an_option_changes_the_kinds_that_it_is_for(make_job, option):
     def logits(**model):
-        task = make_task(size=60, model=model)
-        batch = Batch.around(task.inputs, np.arange(60), task.hops)
-        return task.new_model(0)(batch, DropoutMasks([0], CPU))
+        job = make_job(size=60, model=model)
+        batch = Batch.around(job.problem.inputs, np.arange(60), job.hops)
+        return job.new_model(0)(batch, DropoutMasks([0], CPU))
 
     value, kinds = CHANGES[option]
     changed = {k for k in ALL if not logits(kind=k).equal(logits(kind=k, **{option: value}))}
     assert changed == kinds
 
 
-def test_sgc_with_a_skip_is_its_formula(make_task):
-    task = make_task(size=60, sparse=False, model={"kind": "sgc", "hops": 2, "skip": 0.3})
-    model, x = task.new_model(0), torch.tensor(task.inputs.features)
-    a = torch.tensor(task.inputs.adjacency.matrix.toarray())
-    weight, bias, own = model.parameters()
+def test_sgc_with_a_skip_is_its_formula(make_job):
+    job = make_job(size=60, sparse=False, model={"kind": "sgc", "hops": 2, "skip": 0.3})
+    model, x = job.new_model(0), torch.tensor(job.problem.inputs.features)
+    a = torch.tensor(job.problem.inputs.adjacency.matrix.toarray())
+    own, weight, bias = model.parameters()
     expected = a @ a @ (x @ weight + bias) + 0.3 * x @ own
-    torch.testing.assert_close(model(Batch.around(task.inputs, np.arange(60), 2)), expected)
+    torch.testing.assert_close(model(Batch.around(job.problem.inputs, np.arange(60), 2)), expected)
 
 
 @pytest.mark.parametrize(
-    ("model", "ignored"),
-    [
-        ({"kind": "sgc"}, {"skip": 2}),
-        ({"kind": "appnp", "norm": "layer"}, {"skip": 0.1}),
-        ({"kind": "grand"}, {"skip": 1, "norm": "layer"}),
-        ({"kind": "grand", "layers": 3, "norm": "layer"}, {"skip": 1}),
-        ({"kind": "grand", "residual": True, "norm": "batch"}, {}),
-        ({"kind": "gcn", "skip": 1}, {}),
-    ],
+    ("model", "message"),
+    [({"kind": "saeg"}, "Did you mean 'sage'"), ({"kind": "gat", "hidden": 12}, "model.heads")],
 )
-def test_options_that_version_1_ignored_stay_off_in_its_files(make_task, tmp_path, model, ignored):
-    task = make_task(size=60, model=model)
-    then = Ensemble([task.new_model(0)], task.classes, {})
-    about = {"format_version": 1, "classes": task.classes, "features": 30, "directed": False}
-    about |= {"runs": 1, "model": model | ignored, "train": {}}
-    weights = torch.nn.ModuleList(then.runs).state_dict()
-    save_file(weights, tmp_path / "old", {"gcnpipe": json.dumps(about)})
+def test_a_network_that_cannot_be_built_is_refused(make_job, model, message):
+    with pytest.raises(UserError, match=message):
+        fit(make_job(model=model))
 
-    Ensemble.load(tmp_path / "old").save(tmp_path / "new")
-    for name in "old", "new":
-        now = Ensemble.load(tmp_path / name).logits(task.inputs, np.arange(60))
-        np.testing.assert_array_equal(now, then.logits(task.inputs, np.arange(60)))
+
+def test_the_manuals_new_model_trains_and_is_saved(make_job, monkeypatch, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/method.md").read_text("utf-8")
+    file, line = re.findall(r"```python\n(.*?)```", page.split("## Adding a model")[1], re.S)[:2]
+    names = {"Architecture": Architecture}
+    exec(file, names)
+    [(kind, architecture)] = eval(f"{{{line}}}", names).items()
+    monkeypatch.setitem(ARCHITECTURES, kind, architecture)
+
+    for sampling in "auto", "always":
+        model = {"kind": kind, "skip": 0.5, "input_dropout": 0}
+        job = make_job(model=model, directed=True, sampling=sampling, steps=1, consistency=0)
+        model = GNNModel(job.model, job.params).fit(job.problem)
+        assert max(epoch.validation_score for epoch in model.trained.curves) > 0.7
+    model.save(tmp_path / "model")
+    assert GNNModel.load(tmp_path / "model").params.kind == kind

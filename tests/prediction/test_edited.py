@@ -23,18 +23,18 @@ def build(edges, weights, size, params):
     return normalize(edges, weights, np.ones((size, 1), np.float32), params).adjacency
 
 
-def assert_same(revised, rebuilt):
+def assert_same(edited, rebuilt):
     nodes = np.arange(rebuilt.size)
     for direction in range(rebuilt.directions):
-        ours, expected = revised.rows(nodes, direction), rebuilt.rows(nodes, direction)
+        ours, expected = edited.rows(nodes, direction), rebuilt.rows(nodes, direction)
         assert ours.nnz == expected.nnz
         assert ours.toarray() == pytest.approx(expected.toarray(), abs=1e-5)
 
 
 @given(pairs(6), pairs(9), FORMS)
 def test_an_enlarged_graph_equals_one_built_whole(old, new, params):
-    revised = EditedAdjacency.enlarged(build(old, None, 6, params), 3, new, None)
-    assert_same(revised, build(np.r_[old, new], None, 9, params))
+    edited = EditedAdjacency.enlarged(build(old, None, 6, params), 3, new, None)
+    assert_same(edited, build(np.r_[old, new], None, 9, params))
 
 
 @given(pairs(6), FORMS)
@@ -42,18 +42,5 @@ def test_a_cut_link_equals_one_never_made(edges, params):
     edges = np.r_[edges, np.int32([[4, 1]])]
     weights = np.linspace(0.3, 3, len(edges), dtype=np.float32)
     kept = (np.sort(edges) != [1, 4]).any(1)
-    revised = EditedAdjacency.without_link(build(edges, weights, 6, params), 4, 1)
-    assert_same(revised, build(edges[kept], weights[kept], 6, params))
-
-
-@given(pairs(6), pairs(9), FORMS, st.sets(st.integers(0, 8), min_size=1))
-def test_an_amendment_turns_the_known_product_into_the_new_one(old, new, params, wanted):
-    known = build(old, np.linspace(0.3, 3, len(old), dtype=np.float32), 6, params)
-    revised = EditedAdjacency.enlarged(
-        known, 3, new, np.linspace(2, 0.5, len(new), dtype=np.float32)
-    )
-    x, nodes = np.random.default_rng(0).standard_normal((9, 2)), np.array(sorted(wanted))
-    for direction in range(known.directions):
-        table = np.r_[known.rows(np.arange(6), direction) @ x[:6], x[revised.touched]]
-        amended = revised.amendment(nodes, revised.touched, direction) @ table
-        assert amended == pytest.approx(revised.rows(nodes, direction) @ x, abs=1e-5)
+    edited = EditedAdjacency.without_link(build(edges, weights, 6, params), 4, 1)
+    assert_same(edited, build(edges[kept], weights[kept], 6, params))

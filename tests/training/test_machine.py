@@ -9,8 +9,9 @@ import pytest
 import torch
 
 from gcnpipe.training import machine
-from gcnpipe.training.machine import forked_map, threaded, tuned, usable_cores
+from gcnpipe.training.machine import flushing_denormals, threaded, usable_cores
 from gcnpipe.training.plan import make_plan
+from gcnpipe.training.workers import forked_map
 
 DENORMALS = torch.from_numpy(np.ones(2**18, np.int32).view(np.float32))  # enough for 4 threads
 
@@ -28,7 +29,7 @@ def test_flush_to_zero_holds_in_every_thread_and_only_while_training(host_thread
         assert share_flushed() == 0  # the host's own workers are running now
         torch.set_flush_denormal(host_flushes)
         try:
-            with tuned(4, large=False):
+            with threaded(4), flushing_denormals():
                 assert share_flushed() == 1
             assert torch.get_num_threads() == host_threads
             with threaded(4):
@@ -39,13 +40,13 @@ def test_flush_to_zero_holds_in_every_thread_and_only_while_training(host_thread
 
 
 @pytest.mark.parametrize(("chosen", "cores"), [(None, 3), ("12", 12)])
-def test_threads_keep_to_the_quota_unless_the_user_chose(make_task, monkeypatch, chosen, cores):
+def test_threads_keep_to_the_quota_unless_the_user_chose(make_job, monkeypatch, chosen, cores):
     monkeypatch.setattr(joblib, "cpu_count", lambda: 3)
     monkeypatch.setattr(torch, "get_num_threads", lambda: 12)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     if chosen:
         monkeypatch.setenv("OMP_NUM_THREADS", chosen)
-    plan = make_plan(make_task(size=3000, runs=20, model={"hidden": 512}))
+    plan = make_plan(make_job(size=3000, runs=20, model={"hidden": 512}))
     assert plan.workers * plan.threads == cores
 
 

@@ -14,6 +14,7 @@ from gcnpipe.cli.predict import predict
 from gcnpipe.cli.recipe import recipe
 from gcnpipe.cli.tune import tune
 from gcnpipe.core.errors import UserError, exit_on_error
+from gcnpipe.training.process import set_environment
 
 
 class _Command(TyperCommand):
@@ -56,5 +57,6 @@ def _options(
 
 
 def main() -> None:
+    set_environment()
     with exit_on_error():
         app()

@@ -15,10 +15,10 @@ from gcnpipe.core.files import atomic, require
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.models.version_1 import upgrade
 from gcnpipe.nn.batch import Batch
 from gcnpipe.nn.network import GNN
-from gcnpipe.nn.params import PROPAGATING, ModelParams
-from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.nn.params import ModelParams
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.task import parse_target
@@ -31,6 +31,8 @@ FORMAT_VERSION = 2
 
 
 class GNNModel:
+    """An ensemble of `train.runs` networks, which differ only in their seeds."""
+
     runs: list[GNN]
     target: Target
     trained: Trained  # not saved
@@ -39,8 +41,8 @@ class GNNModel:
         self.params, self.training = params, training
 
     def fit(self, problem: Problem, ranks: Ranks | None = None, **options: Any) -> Self:
-        parts = problem.inputs, problem.train, problem.validation, problem.target
-        self.trained = fit(Job(*parts, self.params, self.training, ranks or Ranks()), **options)
+        """`options` are those of `gcnpipe.training.fit.fit`."""
+        self.trained = fit(Job(problem, self.params, self.training, ranks or Ranks()), **options)
         self.runs, self.target = self.trained.runs, problem.target
         return self
 
@@ -83,25 +85,14 @@ class GNNModel:
                 weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             if about["format_version"] > FORMAT_VERSION:
                 raise UserError(f"{path} was saved by a newer gcnpipe. Upgrade to open it.")
-            params = ModelParams.parse(about["model"])
             if about["format_version"] == 1:
-                params = _from_version_1(params)
-                about["target"] = msgspec.to_builtins(Classes(names=about["classes"]))
-            model = cls(params, TrainParams.parse(about["train"]))
+                about, weights = upgrade(about, weights)
+            model = cls(ModelParams.parse(about["model"]), TrainParams.parse(about["train"]))
             model.target = parse_target(about["target"])
             shape = about["features"], model.target.width, about["directed"]
             with torch.device("meta"):
-                model.runs = [GNN(params, *shape) for _ in range(about["runs"])]
+                model.runs = [GNN(model.params, *shape) for _ in range(about["runs"])]
             torch.nn.ModuleList(model.runs).load_state_dict(weights, assign=True)
         except (SafetensorError, KeyError, RuntimeError, json.JSONDecodeError):
             raise UserError(f"{path} is damaged or not a gcnpipe model. Train again.") from None
         return model
-
-
-def _from_version_1(params: ModelParams) -> ModelParams:
-    """Turn off the options that had no effect then, and so have no weights in the file."""
-    if params.kind in PROPAGATING:
-        params = params.replace(skip=0)
-    if params.kind == "grand" and params.layers <= 2 and not (params.residual or params.jumping):
-        params = params.replace(norm="none")
-    return params

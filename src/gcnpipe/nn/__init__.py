@@ -1,1 +1,1 @@
-"""The graph neural network: its layers, and the blocks of Â that they read."""
+"""The graph neural network. Start with layers/gcn.py, then network.py."""

@@ -6,119 +6,91 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from gcnpipe.nn.architectures import find_architecture
 from gcnpipe.nn.batch import Runnable
-from gcnpipe.nn.kernels.dropout import DropoutMasks, activate
-from gcnpipe.nn.kernels.products import Features
-from gcnpipe.nn.layers import LAYERS, BothWays, Layer, Linear, Propagate, Skip, WithSkip
+from gcnpipe.nn.kernels.dropout import DropoutMasks, relu_dropout
+from gcnpipe.nn.layers.base import Layer, zeros
+from gcnpipe.nn.layers.linear import Linear
+from gcnpipe.nn.layers.wrappers import BothWays, WithSkip
 from gcnpipe.nn.params import ModelParams
-
-Placed = tuple[Layer, slice]  # a layer, with its share of a batch's blocks
 
 
 class GNN(nn.Module):
-    """dropout → [entry] → (layer → [norm] → ReLU → dropout → [+ its input])… → output
+    """dropout → [input layer] → (layer → [norm] → ReLU → dropout → [+ its input])… → output layer
 
-    Plainly the last of `model.layers` gives the classes. Residuals, jumping knowledge and GCNII
-    need layers of one width, so then a linear entry comes before them and a linear output after.
-    APPNP and SGC propagate the output over the graph, and GRAND the entry.
+    Plainly the last of `model.layers` is the output layer. Residuals, jumping knowledge and GCNII
+    need layers of one width, so then all are hidden, between a linear input and output layer.
     """
 
-    def __init__(self, params: ModelParams, features: int, classes: int, directed: bool) -> None:
+    def __init__(self, params: ModelParams, features: int, outputs: int, directed: bool) -> None:
         super().__init__()
-        self.params, self.features, self.classes = params, features, classes
-        self.directed, self.hops = directed, 0
-        kind, hidden = LAYERS[params.kind], params.hidden
-        framed = params.kind != "sgc" and (
-            params.residual or params.jumping or params.kind == "gcnii"
+        self.params, self.features, self.directed = params, features, directed
+        layer, first, last, single = find_architecture(params.kind)
+        if single:
+            depth = 0
+        elif params.residual or params.jumping or layer.reads_initial:
+            first, depth, last = first or Linear, params.layers, last or Linear
+        else:
+            depth = max(0, params.layers - (2 if first else 1))
+
+        hidden = params.hidden
+        widths = [hidden if first else features] + [hidden] * depth
+        self.input = self._make(first, features, hidden) if first else None
+        self.input_norm = Norm(params.norm if first and not depth else "none", hidden)
+        self.layers = nn.ModuleList(
+            self._make(layer, width, hidden, number) for number, width in enumerate(widths[:-1], 1)
         )
-        entered = framed or params.kind == "grand"
-        count = (
-            params.layers if framed else 0 if params.kind == "sgc" else params.layers - 1 - entered
-        )
+        self.norms = nn.ModuleList(Norm(params.norm, hidden) for _ in range(depth))
+        self.output = self._make(last or layer, widths[-1], outputs)
 
-        # The modules own the weights. The plain lists beside them are quicker to walk.
-        self.layers, self.norms, self.frame = nn.ModuleList(), nn.ModuleList(), nn.ModuleList()
-        self._entry = [self._add(self.frame, Linear, features, hidden)] if entered else []
-        self._entry += self._propagation(features, hidden) if params.kind == "grand" else []
-        # A two-layer GRAND has no hidden layer but its entry.
-        self.entry_norm = Norm(params.norm if entered and count < 1 else "none", hidden)
-        self._hidden: list[tuple[Layer, slice, Norm]] = []
-        width = hidden if entered else features
-        for depth in range(1, count + 1):
-            self.norms.append(norm := Norm(params.norm, hidden))
-            self._hidden.append((*self._add(self.layers, kind, width, hidden, depth), norm))
-            width = hidden
-        self._output = [self._add(self.frame, Linear if framed else kind, width, classes)]
-        self._output += self._propagation(width, classes) if params.kind in ("appnp", "sgc") else []
+        self.hops = sum(each.hops for each in [self.input, *self.layers, self.output] if each)
+        self.opens_with = first or (layer if depth else last or layer)
+        self.reads_initial = layer.reads_initial
 
-    @property
-    def opens_with_gcn(self) -> bool:
-        return self.params.kind == "gcn" and not self._entry
-
-    def forward(self, batch: Runnable, noise: DropoutMasks | None = None) -> Tensor:
-        """Logits [targets, classes]."""
-        return _through(self._output, batch, self._encode(batch, noise), noise)
+    def forward(self, batch: Runnable, masks: DropoutMasks | None = None) -> Tensor:
+        """[targets, outputs] logits, or standardised numbers. With `masks`, a training pass."""
+        h, span = self._hidden(batch, masks)
+        return batch.apply(self.output, span, h, None, masks)
 
     def embed(self, batch: Runnable) -> tuple[Tensor, Tensor]:
-        """Logits, and the last hidden layer. Without one, the logits serve as that too."""
-        h = self._encode(batch, None)
-        logits = _through(self._output, batch, h, None)
-        remaining = slice(self._output[0][1].start, None)
-        return logits, logits if h is batch.features else batch.own(remaining, h)
+        """The outputs, and the last hidden layer. Without one, the outputs serve as that too."""
+        h, span = self._hidden(batch, None)
+        outputs = batch.apply(self.output, span, h, None, None)
+        return outputs, outputs if h is batch.features else batch.target_rows(span, h)
 
-    def _encode(self, batch: Runnable, noise: DropoutMasks | None) -> Any:
-        params, first, jumps = self.params, None, None
-        h: Any = batch.features  # sparse or dense until the first layer, and dense after
-        if noise:
-            h = noise.drop(noise.drop_nodes(h, params.node_dropout), params.input_dropout)
-        if self._entry:
-            entered = _through(self._entry, batch, h, noise)
-            first = entered.relu() if params.kind == "gcnii" else None
-            h = activate(self.entry_norm.forward(entered, noise is not None), params.dropout, noise)
-        for layer, span, norm in self._hidden:
-            first = first if first is None else batch.own(span, first)
-            out = batch.apply(layer, span, h, first, noise)
-            out = activate(norm.forward(out, noise is not None), params.dropout, noise)
-            # Added after dropout, and scaled down, or noise and size would compound with depth.
-            h = batch.own(span, h).add(out, alpha=1 / params.layers) if params.residual else out
+    def _hidden(self, batch: Runnable, masks: DropoutMasks | None) -> tuple[Any, slice]:
+        """The last hidden layer, and the batch's hops that remain for the output layer."""
+        params, training = self.params, masks is not None
+        h: Any = batch.features  # [sources, features], sparse or dense
+        if masks:
+            h = masks.drop(masks.drop_nodes(h, params.node_dropout), params.input_dropout)
+
+        span, initial, jumps = slice(0, 0), None, None  # `span` is a layer's share of the hops
+        if self.input:
+            span = slice(0, self.input.hops)
+            h = batch.apply(self.input, span, h, None, masks)  # [nodes, hidden]
+            initial = h.relu() if self.reads_initial else None
+            h = relu_dropout(self.input_norm(h, training), params.dropout, masks)
+
+        layer: Any
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            span = slice(span.stop, span.stop + layer.hops)
+            if initial is not None:
+                initial = batch.target_rows(span, initial)
+            out = batch.apply(layer, span, h, initial, masks)  # [fewer nodes, hidden]
+            out = relu_dropout(norm(out, training), params.dropout, masks)
+            if params.residual:  # after dropout, and scaled down, or both would compound with depth
+                out = batch.target_rows(span, h).add(out, alpha=1 / params.layers)
             if params.jumping:
-                jumps = h if jumps is None else batch.own(span, jumps) + h
-        return h if jumps is None else jumps
+                jumps = out if jumps is None else batch.target_rows(span, jumps) + out
+            h = out
+        return h if jumps is None else jumps, slice(span.stop, None)
 
-    def _add(
-        self, owner: nn.ModuleList, kind: type[Layer], inputs: int, outputs: int, depth: int = 0
-    ) -> Placed:
+    def _make(self, kind: type[Layer], inputs: int, outputs: int, depth: int = 0) -> Layer:
         layer = kind(inputs, outputs, self.params, depth)
-        if self.directed and layer.hops:
+        if self.directed and layer.hops and not layer.propagates:
             layer = BothWays(layer, kind(inputs, outputs, self.params, depth))
-        if self.params.skip and layer.hops and kind is not Propagate:
-            layer = WithSkip(layer, inputs, self.params.skip)
-        owner.append(layer)
-        self.hops += layer.hops
-        return layer, slice(self.hops - layer.hops, self.hops)
-
-    def _propagation(self, inputs: int, width: int) -> list[Placed]:
-        """The steps that follow a linear map of this shape, then any skip around them all."""
-        start = self.hops
-        steps = [self._add(self.frame, Propagate, width, width) for _ in range(self.params.hops)]
-        if self.params.skip:
-            skip, _ = self._add(self.frame, Skip, inputs, width)
-            steps.append((skip, slice(start, self.hops)))
-        return steps
-
-
-def _through(
-    layers: list[Placed], batch: Runnable, h: Features, noise: DropoutMasks | None
-) -> Tensor:
-    """One layer, then any steps of propagation, each of which returns to that layer's output."""
-    first = out = batch.apply(*layers[0], h, None, noise)
-    for step, span in layers[1:]:
-        if isinstance(step, Skip):
-            out = out + batch.own(span, batch.apply(step, slice(0), h, None, noise))
-        else:
-            first = batch.own(span, first)
-            out = batch.apply(step, span, out, first, noise)
-    return out
+        return WithSkip(layer) if self.params.skip and layer.hops else layer
 
 
 class Norm(nn.Module):
@@ -128,7 +100,7 @@ class Norm(nn.Module):
         super().__init__()
         self.kind = kind
         if kind != "none":
-            self.gain, self.bias = nn.Parameter(torch.ones(width)), nn.Parameter(torch.zeros(width))
+            self.gain, self.bias = nn.Parameter(torch.ones(width)), zeros(width)
         if kind == "batch":
             self.mean, self.variance = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
 

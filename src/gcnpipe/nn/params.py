@@ -4,11 +4,8 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import NonNegative, Rate, Section, Share
 
-Kind = Literal["gcn", "gat", "sage", "gin", "cheb", "sgc", "appnp", "grand", "gcnii", "mlp"]
-PROPAGATING = "appnp", "grand", "sgc"  # kinds that propagate a linear map's output over the graph
 Depth = Annotated[int, Meta(ge=1, le=256)]
 Width = Annotated[int, Meta(ge=1, le=16384)]
 
@@ -16,7 +13,7 @@ Width = Annotated[int, Meta(ge=1, le=16384)]
 class ModelParams(Section, frozen=True):
     section: ClassVar[str] = "model"
 
-    kind: Kind = "gcn"
+    kind: str = "gcn"  # a key of ARCHITECTURES
     layers: Depth = 2
     hidden: Width = 32
     dropout: Rate = 0.5
@@ -31,10 +28,3 @@ class ModelParams(Section, frozen=True):
     hops: Depth = 10
     teleport: Share = 0.1
     identity: NonNegative = 0.5
-
-    def __post_init__(self) -> None:
-        if self.kind == "gat" and self.hidden % self.heads:
-            raise UserError(
-                f"model.hidden ({self.hidden}) is shared out between model.heads ({self.heads}). "
-                "Make it a multiple of that."
-            )

@@ -16,7 +16,8 @@ from gcnpipe.data.normalize import Inputs, scale_rows
 from gcnpipe.data.schema import fold
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.models.gnn import GNNModel
-from gcnpipe.nn.batch import CPU, Batch, blocks_around, features_on
+from gcnpipe.nn.batch import CPU, Batch, features_on
+from gcnpipe.nn.blocks import blocks_around
 from gcnpipe.prediction.edited import EditedAdjacency
 from gcnpipe.tasks.target import Answers, Target
 from gcnpipe.tasks.task import load_target, save_target

@@ -14,8 +14,8 @@ class Recipe(NamedTuple):
 
 
 def _paper(about: str, dropout: float, model: dict[str, Any], **train: Any) -> Recipe:
-    noise = {"dropout": dropout, "input_dropout": dropout, "node_dropout": 0}
-    return Recipe(about, "sum", noise | model, _SUPERVISED | {"patience": 0} | train)
+    dropouts = {"dropout": dropout, "input_dropout": dropout, "node_dropout": 0}
+    return Recipe(about, "sum", dropouts | model, _SUPERVISED | {"patience": 0} | train)
 
 
 _GRAND = {"kind": "grand", "hops": 8, "input_dropout": 0.8, "node_dropout": 0}
@@ -33,7 +33,7 @@ RECIPES = {
         _SUPERVISED | {"consistency": 1, "temperature": 0.5, "confidence": 0.6, "runs": 4},
     ),
     "best": Recipe(
-        "our strongest for few labels and like neighbours: an ensemble of GRANDs",
+        "ten GRAND models, averaged; for few labels, when linked nodes tend to share a class",
         "unit",
         _GRAND | {"teleport": 0.25},
         _CONSISTENT | {"confidence": 0.6},

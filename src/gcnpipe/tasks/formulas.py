@@ -55,8 +55,11 @@ def roc_auc(positives: Array, probability: Array) -> float:
 
 
 def average_precision(positives: Array, probability: Array) -> float:
-    hits, misses = _ranked(positives, probability)
-    return float(np.diff(hits, prepend=0) @ (hits / (hits + misses)) / hits[-1])
+    """The mean, over the positives, of the precision among the nodes that rank as high."""
+    everyone, wanted = np.sort(probability), np.sort(probability[positives.astype(bool)])
+    hits = len(wanted) - wanted.searchsorted(wanted)
+    called = len(everyone) - everyone.searchsorted(wanted)
+    return float((hits / called).mean())
 
 
 def _ranked(positives: Array, probability: Array) -> tuple[Array, Array]:

@@ -6,9 +6,19 @@ from torch.nn import functional
 
 from gcnpipe.data.arrays import Array
 
+# On a CPU, torch's softmax along a short last axis is several times slower than along the first.
+# So the softmaxes here work on the transpose, [classes, n].
+
+
+class CrossEntropy(nn.NLLLoss):
+    def forward(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        few = outputs.shape[1] < 16  # classes; with more, the transpose costs more than it saves
+        log_p = outputs.T.log_softmax(0).T if few else outputs.log_softmax(1)
+        return super().forward(log_p, targets)
+
 
 def cross_entropy(class_weights: Array | None) -> nn.Module:
-    return nn.CrossEntropyLoss(None if class_weights is None else _tensor(class_weights))
+    return CrossEntropy(None if class_weights is None else _tensor(class_weights))
 
 
 class BinaryCrossEntropy(nn.Module):
@@ -34,8 +44,10 @@ def squared_error() -> nn.Module:
 def softmax_consistency(
     outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
 ) -> Tensor:
-    distance = (outputs.softmax(1) - (teacher / temperature).softmax(1)).square().sum(1)
-    return (distance * (teacher.softmax(1).amax(1) >= confidence)).mean()
+    teacher = teacher.T.contiguous()
+    sharpened, sure = (teacher / temperature).softmax(0), teacher.softmax(0).amax(0) >= confidence
+    distance = functional.mse_loss(outputs.T.softmax(0), sharpened, reduction="none").sum(0)
+    return (distance * sure).mean()
 
 
 def sigmoid_consistency(

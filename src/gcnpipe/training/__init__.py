@@ -1,1 +1,1 @@
-"""Fitting models, and what a fit leaves behind."""
+"""Fitting a network. The training loop is in loop.py; fit.py runs it for each seed."""

@@ -1,10 +1,8 @@
-"""Adam, straight on torch's fused kernel.
-
-`torch.optim.Adam` takes a second to import, and its bookkeeping outlasts a training step on Cora.
-"""
+"""Adam, through torch's functional form: `torch.optim.Adam` takes a second to import."""
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from gcnpipe.nn.network import GNN
 from gcnpipe.training.params import TrainParams
@@ -12,38 +10,47 @@ from gcnpipe.training.params import TrainParams
 
 class Adam:
     def __init__(self, model: GNN, params: TrainParams) -> None:
-        self.lr = params.lr
-        apart = params.layer_decay is not None
-        inner = list(model.layers.parameters()) if apart else []
-        outer = [weight for weight in model.parameters() if not any(weight is w for w in inner)]
-        self.weights: list[Tensor] = [*outer, *inner]
-        self.means = [torch.zeros_like(weight) for weight in self.weights]
-        self.squares = [torch.zeros_like(weight) for weight in self.weights]
-        self.steps = torch.zeros((), device=outer[0].device)
-        self._one = torch.ones_like(self.steps)
-        self._groups = [(slice(len(outer)), params.weight_decay)]
-        if inner:
-            self._groups.append((slice(len(outer), None), params.layer_decay or 0.0))
+        self.lr, self.weights = params.lr, list(model.parameters())
+        hidden = set() if params.layer_decay is None else set(model.layers.parameters())
+        groups = [
+            _Group([w for w in self.weights if w not in hidden], params.weight_decay),
+            _Group([w for w in self.weights if w in hidden], params.layer_decay or 0),
+        ]
+        self.groups = [group for group in groups if group.weights]
 
-    def state(self) -> list[Tensor]:
-        return [self.steps, *self.means, *self.squares]
+    def zero_grad(self) -> None:
+        for weight in self.weights:
+            weight.grad = None
 
-    def step(self, gradients: list[Tensor]) -> None:
-        self.steps.add_(self._one)
-        for group, decay in self._groups:
-            weights = self.weights[group]
-            torch._fused_adam_(
-                weights,
-                [gradient.contiguous() for gradient in gradients[group]],
-                self.means[group],
-                self.squares[group],
-                [],
-                [self.steps] * len(weights),
+    @torch.no_grad()
+    def step(self) -> None:
+        for group in self.groups:
+            adam(
+                params=group.weights,
+                grads=[torch.zeros_like(w) if w.grad is None else w.grad for w in group.weights],
+                exp_avgs=group.means,
+                exp_avg_sqs=group.squares,
+                max_exp_avg_sqs=[],
+                state_steps=group.steps,
+                fused=True,
                 lr=self.lr,
                 beta1=0.9,
                 beta2=0.999,
-                weight_decay=decay,
                 eps=1e-8,
+                weight_decay=group.decay,
                 amsgrad=False,
                 maximize=False,
             )
+
+    def state(self) -> list[Tensor]:
+        return [tensor for g in self.groups for tensor in (*g.steps, *g.means, *g.squares)]
+
+
+class _Group:
+    """Weights with one weight decay, and their running moments."""
+
+    def __init__(self, weights: list[Tensor], decay: float) -> None:
+        self.weights, self.decay = weights, decay
+        self.means = [torch.zeros_like(weight) for weight in weights]
+        self.squares = [torch.zeros_like(weight) for weight in weights]
+        self.steps = [weight.new_zeros(()) for weight in weights]

@@ -20,28 +20,30 @@ _PACKAGE = Path(__file__).parent.parent
 class Checkpoints:
     """One file a run, named after everything that could change the result."""
 
-    def __init__(self, folder: Path, task: Job) -> None:
-        self.folder, self.task = folder, task
+    def __init__(self, folder: Path, job: Job) -> None:
+        self.folder, self.job = folder, job
         self._started = self._saved = time.monotonic()
 
     def resume(self, run: Run) -> None:
         history = torch.empty(0, len(Epoch._fields), dtype=torch.float64)
-        if self.task.ranks.leads and self.folder.is_dir() and self._path(run).exists():
+        if self.job.ranks.leads and self.folder.is_dir() and self._path(run).exists():
             saved = load(self._path(run).read_bytes())
             history = saved["history"]
             for index, tensor in enumerate(_state(run)):
                 tensor.copy_(saved[str(index)])
-        length = torch.tensor(len(history), device=self.task.device)
-        self.task.ranks.follow([length])
-        history = history.resize_(int(length), history.shape[1]).to(self.task.device)
-        self.task.ranks.follow([history, *_state(run)])
-        for row in history.tolist():
-            run.record(Epoch(*row))
+        length = torch.tensor(len(history), device=self.job.device)
+        self.job.ranks.follow([length])
+        history = history.resize_(int(length), history.shape[1]).to(self.job.device)
+        self.job.ranks.follow([history, *_state(run)])
+        run.history = [Epoch(*row) for row in history.tolist()]
+        for index, epoch in enumerate(run.history):
+            if epoch.beats(run.history[run.best_epoch]):
+                run.best_epoch = index
 
     def keep(self, run: Run) -> None:
         """Save when it is time to. Once a job is long, each run is also saved as it finishes."""
         since = self._started if run.finished else self._saved
-        if self.task.ranks.leads and time.monotonic() - since >= run.params.checkpoint_seconds:
+        if self.job.ranks.leads and time.monotonic() - since >= self.job.params.checkpoint_seconds:
             tensors = {str(index): tensor.cpu() for index, tensor in enumerate(_state(run))}
             tensors["history"] = torch.tensor(run.history, dtype=torch.float64)
             with atomic(self._path(run)) as partial:
@@ -53,17 +55,18 @@ class Checkpoints:
 
     @cached_property
     def _digest(self) -> str:
-        task = self.task
-        setting = task.model, task.params, task.ranks.count, task.device.type, torch.__version__
-        about = task.fingerprint, setting, usable_cores(), code_digest()
+        job = self.job
+        setting = job.model, job.params, job.ranks.count, job.device.type, torch.__version__
+        about = job.fingerprint, setting, usable_cores(), code_digest()
         return hashlib.sha256(str(about).encode()).hexdigest()[:32]
 
 
 def code_digest() -> str:
     """Differs whenever the code that trains does."""
-    sources = [path for part in ("models", "training") for path in (_PACKAGE / part).glob("*.py")]
+    folders = "data", "models", "nn", "tasks", "training"
+    sources = [path for folder in folders for path in (_PACKAGE / folder).rglob("*.py")]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()
 
 
 def _state(run: Run) -> list[Tensor]:
-    return [*run.weights, *run.best, *run.adam.state()]
+    return [*run.weights, *run.best_weights, *run.optimizer.state()]

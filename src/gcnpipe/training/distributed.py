@@ -1,7 +1,7 @@
 """The processes of a `torchrun` job. Alone, every method here does nothing."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -20,14 +20,16 @@ class Ranks:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def average(self, tensors: list[Tensor]) -> list[Tensor]:
+    def average_gradients(self, weights: Sequence[Tensor]) -> None:
         if self.count == 1:
-            return tensors
-        flat = torch.cat([tensor.flatten() for tensor in tensors])
+            return
+        gradients = [weight.grad for weight in weights if weight.grad is not None]
+        flat = torch.cat([gradient.flatten() for gradient in gradients])  # for one message
         with self._talking():
             distributed.all_reduce(flat)
-        pieces = flat.div_(self.count).split([tensor.numel() for tensor in tensors])
-        return [piece.view_as(tensor) for piece, tensor in zip(pieces, tensors, strict=True)]
+        means = flat.div_(self.count).split([gradient.numel() for gradient in gradients])
+        for gradient, mean in zip(gradients, means, strict=True):
+            gradient.copy_(mean.view_as(gradient))
 
     def follow(self, tensors: list[Tensor]) -> None:
         """Overwrite `tensors` with the leader's, so that all ranks take the same decisions."""

@@ -1,10 +1,13 @@
-"""Train `train.runs` seeds of a model, then score every node."""
+"""Train `train.runs` seeds of a network, then score every node."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,96 +15,131 @@ from tqdm import tqdm
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.nn.batch import Batch, LayerwiseInference, Runnable
+from gcnpipe.nn.batch import Batch, Runnable
+from gcnpipe.nn.layerwise import LayerwiseInference
 from gcnpipe.nn.network import GNN
+from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.training.checkpoints import Checkpoints
 from gcnpipe.training.job import Job
 from gcnpipe.training.loaders import FullGraphLoader, Loader, NeighbourLoader
-from gcnpipe.training.loop import Epoch, Run
-from gcnpipe.training.machine import forked_map, threaded, tuned, usable_cores, using
+from gcnpipe.training.loop import Epoch, Run, train
+from gcnpipe.training.machine import deterministic, flushing_denormals, threaded, usable_cores
 from gcnpipe.training.plan import Plan, make_plan
+from gcnpipe.training.process import reusing_memory
+from gcnpipe.training.workers import can_fork, forked_map, threaded_map
 
 Watcher = Callable[[Run], None]  # called after each epoch
 
 
 @dataclass(frozen=True)
 class Trained:
-    task: Job
+    job: Job
     plan: Plan
-    runs: list[GNN]
+    runs: list[GNN]  # on the CPU, each with its best epoch's weights
     curves: list[Epoch]  # of the first run
     best_epoch: int  # of the first run, counted from one
 
     @cached_property
     def predictions(self) -> Predictions:
-        inputs, device, runs = self.task.inputs, self.task.device, self.runs
-        size = inputs.adjacency.size
+        """For every node."""
+        job, inputs = self.job, self.job.problem.inputs
         batch: Runnable
         if self.plan.sampled:
-            batch = LayerwiseInference(inputs, self.task.model.hidden, device)
+            batch = LayerwiseInference(inputs, job.model.hidden, job.device)
         else:
-            batch = Batch.around(inputs, np.arange(size), self.task.hops, device)
-        logits = np.empty((len(runs), size, self.task.target.width), np.float32)
-        with torch.no_grad(), threaded(usable_cores()), using(device):
-            for index, model in reversed(list(enumerate(runs))):
-                output, embeddings = model.to(device).embed(batch)
-                logits[index] = output.cpu().numpy()
+            batch = Batch.around(inputs, np.arange(inputs.adjacency.size), job.hops, job.device)
+        shape = len(self.runs), inputs.adjacency.size, job.problem.target.width
+        outputs = np.empty(shape, np.float32)
+        with torch.no_grad(), threaded(usable_cores()), deterministic(job.device):
+            for index, model in reversed(list(enumerate(self.runs))):  # to end on the first run
+                output, embeddings = model.to(job.device).embed(batch)
+                outputs[index] = output.numpy(force=True)
                 model.cpu()
-        return Predictions(logits, embeddings.cpu().numpy())
+        return Predictions(outputs, embeddings.numpy(force=True))
+
+
+class _Result(NamedTuple):
+    """What a worker hands back of a run."""
+
+    weights: list[Array]
+    curves: list[Epoch]
+    best_epoch: int
 
 
 def fit(
-    task: Job,
+    job: Job,
     checkpoints: Path | None = None,
     progress: bool = False,
     watch: Watcher | None = None,
+    own_process: bool = False,
 ) -> Trained:
-    plan, params = make_plan(task), task.params
-    store = Checkpoints(checkpoints, task) if checkpoints else None
-    shown = progress and task.ranks.leads
+    """With `own_process`, as in a stage, it may fork and tune the allocator. That changes only
+    how long it takes.
+    """
+    plan, params = make_plan(job), job.params
+    store = Checkpoints(checkpoints, job) if checkpoints else None
+    shown = progress and job.ranks.leads
     title = "training on samples" if plan.sampled else "training"
+    abandoned = threading.Event()
 
-    def one(index: int) -> tuple[list[Array], list[Epoch], int]:
-        run = Run(feed, params.seed + index, log_train_metrics=index == 0)
+    def train_one(index: int) -> _Result:
+        run = Run(job, params.seed + index)
         if store:
             store.resume(run)
         if shown and run.history:
             tqdm.write(f"Seed {run.seed} resumes after epoch {len(run.history)}.", sys.stderr)
-        for _ in _epochs(run, title if shown and params.runs == 1 else None):
-            run.epoch()
+        epochs = train(run, loader, log_train_metrics=index == 0)
+        for _ in _with_bar(epochs, run, title) if shown and params.runs == 1 else epochs:
             if store:
                 store.keep(run)
             if watch:
                 watch(run)
-        return [weight.cpu().numpy() for weight in run.best], run.history, run.best_epoch + 1
+            if abandoned.is_set():
+                break
+        weights = [weight.numpy(force=True) for weight in run.best_weights]
+        return _Result(weights, run.history, run.best_epoch + 1)
 
-    with tuned(plan.threads, plan.large), using(task.device):
-        feed: Loader = (
-            NeighbourLoader(task, plan.exact_first_hop) if plan.sampled else FullGraphLoader(task)
-        )
-        many = plan.workers > 1
-        jobs = forked_map(one, params.runs, plan.workers) if many else map(one, range(params.runs))
+    with ExitStack() as stack:
+        stack.callback(abandoned.set)  # after an error or Ctrl-C, stops the runs in other threads
+        if own_process:
+            stack.enter_context(reusing_memory(plan.large))
+        stack.enter_context(threaded(plan.threads))
+        stack.enter_context(flushing_denormals())
+        stack.enter_context(deterministic(job.device))
+        stack.enter_context(torch.enable_grad())
+        loader = _loader(job, plan)
+        each = _map(train_one, params.runs, plan, own_process)
         bar = shown and params.runs > 1
-        results = list(tqdm(jobs, title, params.runs, unit="run") if bar else jobs)
+        results = list(tqdm(each, title, params.runs, unit="run") if bar else each)
 
-    runs = [task.new_model(0).cpu() for _ in results]
-    for model, (weights, _, _) in zip(runs, results, strict=True):
-        for tensor, values in zip(model.state_dict().values(), weights, strict=True):
-            tensor.copy_(torch.from_numpy(values))
-    return Trained(task, plan, runs, *results[0][1:])
+    runs = [_restored(job, result.weights) for result in results]
+    return Trained(job, plan, runs, results[0].curves, results[0].best_epoch)
 
 
-def _epochs(run: Run, title: str | None) -> Iterator[None]:
-    """Yield until the run is finished, under a progress bar if that has a title."""
-    if not title:
-        while not run.finished:
-            yield
-        return
-    with tqdm(desc=title, total=run.params.epochs, initial=len(run.history), unit="epoch") as bar:
-        for _ in _epochs(run, None):
-            yield
+def _loader(job: Job, plan: Plan) -> Loader:
+    return NeighbourLoader(job, plan.exact_first_hop) if plan.sampled else FullGraphLoader(job)
+
+
+def _map(work: Callable[[int], _Result], count: int, plan: Plan, fork: bool) -> Iterator[_Result]:
+    """Whichever way they go, the runs have `plan.threads` each, and so give the same bytes."""
+    if plan.workers > 1 and fork and can_fork():
+        return forked_map(work, count, plan.workers)
+    if plan.workers > 1 and not plan.small:  # on a small graph, threads only wait for the GIL
+        return threaded_map(work, count, plan.workers)
+    return map(work, range(count))
+
+
+def _with_bar(epochs: Iterator[Epoch], run: Run, title: str) -> Iterator[Epoch]:
+    metric = METRICS[run.job.problem.target.metrics[0]]
+    with tqdm(epochs, title, run.job.params.epochs, initial=len(run.history), unit="epoch") as bar:
+        for epoch in bar:
             best = run.history[run.best_epoch].validation_score
-            bar.set_postfix_str(
-                f"validation {run.feed.task.target.metrics[0]} {best:.3f}", refresh=False
-            )
-            bar.update()
+            bar.set_postfix_str(f"validation {metric.title} {best:.3f}", refresh=False)
+            yield epoch
+
+
+def _restored(job: Job, weights: list[Array]) -> GNN:
+    model = job.new_model(0).cpu()
+    for tensor, values in zip(model.state_dict().values(), weights, strict=True):
+        tensor.copy_(torch.from_numpy(values))
+    return model

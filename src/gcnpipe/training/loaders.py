@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import torch
@@ -10,132 +10,113 @@ from torch import Tensor
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
-from gcnpipe.nn.batch import CPU, Batch, blocks_around, features_on, rows_of
-from gcnpipe.nn.blocks import Block, Shortcut
-from gcnpipe.nn.kernels.products import constant, times
+from gcnpipe.nn.batch import CPU, Batch, rows_of
+from gcnpipe.nn.blocks import Block, blocks_around
 from gcnpipe.nn.kernels.sparse import Sparse
 from gcnpipe.training.job import Job
 from gcnpipe.training.sampling import SampledAdjacency
 
-_MOST = 0.85  # leaving out fewer nodes than this saves less than sharing one block does
-_SMALL = 2**17  # stored features; a larger product waits for memory, and not for its loops
 SAMPLED_VALIDATION = 8192  # nodes: enough to place an accuracy within half a point
+_NEARLY_ALL = 0.85  # of the nodes; leaving out fewer saves less than sharing one block does
 
 
 class Step(NamedTuple):
+    """A batch, and the right answers for some of its nodes."""
+
     batch: Batch
-    labelled: Tensor | None  # which of the batch's outputs have labels; None for all
-    examples: Examples
-    targets: Tensor
+    rows: Tensor | None  # which of the batch's outputs are examples; None for all
+    targets: Array  # as metrics take them
+    encoded_targets: Tensor  # as the loss takes them
+
+    @classmethod
+    def of(cls, job: Job, batch: Batch, nodes: Array, examples: Examples) -> Self:
+        """The batch gives outputs for `nodes`."""
+        rows = torch.from_numpy(nodes.searchsorted(examples.nodes)).to(job.device)
+        encoded = torch.from_numpy(job.problem.target.encode(examples.targets)).to(job.device)
+        return cls(batch, rows if len(nodes) > len(examples) else None, examples.targets, encoded)
+
+    def labelled(self, outputs: Tensor) -> Tensor:
+        return outputs if self.rows is None else outputs.index_select(0, self.rows)
 
 
-class Loader:
+class Loader(Protocol):
     validation: Step
+    validates_every_node: bool  # and trains on every node too
 
-    def __init__(self, task: Job) -> None:
-        self.task = task
-
-    def steps(self, seed: int, epoch: int) -> Iterable[Step]:
-        raise NotImplementedError
-
-    def _step(self, batch: Batch, outputs: Array, part: Examples) -> Step:
-        device = self.task.device
-        rows = torch.from_numpy(outputs.searchsorted(part.nodes)).to(device)
-        targets = torch.from_numpy(self.task.target.encode(part.targets)).to(device)
-        return Step(batch, rows if len(outputs) > len(part) else None, part, targets)
+    def steps(self, seed: int, epoch: int) -> Iterable[Step]: ...
 
 
-class FullGraphLoader(Loader):
+class FullGraphLoader:
     """One step an epoch. Each layer computes only the rows that the loss can reach."""
 
-    def __init__(self, task: Job) -> None:
-        super().__init__(task)
-        self._everyone = np.arange(task.inputs.adjacency.size)
+    def __init__(self, job: Job) -> None:
+        self.job, problem = job, job.problem
+        self._every_node = np.arange(problem.inputs.adjacency.size)
+        # The two batches share what covers the whole graph, so that it is stored once.
+        self._features = rows_of(problem.inputs.features, self._every_node, job.device)
         self._whole: Block | None = None
-        self._all_features = rows_of(task.inputs.features, self._everyone, task.device)
-        if isinstance(self._all_features, Tensor):
-            constant(self._all_features)
-        self._small = isinstance(self._all_features, Sparse) and task.inputs.features.size < _SMALL
-        parts = task.train, task.validation
-        if task.params.consistency:  # every node is in the loss
-            batch = self._batch(self._everyone)
-            training, self.validation = (self._step(batch, self._everyone, p) for p in parts)
-        else:
-            training, self.validation = (
-                self._step(self._batch(p.nodes), p.nodes, p) for p in parts
-            )
-        self._steps = [training]
+
+        self.validates_every_node = job.params.consistency > 0  # every node is then in the loss
+        self._training = self._step(problem.train, job.can_precompute(training=True))
+        self.validation = self._step(problem.validation, job.can_precompute(training=False))
 
     def steps(self, seed: int, epoch: int) -> Iterable[Step]:
-        return self._steps
+        return [self._training]
+
+    def _step(self, examples: Examples, precompute: bool) -> Step:
+        nodes = self._every_node if self.validates_every_node else examples.nodes
+        batch = self._batch(nodes)
+        return Step.of(self.job, batch.with_precomputed() if precompute else batch, nodes, examples)
 
     def _batch(self, nodes: Array) -> Batch:
-        task, size = self.task, len(self._everyone)
-        blocks = blocks_around(task.inputs.adjacency, nodes, task.hops, task.device, _MOST)
+        job, inputs, size = self.job, self.job.problem.inputs, len(self._every_node)
+        blocks = blocks_around(inputs.adjacency, nodes, job.hops, job.device, _NEARLY_ALL)
         if blocks and len(blocks[0].targets) == size:
             whole = self._whole = self._whole or blocks[0]
             blocks = [whole if len(block.targets) == size else block for block in blocks]
-        if self._small and blocks and len(blocks[0].targets) < size:
-            return _by_length(task, nodes)
         sources = blocks[0].sources if blocks else nodes
         if len(sources) == size:
-            return Batch(sources, self._all_features, blocks)
-        features = rows_of(task.inputs.features, sources, task.device)
-        return Batch(
-            sources, constant(features) if isinstance(features, Tensor) else features, blocks
-        )
+            return Batch(sources, self._features, blocks)
+        return Batch(sources, rows_of(inputs.features, sources, job.device), blocks)
 
 
-def _by_length(task: Job, nodes: Array) -> Batch:
-    """A batch whose sparse rows are sorted by length, so that the CPU foresees where each ends."""
-    graph, features = task.inputs.adjacency, task.inputs.features
-    assert not isinstance(features, np.ndarray)
-    blocks: list[Block] = []
-    for matrix in [graph.matrix] * (task.hops - 1) + [features]:  # each reads the next one's rows
-        blocks.insert(0, Block.around(graph, nodes, task.device, key=np.diff(matrix.indptr)))
-        nodes = blocks[0].sources
-    return Batch(nodes, features_on(features[nodes], task.device), blocks)
-
-
-class NeighbourLoader(Loader):
+class NeighbourLoader:
     """`train.steps` random mini-batches an epoch, each with a few of its nodes' neighbours."""
 
-    def __init__(self, task: Job, exact_first_hop: bool) -> None:
-        super().__init__(task)
-        self._hops, self._fanout = task.hops, task.params.fanout
-        self._sums: Sequence[Tensor] = []  # Â X in each direction
+    validates_every_node = False
+
+    def __init__(self, job: Job, exact_first_hop: bool) -> None:
+        self.job, inputs = job, job.problem.inputs
+        self._hops, self._fanout = job.hops, job.params.fanout
+        self._precomputed: Sequence[Tensor] = []  # Â X [N, features] for each direction
         if exact_first_hop:
-            graph, features = task.inputs.adjacency, torch.from_numpy(task.inputs.features)
-            self._sums = (Sparse.from_scipy(graph.matrix, CPU) @ features).split(graph.size)
+            graph, features = inputs.adjacency, torch.from_numpy(inputs.features)
+            self._precomputed = (Sparse.from_scipy(graph.matrix, CPU) @ features).split(graph.size)
             self._hops -= 1  # the rest take over its share, and a batch reaches as many nodes
-            reach = (self._fanout + 1) ** (task.hops / max(self._hops, 1))
+            reach = (self._fanout + 1) ** (job.hops / max(self._hops, 1))
             self._fanout = int(min(reach - 1, graph.size))
         rng = np.random.default_rng(0)  # the same sample every epoch, so that scores compare
-        part = task.validation.sample(SAMPLED_VALIDATION, rng)
-        self.validation = self._step(self._batch(part.nodes, rng), part.nodes, part)
+        examples = job.problem.validation.sample(SAMPLED_VALIDATION, rng)
+        self.validation = Step.of(job, self._batch(examples.nodes, rng), examples.nodes, examples)
 
     def steps(self, seed: int, epoch: int) -> Iterable[Step]:
-        task = self.task
-        rng = np.random.default_rng([seed, epoch, task.ranks.rank])
-        share = max(1, task.params.batch_size // task.ranks.count)
-        for _ in range(task.params.steps):
-            part = task.train.sample(share, rng)
-            others = share if task.params.consistency else 0
-            outputs = np.union1d(part.nodes, rng.integers(task.inputs.adjacency.size, size=others))
-            yield self._step(self._batch(outputs, rng), outputs, part)
+        job, size = self.job, self.job.problem.inputs.adjacency.size
+        rng = np.random.default_rng([seed, epoch, job.ranks.rank])
+        share = max(1, job.params.batch_size // job.ranks.count)
+        for _ in range(job.params.steps):
+            examples = job.problem.train.sample(share, rng)
+            unlabelled = rng.integers(size, size=share if job.params.consistency else 0)
+            nodes = np.union1d(examples.nodes, unlabelled)
+            yield Step.of(job, self._batch(nodes, rng), nodes, examples)
 
     def _batch(self, nodes: Array, rng: np.random.Generator) -> Batch:
-        task, graph = self.task, self.task.inputs.adjacency
+        inputs, device = self.job.problem.inputs, self.job.device
+        graph = inputs.adjacency
         sampled = SampledAdjacency(graph.matrix, graph.degrees, graph.form, self._fanout, rng)
-        batch = Batch.around(
-            replace(task.inputs, adjacency=sampled), nodes, self._hops, task.device
-        )
-        if self._sums:
-            rows = batch.sources
-            ways = [self._summed(sums, rows) for sums in self._sums]
-            batch.blocks.insert(0, Block.precomputed(graph, rows, rows, task.device, ways))
+        batch = Batch.around(replace(inputs, adjacency=sampled), nodes, self._hops, device)
+        if self._precomputed:
+            rows = torch.from_numpy(batch.sources)
+            products = [product.index_select(0, rows).to(device) for product in self._precomputed]
+            first = Block.without_edges(graph, batch.sources, device).with_precomputed(products)
+            batch.blocks.insert(0, first)
         return batch
-
-    def _summed(self, sums: Tensor, nodes: Array) -> Shortcut:
-        rows = sums.index_select(0, torch.from_numpy(nodes)).to(self.task.device)
-        return lambda _, weight: times(rows, weight)

@@ -10,8 +10,8 @@ def describe(trained: Trained) -> dict[str, Any]:
     summary: dict[str, Any] = {}
     if trained.plan.sampled:
         summary["exact_first_hop"] = trained.plan.exact_first_hop
-    if trained.task.ranks.count > 1:
-        summary["ranks"] = trained.task.ranks.count
+    if trained.job.ranks.count > 1:
+        summary["ranks"] = trained.job.ranks.count
     return summary | {
         "best_epoch": trained.best_epoch,
         "epochs": len(trained.curves),
@@ -20,8 +20,8 @@ def describe(trained: Trained) -> dict[str, Any]:
 
 
 def curves_csv(trained: Trained) -> str:
-    """DVC plots the last column, which is the task's validation score."""
-    metric = trained.task.target.metrics[0]
+    """DVC plots the last column, which is the target's validation score."""
+    metric = trained.job.problem.target.metrics[0]
     rows = [["epoch", "train_loss", "validation_loss", f"train_{metric}", f"validation_{metric}"]]
     for number, epoch in enumerate(trained.curves, 1):
         rows.append([str(number), *(f"{figure:.4f}" for figure in epoch[:4])])

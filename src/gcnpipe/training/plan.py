@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.nn.params import PROPAGATING
+from gcnpipe.nn.layers.base import Layer
 from gcnpipe.training.job import Job
 from gcnpipe.training.loaders import SAMPLED_VALIDATION
-from gcnpipe.training.machine import can_fork, usable_cores
+from gcnpipe.training.machine import usable_cores
 
 _FLOAT = 4
 _ONE_THREAD_BELOW = 2**24  # multiplications in a pass; threads save little, and at times cost more
@@ -20,29 +20,30 @@ _ONE_THREAD_BELOW = 2**24  # multiplications in a pass; threads save little, and
 @dataclass(frozen=True)
 class Plan:
     sampled: bool
-    workers: int  # processes, each training whole runs
-    threads: int  # in each
+    workers: int  # runs that train side by side
+    threads: int  # for each
+    small: bool  # Python, not arithmetic, takes most of an epoch
     large: bool  # a layer's output takes over 128 MB
     exact_first_hop: bool = False  # samples read Â X, worked out beforehand
 
 
-def make_plan(task: Job) -> Plan:
-    params, graph = task.params, task.inputs.adjacency
+def make_plan(job: Job) -> Plan:
+    params, graph = job.params, job.problem.inputs.adjacency
     budget = params.memory_gb * 1e9
-    weights = 5 * _FLOAT * _weights(task)  # with gradients, Adam's two moments and the best so far
-    full = weights + _pass_bytes(task, graph.size, graph.matrix.nnz, task.model.layers)
-    forced = params.sampling == "always" or task.ranks.count > 1
+    weights = 5 * _FLOAT * _weights(job)  # with gradients, Adam's two moments and the best so far
+    full = weights + _pass_bytes(job, graph.size, graph.matrix.nnz, job.model.layers)
+    forced = params.sampling == "always" or job.ranks.count > 1
     sampled = forced or full > budget
 
     needs: dict[str, tuple[float, str]] = {
         "the model's weights": (weights, "model.hidden or model.layers")
     }
     if sampled:
-        batch = _sampled_bytes(task)  # on a small graph, samples overlap and take more
-        needs["training"] = (batch if forced else min(batch, full), _batch_settings(task))
-    scores = 3 * task.model.hidden + (params.runs + 1) * task.target.width
-    if task.device.type == "cuda":  # the features go along
-        scores += task.inputs.features.size // graph.size
+        batch = _sampled_bytes(job)  # on a small graph, samples overlap and take more
+        needs["training"] = (batch if forced else min(batch, full), _batch_settings(job))
+    scores = 3 * job.model.hidden + (params.runs + 1) * job.problem.target.width
+    if job.device.type == "cuda":  # the features go along
+        scores += job.problem.inputs.features.size // graph.size
     needs["every node's scores"] = (_FLOAT * graph.size * scores, "model.hidden or train.runs")
     for what, (size, settings) in needs.items():
         if size > budget:
@@ -51,59 +52,62 @@ def make_plan(task: Job) -> Plan:
                 f"({params.memory_gb:g}). Raise that, or lower {settings}."
             )
 
-    large = not sampled and _FLOAT * graph.size * task.model.hidden > 2**27
-    cores = usable_cores()
-    if can_fork() and task.device.type == "cpu" and not sampled:
+    work = (graph.matrix.nnz * job.hops + job.problem.inputs.features.size) * job.model.hidden
+    small = work < _ONE_THREAD_BELOW
+    large = not sampled and _FLOAT * graph.size * job.model.hidden > 2**27
+    cores, workers = usable_cores(), 1
+    if job.device.type == "cpu" and not sampled:
         workers = min(params.runs, cores, int(budget // full))
-        if workers > 1:
-            return Plan(sampled, workers, 1, large)
-    small = (graph.matrix.nnz * task.hops + task.inputs.features.size) * task.model.hidden
-    exact = sampled and _sums_bytes(task) <= budget - _sampled_bytes(task)
-    return Plan(sampled, 1, 1 if small < _ONE_THREAD_BELOW else cores, large, exact)
+    threads = 1 if small or workers > 1 else cores
+    exact = sampled and _precomputed_bytes(job) <= budget - _sampled_bytes(job)
+    return Plan(sampled, workers, threads, small, large, exact)
 
 
-def _weights(task: Job) -> int:
-    return sum(weight.numel() for weight in task.outline.parameters())
+def _layers(job: Job) -> list[Layer]:
+    return [module for module in job.outline.modules() if isinstance(module, Layer)]
 
 
-def _pass_bytes(task: Job, nodes: float, entries: float, layers: int) -> float:
+def _weights(job: Job) -> int:
+    return sum(weight.numel() for weight in job.outline.parameters())
+
+
+def _pass_bytes(job: Job, nodes: float, entries: float, layers: int) -> float:
     """A training pass in which every layer has this many nodes and entries of Â."""
-    model, features = task.model, task.inputs.features
+    model, features = job.model, job.problem.inputs.features
     copies = 3 if isinstance(features, np.ndarray) else 7  # sparse: indices and the transpose too
-    per_node = copies * features.size / features.shape[0] + 6 * task.target.width
-    per_node += (2 * layers + 2) * model.hidden * task.inputs.adjacency.directions
-    per_entry = (7 if task.hops else 0) + (8 * model.heads * layers if model.kind == "gat" else 0)
+    per_node = copies * features.size / features.shape[0] + 6 * job.problem.target.width
+    per_node += (2 * layers + 2) * model.hidden * job.problem.inputs.adjacency.directions
+    per_entry = (7 if job.hops else 0) + layers * max(each.floats_per_edge for each in _layers(job))
     return _FLOAT * (nodes * per_node + entries * per_entry)
 
 
-def _sums_bytes(task: Job) -> float:
-    """Â X, if that is dense, is what the model starts from, and stays the same throughout."""
-    model, features = task.model, task.inputs.features
-    fixed = isinstance(features, np.ndarray) and not (model.input_dropout or model.node_dropout)
-    if not (fixed and task.outline.opens_with_gcn):
+def _precomputed_bytes(job: Job) -> float:
+    """Of Â X, or infinite if training cannot use it."""
+    inputs = job.problem.inputs
+    if not job.can_precompute(training=True):
         return np.inf
-    return _FLOAT * features.size * task.inputs.adjacency.directions
+    return _FLOAT * inputs.features.size * inputs.adjacency.directions
 
 
-def _sampled_bytes(task: Job) -> float:
-    params, graph = task.params, task.inputs.adjacency
+def _sampled_bytes(job: Job) -> float:
+    params, graph = job.params, job.problem.inputs.adjacency
     spread = graph.directions * min(params.fanout + 1, graph.matrix.nnz / graph.matrix.shape[0])
-    nodes = max(2 * params.batch_size, _validation_share(task))
-    total = _pass_bytes(task, min(nodes, graph.size), 0, task.model.layers)
-    for _ in range(task.hops):
+    nodes = max(2 * params.batch_size, _validation_share(job))
+    total = _pass_bytes(job, min(nodes, graph.size), 0, job.model.layers)
+    for _ in range(job.hops):
         entries = min(nodes, graph.size) * spread
         nodes = min(entries, graph.size)
-        total += _pass_bytes(task, nodes, entries, 1)
+        total += _pass_bytes(job, nodes, entries, 1)
     return total
 
 
-def _validation_share(task: Job) -> float:
+def _validation_share(job: Job) -> float:
     """The batch that would take as much memory as validation, which keeps no gradients."""
-    return min(len(task.validation), SAMPLED_VALIDATION) / 3
+    return min(len(job.problem.validation), SAMPLED_VALIDATION) / 3
 
 
-def _batch_settings(task: Job) -> str:
+def _batch_settings(job: Job) -> str:
     """Those that would make sampling take less memory."""
-    depth = "model.hops" if task.model.kind in PROPAGATING else "model.layers"
-    size = ", train.batch_size" * (2 * task.params.batch_size > _validation_share(task))
+    depth = "model.hops" if any(layer.propagates for layer in _layers(job)) else "model.layers"
+    size = ", train.batch_size" * (2 * job.params.batch_size > _validation_share(job))
     return f"train.fanout{size}, model.hidden or {depth}"

@@ -1,4 +1,4 @@
-"""Dropout. A pass that is given `Noise` is a training pass."""
+"""Dropout. A pass that is given `DropoutMasks` is a training pass."""
 
 from typing import Any
 
@@ -46,7 +46,7 @@ class DropoutMasks:
             return x.with_values(keep.index_select(0, x.pattern.rows).mul_(x.values))
         return x * keep[:, None]
 
-    def masks(self, count: int, rate: float) -> list[Tensor]:
+    def windows(self, count: int, rate: float) -> list[Tensor]:
         """Windows that, end to end, cover `count` values. They are views, and cost no memory."""
         sizes = (min(_WINDOW, count - start) for start in range(0, count, _WINDOW))
         return [self._window((size,), rate) for size in sizes]
@@ -61,29 +61,29 @@ class DropoutMasks:
         return self._masks[rate].as_strided(shape, strides, self._state * _WINDOW >> 64)
 
 
-def activate(h: Tensor, rate: float, noise: DropoutMasks | None) -> Tensor:
+def relu_dropout(h: Tensor, rate: float, masks: DropoutMasks | None) -> Tensor:
     """ReLU, then dropout when training. Overwrites `h`."""
-    if noise and rate and h.numel() > _WINDOW:
-        return _ReluDropout.apply(h.contiguous(), rate, noise)
-    return noise.drop(h.relu_(), rate) if noise else h.relu_()
+    if masks and rate and h.numel() > _WINDOW:
+        return _ReluDropout.apply(h.contiguous(), rate, masks)
+    return masks.drop(h.relu_(), rate) if masks else h.relu_()
 
 
-def _multiply(x: Tensor, masks: list[Tensor], out: Tensor) -> Tensor:
+def _multiply(x: Tensor, windows: list[Tensor], out: Tensor) -> Tensor:
     pieces = flat(x).split(_WINDOW), out.view(-1).split(_WINDOW)
-    for mask, piece, target in zip(masks, *pieces, strict=True):
+    for mask, piece, target in zip(windows, *pieces, strict=True):
         torch.mul(piece, mask, out=target)
     return out
 
 
 class _Masked(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor, rate: float, noise: DropoutMasks) -> Tensor:
-        ctx.masks = noise.masks(x.numel(), rate)
-        return _multiply(x, ctx.masks, x.new_empty(x.shape))
+    def forward(ctx: Any, x: Tensor, rate: float, masks: DropoutMasks) -> Tensor:
+        ctx.windows = masks.windows(x.numel(), rate)
+        return _multiply(x, ctx.windows, x.new_empty(x.shape))
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
-        return _multiply(grad, ctx.masks, grad.new_empty(grad.shape)), None, None
+        return _multiply(grad, ctx.windows, grad.new_empty(grad.shape)), None, None
 
 
 class _ReluDropout(torch.autograd.Function):
@@ -93,9 +93,9 @@ class _ReluDropout(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(ctx: Any, h: Tensor, rate: float, noise: DropoutMasks) -> Tensor:
+    def forward(ctx: Any, h: Tensor, rate: float, masks: DropoutMasks) -> Tensor:
         ctx.mark_dirty(h)
-        ctx.save_for_backward(_multiply(h, noise.masks(h.numel(), rate), h).relu_())
+        ctx.save_for_backward(_multiply(h, masks.windows(h.numel(), rate), h).relu_())
         ctx.scale = 1 / (1 - rate)
         return h
 

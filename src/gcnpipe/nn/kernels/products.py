@@ -1,5 +1,6 @@
-"""Products of features and weights, by the quickest kernel and in the cheapest order."""
+"""The product of features and weights, by the quickest kernel for their size."""
 
+import platform
 from typing import Any
 
 import torch
@@ -9,40 +10,26 @@ from gcnpipe.nn.kernels.sparse import Sparse
 
 Features = Tensor | Sparse  # [nodes, width]
 
-_ONEDNN = torch.backends.mkldnn.is_available()
+_ONEDNN = (
+    platform.machine().lower() in ("x86_64", "amd64")
+    and torch.backends.mkldnn.is_available()
+    and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+)
 _TINY, _SMALL, _LARGE = 2**15, 2**19, 2**23  # multiplications, from which each detour pays
-_LANES = 16  # floats in a vector register; a narrower row costs as much
-_SPARSE_COST = 8  # a multiplication in a sparse product costs about this many in a dense one
+_LANES = 16  # floats in a vector register
 
 
-def times(h: Features, weight: Tensor) -> Tensor:
-    """H W."""
+def matmul(h: Features, weight: Tensor) -> Tensor:
+    """`h @ weight`. Only large or narrow dense products on an x86 CPU take another way."""
     if isinstance(h, Sparse):
         return h @ weight
     work = h.shape[0] * weight.numel()
     if work < _TINY or not (_ONEDNN and h.is_cpu):
-        return h.mm(weight)
+        return h @ weight
     if work < _SMALL:
-        narrow = weight.shape[1] < _LANES  # the transposed product is then up to thrice as fast
-        return weight.t().mm(h.t()).t() if narrow else h.mm(weight)
-    return _DenseProduct.apply(h, weight) if torch.is_grad_enabled() else _linear(h, weight.T)
-
-
-def chain(a: Sparse, h: Features, weight: Tensor) -> Tensor:
-    """A H W, as (A H) W or A (H W)."""
-    if isinstance(h, Sparse):
-        return h.times(weight, then=a)
-    if (known := getattr(h, "products", None)) is not None:
-        if a not in known:
-            known[a] = a @ h
-        return times(known[a], weight)
-    (rows, columns), (wide, narrow) = a.shape, weight.shape
-    wide, narrow = max(wide, _LANES), max(narrow, _LANES)
-    gathers = _SPARSE_COST * a.pattern.entries
-    # A (H W) wins near a tie, as it leaves one array fewer waiting for the backward pass.
-    if wide * (gathers + rows * narrow) < 0.9 * narrow * (gathers + columns * wide):
-        return times(a @ h, weight)
-    return a @ times(h, weight)
+        narrow = weight.shape[1] < _LANES  # the transposed product then fills the registers
+        return (weight.T @ h.T).T if narrow else h @ weight
+    return _DenseProduct.apply(h, weight)
 
 
 def flat(x: Tensor) -> Tensor:
@@ -50,14 +37,8 @@ def flat(x: Tensor) -> Tensor:
     return x[None].flatten()
 
 
-def constant(features: Tensor) -> Tensor:
-    """Mark features that never change, so that `chain` works out each A H only once."""
-    features.products = {}  # type: ignore[attr-defined]
-    return features
-
-
 class _DenseProduct(torch.autograd.Function):
-    """H W through oneDNN, which torch ships. On AMD it is twice as fast as torch's default."""
+    """H W through oneDNN, which torch ships."""
 
     @staticmethod
     def forward(ctx: Any, h: Tensor, weight: Tensor) -> Tensor:

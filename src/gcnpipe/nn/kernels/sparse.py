@@ -10,9 +10,12 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from gcnpipe.data.arrays import Array
 
+# What `functional.embedding_bag` calls, after checks that take as long as a small product.
+_KERNEL = getattr(torch, "_embedding_bag_forward_only", None)
 _CACHED = 2**17  # entries; up to here, 64-bit indices gather quicker than 32-bit ones
 
 
@@ -43,11 +46,11 @@ class Pattern:
     @cached_property
     def by_row(self) -> Sparse:
         """[entries, rows]: multiplying by it hands each entry its row's values."""
-        return picker(self.rows.cpu().numpy(), self.shape[0], self.device)
+        return row_selector(self.rows.cpu().numpy(), self.shape[0], self.device)
 
     @cached_property
     def by_column(self) -> Sparse:
-        return picker(self._host[0], self.shape[1], self.device)
+        return row_selector(self._host[0], self.shape[1], self.device)
 
     def tiled(self, copies: int) -> Pattern:
         """The pattern repeated down a diagonal, so that one product serves several heads."""
@@ -89,53 +92,51 @@ class Sparse:
             self._transpose = Sparse(pattern, self.values.index_select(0, places))
         return self._transpose
 
-    def times(self, dense: Tensor, then: Sparse | None = None) -> Tensor:
-        """A H; or B A H for a constant B, `then`, which saves autograd a step."""
+    def __matmul__(self, dense: Tensor) -> Tensor:
         if torch.is_grad_enabled() and (dense.requires_grad or self.values.requires_grad):
-            return _record(dense, self.values, (self, then))
-        return then.multiply(self.multiply(dense)) if then else self.multiply(dense)
-
-    __matmul__ = times
-
-    def multiply(self, dense: Tensor) -> Tensor:
-        """Each row of the product is a weighted sum of rows of `dense`: an embedding bag.
-
-        That kernel is two to five times faster on a CPU than torch's own sparse product.
-        """
-        columns, indptr = self.pattern.columns, self.pattern.indptr
-        return torch._embedding_bag_forward_only(
-            dense.contiguous(), columns, indptr, False, 0, False, self.values, True
-        )[0]
+            return _Product.apply(dense, self.values, self)
+        return _multiply(self, dense)
 
 
-def picker(places: Array, width: int, device: torch.device) -> Sparse:
+def row_selector(places: Array, width: int, device: torch.device) -> Sparse:
     """The matrix whose product with H is H[places]. Its backward pass beats indexing's."""
     pattern = Pattern(np.arange(len(places) + 1), places, width, device)
     return Sparse(pattern, torch.ones(len(places), device=device))
+
+
+def _multiply(matrix: Sparse, dense: Tensor) -> Tensor:
+    """Each row of the product is a weighted sum of rows of `dense`: an embedding bag."""
+    columns, indptr, dense = matrix.pattern.columns, matrix.pattern.indptr, dense.contiguous()
+    if _KERNEL:
+        return _KERNEL(dense, columns, indptr, False, 0, False, matrix.values, True)[0]
+    return functional.embedding_bag(
+        columns,
+        dense,
+        indptr,
+        mode="sum",
+        per_sample_weights=matrix.values,
+        include_last_offset=True,
+    )
 
 
 class _Product(torch.autograd.Function):
     """For Y = A H: dH = Aᵀ dY, and dA[i, j] = dY[i] · H[j] at A's entries."""
 
     @staticmethod
-    def forward(
-        ctx: Any, dense: Tensor, values: Tensor, matrices: tuple[Sparse, Sparse | None]
-    ) -> Tensor:
-        matrix, _ = ctx.matrices = matrices
+    def forward(ctx: Any, dense: Tensor, values: Tensor, matrix: Sparse) -> Tensor:
         if values.requires_grad:
-            ctx.matrices = matrix.with_values(values.detach()), matrices[1]
+            matrix = matrix.with_values(values.detach())
             ctx.save_for_backward(dense)
-        return matrix.times(dense, matrices[1])
+        ctx.matrix = matrix
+        return _multiply(matrix, dense)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, Tensor | None, None]:
-        (matrix, then), for_dense, for_values = ctx.matrices, None, None
-        if then:
-            grad = then.transpose().multiply(grad)
+        for_dense = for_values = None
         if ctx.needs_input_grad[0]:
-            for_dense = matrix.transpose().multiply(grad)
+            for_dense = _multiply(ctx.matrix.transpose(), grad)
         if ctx.needs_input_grad[1]:
-            for_values = _dots(matrix.pattern, grad, ctx.saved_tensors[0])
+            for_values = _dots(ctx.matrix.pattern, grad, ctx.saved_tensors[0])
         return for_dense, for_values, None
 
 
@@ -153,7 +154,3 @@ def _silence_beta_warning() -> None:
     """Torch warns of the first CSR tensor in a process, so make that one here."""
     with warnings.catch_warnings(action="ignore"):
         torch.zeros(1, 1).to_sparse_csr()
-
-
-# `_Product.apply`, less its preparations for `torch.func`, which outlast a small product.
-_record = super(torch.autograd.Function, _Product).apply

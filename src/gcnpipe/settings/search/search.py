@@ -35,25 +35,23 @@ class TuneParams(Section, frozen=True):
     runs: Annotated[int, Meta(ge=1, le=1000)] = 4
 
 
-def search(problem: Trials, params: TuneParams, shared: str | None = None) -> Settings:
+def search(trials: Trials, params: TuneParams, shared: str | None = None) -> Settings:
     """The winning settings. `shared` is a storage that other workers may be using too."""
     started, budget = time.monotonic(), 60 * params.minutes
-    make_plan(problem.job(problem.start))  # or a bad param would pass for bad trials
-    study = open_study(problem, params.seed, shared)
+    make_plan(trials.job(trials.start))  # or a bad param would pass for bad trials
+    study = open_study(trials, params.seed, shared)
     with tqdm(desc="trials", total=params.trials, unit="trial") as bar:
         while True:
             bar.update(len(study.get_trials(False, DONE)) - bar.n)
             if bar.n >= params.trials or time.monotonic() > started + _SEARCH_SHARE * budget:
                 break
-            _try(next_trial(study, params.seed), problem, _until(started + _SEARCH_SHARE * budget))
+            _try(next_trial(study, params.seed), trials, _until(started + _SEARCH_SHARE * budget))
             if study.get_trials(False, [TrialState.COMPLETE]):
-                bar.set_postfix_str(
-                    f"best {problem.start.train.select} {abs(study.best_value):.3f}"
-                )
-    winner = _finals(study, problem, params, _until(started + budget))
+                bar.set_postfix_str(f"best {trials.start.train.select} {abs(study.best_value):.3f}")
+    winner = _finals(study, trials, params, _until(started + budget))
     ensemble = replace(winner, train=winner.train.replace(runs=params.runs))
     try:
-        make_plan(problem.job(ensemble))
+        make_plan(trials.job(ensemble))
     except UserError:  # so many runs' scores would not fit the memory
         return winner
     return ensemble
@@ -79,19 +77,19 @@ def _until(deadline: float) -> Watcher:
     return watch
 
 
-def _try(trial: optuna.Trial, problem: Trials, clock: Watcher) -> None:
+def _try(trial: optuna.Trial, trials: Trials, clock: Watcher) -> None:
     choice = draw(trial)
 
     def watch(run: Run) -> None:
         clock(run)
-        third, rest = divmod(len(run.history), max(1, run.params.epochs // 3))
+        third, rest = divmod(len(run.history), max(1, run.job.params.epochs // 3))
         if not rest:
             trial.report(selection_score(run.history), third)
             if is_varied(choice) and trial.should_prune():  # a recipe may be a slow starter
                 raise optuna.TrialPruned
 
     try:
-        curves = problem.run(settings_for(choice, problem.start), watch)
+        curves = trials.run(settings_for(choice, trials.start), watch)
     except _OutOfTime:  # a later search tries it again
         trial.study.tell(trial, state=TrialState.FAIL)
     except (optuna.TrialPruned, UserError):  # too weak, too large, or it diverged
@@ -100,18 +98,18 @@ def _try(trial: optuna.Trial, problem: Trials, clock: Watcher) -> None:
         trial.study.tell(trial, selection_score(curves))
 
 
-def _finals(study: optuna.Study, problem: Trials, params: TuneParams, watch: Watcher) -> Settings:
+def _finals(study: optuna.Study, trials: Trials, params: TuneParams, watch: Watcher) -> Settings:
     """The top of many trials is partly the one that best fits the validation nodes' noise.
 
     So the best trials are retrained on new train/validation splits, and their means decide.
     """
-    trials = sorted(study.get_trials(False, [TrialState.COMPLETE]), key=lambda t: -t.values[0])
-    if not trials:
+    ranked = sorted(study.get_trials(False, [TrialState.COMPLETE]), key=lambda t: -t.values[0])
+    if not ranked:
         raise UserError("no trial finished. Check that `dvc repro train` does; raise tune.minutes.")
-    scores = {settings_for(t.params, problem.start): t.values for t in trials[:_FINALISTS]}
+    scores = {settings_for(t.params, trials.start): t.values for t in ranked[:_FINALISTS]}
 
     for number in tqdm(range(params.redraws), "finals", unit="split"):
-        resplit = problem.resplit(params.seed + number)
+        resplit = trials.resplit(params.seed + number)
         try:
             new = [selection_score(resplit.run(settings, watch)) for settings in scores]
         except (_OutOfTime, UserError):

@@ -15,10 +15,10 @@ from gcnpipe.training.checkpoints import code_digest
 DONE = TrialState.COMPLETE, TrialState.PRUNED
 
 
-def open_study(problem: Trials, seed: int, shared: str | None) -> optuna.Study:
+def open_study(trials: Trials, seed: int, shared: str | None) -> optuna.Study:
     """The study is named after all that its scores depend on, so stale trials never count."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    about = problem.job(problem.start).fingerprint, problem.start, seed, RECIPES, code_digest()
+    about = trials.job(trials.start).fingerprint, trials.start, seed, RECIPES, code_digest()
     study = optuna.create_study(
         storage=open_storage(shared or str(layout.STUDIES / "journal.log")),
         study_name=hashlib.sha256(str(about).encode()).hexdigest()[:16],

@@ -52,8 +52,7 @@ class Trials:
         return steps.pose(self.task, self._inputs[params], self.train, self.validation)
 
     def job(self, settings: Settings) -> Job:
-        p = self.problem(settings.normalize)
-        return Job(p.inputs, p.train, p.validation, p.target, settings.model, settings.train)
+        return Job(self.problem(settings.normalize), settings.model, settings.train)
 
     def run(self, settings: Settings, watch: Watcher) -> list[Epoch]:
         problem = self.problem(settings.normalize)

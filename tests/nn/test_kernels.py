@@ -8,9 +8,17 @@ import torch
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.nn.batch import CPU
 from gcnpipe.nn.blocks import Block
-from gcnpipe.nn.kernels.dropout import DropoutMasks, activate
-from gcnpipe.nn.kernels.products import chain, constant, times
+from gcnpipe.nn.kernels import products, sparse
+from gcnpipe.nn.kernels.dropout import DropoutMasks, relu_dropout
+from gcnpipe.nn.kernels.products import matmul
 from gcnpipe.nn.kernels.sparse import Sparse
+
+
+@pytest.fixture(autouse=True, params=["kernels", "public torch"])
+def way(request, monkeypatch):
+    if request.param == "public torch":
+        monkeypatch.setattr(products, "_ONEDNN", False)
+        monkeypatch.setattr(sparse, "_KERNEL", None)
 
 
 def randn(*shape):
@@ -37,24 +45,13 @@ def test_the_sparse_product_has_gradients_for_both_sides(density, untidy):
 @pytest.mark.parametrize(("rows", "width"), [(3000, 20), (300, 20), (300, 7)])
 def test_a_dense_product_matches_torchs_own(rows, width):
     h, weight = randn(rows, 48), randn(48, width)
-    assert_same(times(h, weight), h @ weight, [h, weight])
-
-
-@pytest.mark.parametrize("widths", [(4, 64), (64, 4)])
-def test_a_chain_is_the_same_in_either_order_and_when_remembered(widths):
-    matrix = sp.random_array((30, 20), density=0.3, format="csr", dtype=np.float32, rng=0)
-    a, dense = Sparse.from_scipy(matrix, CPU), torch.tensor(matrix.toarray())
-    h, weight = randn(20, widths[0]), randn(*widths)
-    assert_same(chain(a, h, weight), dense @ h @ weight, [h, weight])
-    fixed = constant(h.detach())
-    for _ in range(2):
-        assert_same(chain(a, fixed, weight), dense @ fixed @ weight, [weight])
+    assert_same(matmul(h, weight), h @ weight, [h, weight])
 
 
 @pytest.mark.parametrize("rows", [1000, 20_000])
 def test_dropout_keeps_its_share_and_successive_masks_are_unrelated(rows):
-    noise = DropoutMasks([0], CPU)
-    first, second = (noise.drop(torch.ones(rows, 50), 0.3).flatten() for _ in range(2))
+    masks = DropoutMasks([0], CPU)
+    first, second = (masks.drop(torch.ones(rows, 50), 0.3).flatten() for _ in range(2))
     assert first.unique().tolist() == pytest.approx([0, 1 / 0.7])
     assert first.mean() == pytest.approx(1, abs=0.02)
     assert abs(np.corrcoef(first, second)[0, 1]) < 0.02
@@ -69,19 +66,19 @@ def test_node_dropout_takes_whole_rows():
 def test_fused_relu_and_dropout_match_the_two_steps():
     h = randn(4000, 80)
     plain = h.relu() * DropoutMasks([1], CPU).drop(torch.ones(h.shape), 0.4)
-    assert_same(activate(h * 1, 0.4, DropoutMasks([1], CPU)), plain, [h])
+    assert_same(relu_dropout(h * 1, 0.4, DropoutMasks([1], CPU)), plain, [h])
     plain = h * DropoutMasks([1], CPU).drop(torch.ones(h.shape), 0.4)
     assert_same(DropoutMasks([1], CPU).drop(h, 0.4), plain, [h])
 
 
-def test_a_chain_over_sparse_features_has_gradients_for_their_values():
+def test_a_product_over_sparse_features_has_gradients_for_their_values():
     a, x = (
         sp.random_array(shape, density=0.3, format="csr", dtype=np.float32, rng=0)
         for shape in [(30, 20), (20, 9)]
     )
     values, weight = randn(x.nnz), randn(9, 4)
     dense = torch.zeros(20, 9).index_put(tuple(map(torch.tensor, x.nonzero())), values)
-    ours = chain(Sparse.from_scipy(a, CPU), Sparse.from_scipy(x, CPU).with_values(values), weight)
+    ours = Sparse.from_scipy(a, CPU) @ matmul(Sparse.from_scipy(x, CPU).with_values(values), weight)
     assert_same(ours, torch.tensor(a.toarray()) @ dense @ weight, [values, weight])
 
 
@@ -91,12 +88,3 @@ def test_the_whole_graphs_gradient_is_right_in_either_form(form):
     graph = normalize(edges, None, np.ones((20, 1)), NormalizeParams(adjacency=form)).adjacency
     a, h = Block.around(graph, np.arange(20), CPU).adjacency, randn(20, 5)
     assert_same(a @ h, torch.tensor(graph.matrix.toarray()) @ h, [h])
-
-
-@pytest.mark.parametrize("targets", [[2, 0], [2, 0, 1]], ids=["open", "closed"])
-def test_a_sorted_block_finds_its_targets_among_its_sources(targets):
-    graph = normalize(
-        np.array([[0, 1], [1, 2]]), None, np.ones((5, 1)), NormalizeParams()
-    ).adjacency
-    block = Block.around(graph, np.array(targets), CPU, key=-np.arange(5))
-    assert block.own(torch.tensor(block.sources)[:, None].float()).flatten().tolist() == targets
