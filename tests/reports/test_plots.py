@@ -7,6 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from gcnpipe.reports import plots
 from gcnpipe.reports.scatter import predicted_against_true
 from gcnpipe.tasks.classes.target import Classes
+from gcnpipe.tasks.quantity.bands import equal_bands
 from gcnpipe.tasks.reliability import Reliability
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -98,3 +99,9 @@ def test_numbers_spread_over_axes_and_bands_that_tell_them_apart(make_regression
     counts, names = target.confusion(truth, answers)
     assert len(set(names)) == 8 and counts.sum(1).min() > len(truth) / 12
     assert_nothing_is_cut_off(plots.confusion(counts, names, target.presentation.confusion))
+
+
+def test_numbers_that_are_mostly_zero_still_fill_several_bands():
+    claims = np.r_[np.zeros(950), np.arange(1, 51) * 40]
+    cuts, names = equal_bands(claims)
+    assert len(names) >= 3 and np.bincount(np.digitize(claims, cuts), minlength=len(names)).all()

@@ -9,9 +9,14 @@ BANDS = 8
 
 def equal_bands(numbers: Array) -> tuple[Array, list[str]]:
     """The cuts between bands that each hold about as many of the numbers, and the bands' names."""
+    values, counts = np.unique(numbers, return_counts=True)
+    # A value that most nodes share, as zero often is, must leave some bands for the others.
+    thinned = np.repeat(values, np.minimum(counts, 1 + len(numbers) // BANDS))
     shares = np.arange(1, BANDS) / BANDS
-    lows, highs = np.quantile(numbers, [shares - 0.01, shares + 0.01])
+    lows, highs = np.quantile(thinned, [shares - 0.01, shares + 0.01])
     cuts = np.unique(list(map(roundest, lows, highs)))
+    if len(cuts) > 1 and cuts[0] <= values[0]:
+        cuts = cuts[1:]  # nothing lies under it
     shown = list(map(in_full, cuts))
     names = [f"under {shown[0]}", *map("{} to {}".format, shown, shown[1:]), f"from {shown[-1]}"]
     return cuts, names
