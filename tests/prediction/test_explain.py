@@ -3,8 +3,8 @@ import pytest
 import scipy.sparse as sp
 
 from gcnpipe import Graph, NodeClassifier, NodeRegressor
+from gcnpipe.nn.architectures import ARCHITECTURES
 from gcnpipe.nn.batch import Batch
-from gcnpipe.nn.layers import LAYERS
 from gcnpipe.prediction.explain import explain, without_feature, without_link
 from gcnpipe.prediction.predictor import Predictor
 
@@ -31,7 +31,7 @@ def planted():
     return Graph.from_matrices(links, words.astype(np.float32), labels), nodes, causes
 
 
-@pytest.mark.parametrize("kind", LAYERS)
+@pytest.mark.parametrize("kind", ARCHITECTURES)
 def test_it_finds_a_planted_cause(planted, kind, tmp_path):
     graph, nodes, causes = planted
     quiet = {"dropout": 0, "input_dropout": 0, "residual": False, "jumping": False}
