@@ -5,11 +5,11 @@ import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 
+from gcnpipe import steps
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.matrices import dense
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.features.encoders import Encoders
-from gcnpipe.features.prepare import prepare
 
 PARAMS = PrepareParams()
 MIXED = {
@@ -29,7 +29,9 @@ def saved(prepared, folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def test_saved_encoders_repeat_the_features_whatever_the_columns_order_and_case(graph, tmp_path):
+def test_saved_encoders_repeat_the_features_whatever_the_columns_order_and_case(
+    prepare, graph, tmp_path
+):
     prepared = prepare(graph(MIXED, BAG), PARAMS)
     prepared.save(tmp_path)
     encoders = Encoders.load(tmp_path)
@@ -41,14 +43,14 @@ def test_saved_encoders_repeat_the_features_whatever_the_columns_order_and_case(
     assert {"feature 5", "city = Oslo", "bio: wine", "tags has b"} < set(encoders.names)
 
 
-def test_a_node_is_encoded_alone_as_among_others(graph):
+def test_a_node_is_encoded_alone_as_among_others(prepare, graph):
     prepared = prepare(graph(MIXED), PARAMS)
     for row in range(4):  # alone, a blank cell has no type
         alone = prepared.encoders.transform(graph({n: [cells[row]] for n, cells in MIXED.items()}))
         np.testing.assert_allclose(dense(alone)[0], dense(prepared.features)[row], atol=1e-6)
 
 
-def test_new_nodes_must_bring_what_the_model_learnt_from(graph):
+def test_new_nodes_must_bring_what_the_model_learnt_from(prepare, graph):
     encoders = prepare(graph({"age": [3, 9, 4, 1]}, BAG), PARAMS).encoders
     with pytest.raises(UserError, match="no column 'age'"):
         encoders.transform(graph(features=BAG))
@@ -59,7 +61,7 @@ def test_new_nodes_must_bring_what_the_model_learnt_from(graph):
 
 
 @pytest.mark.parametrize("width", [4, 9])
-def test_lists_of_indices_may_stop_short_or_run_over(graph, width):
+def test_lists_of_indices_may_stop_short_or_run_over(prepare, graph, width):
     new = graph(features=sp.csr_array(np.eye(4, width, dtype=np.float32)))
     encoders = prepare(graph(features=BAG), PARAMS).encoders
     assert (encoders.transform(replace(new, indexed=True)) != BAG).nnz == 0
@@ -67,7 +69,7 @@ def test_lists_of_indices_may_stop_short_or_run_over(graph, width):
         encoders.transform(new)
 
 
-def test_named_features_are_matched_by_name(graph):
+def test_named_features_are_matched_by_name(prepare, graph):
     matrix = np.eye(3, dtype=np.float32)
     prepared = prepare(graph(features=matrix, feature_names=list("abc")), PARAMS)
     new = graph(features=matrix[:, ::-1], feature_names=list("cba"))
@@ -76,7 +78,7 @@ def test_named_features_are_matched_by_name(graph):
         prepared.encoders.transform(replace(new, feature_names=list("cbz")))
 
 
-def test_a_matrix_that_training_lacked_is_refused(graph):
+def test_a_matrix_that_training_lacked_is_refused(prepare, graph):
     encoders = prepare(graph({"age": [3, 9, 4, 1]}), PARAMS).encoders
     with pytest.raises(UserError, match="no features matrix"):
         encoders.transform(graph({"age": [3, 9, 4, 1]}, BAG))
@@ -89,7 +91,7 @@ def test_another_format_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("columns", [None, {"same": [7] * 3, "user_id": [9, 4, 6]}])
-def test_without_useful_features_the_structure_serves(graph, tmp_path, columns):
+def test_without_useful_features_the_structure_serves(prepare, graph, tmp_path, columns):
     prepared = prepare(graph(columns, edges=[(0, 1), (1, 2)], labels=[0, 1, 0]), PARAMS)
     prepared.save(tmp_path)
     encoders = Encoders.load(tmp_path)
@@ -98,7 +100,7 @@ def test_without_useful_features_the_structure_serves(graph, tmp_path, columns):
     np.testing.assert_allclose(twin[0], prepared.features[0], atol=1e-6)
 
 
-def test_only_one_file_depends_on_the_labels(graph, tmp_path):
+def test_only_one_file_depends_on_the_labels(prepare, graph, tmp_path):
     one, other = (
         saved(prepare(graph(MIXED, labels=labels), PARAMS), tmp_path / str(labels[0]))
         for labels in ([0, 1, 0, 1], [1, 1, 0, 0])
@@ -112,14 +114,14 @@ def test_cora_gives_the_same_bytes_as_a_matrix_as_columns_and_as_lists(cora, tmp
         pa.table({f"w{i}": column for i, column in enumerate(words.T)}),
         pa.table({"words": pa.FixedSizeListArray.from_arrays(words.ravel(), words.shape[1])}),
     ]
-    expected = saved(prepare(cora, PARAMS), tmp_path)["features.npz"]
+    expected = saved(steps.prepare(cora), tmp_path)["features.npz"]
     for table in tables:
-        prepared = prepare(replace(cora, features=None, columns=table), PARAMS)
+        prepared = steps.prepare(replace(cora, features=None, columns=table))
         assert saved(prepared, tmp_path)["features.npz"] == expected
     assert sp.load_npz(tmp_path / "features.npz").nnz == 49216
 
 
-def test_half_floats_are_numbers_and_lists_are_not(graph):
+def test_half_floats_are_numbers_and_lists_are_not(prepare, graph):
     halves, singles = (
         prepare(graph({"x": np.array([1, 2.5, 3], kind)}, labels=[0, 1, 0]), PrepareParams())
         for kind in (np.float16, np.float32)

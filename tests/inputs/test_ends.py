@@ -18,6 +18,11 @@ SMALL = RNG.integers(1, 40, 900)
         {"fee": C, "caller": A, "callee": B},
         {"line": np.arange(900) + 1, "host": A, "guest": B},
         {"host": A, "guest": B, "amount": C},
+        {"host": A, "guest": B, "set1": SMALL, "set2": SMALL[::-1]},
+        {"host": A, "guest": B, "kg_in": RNG.geometric(0.05, 900), "kg_out": SMALL},
+        {"host": A, "guest": B, "host_age": SMALL + 17},
+        {"from": "2031-01-05", "to": "2031-02-05", "host": A, "guest": B},
+        {"source": "till", "sender": A, "recipient": B},
     ],
 )
 def test_a_number_that_could_be_an_id_is_no_end(columns):
@@ -63,3 +68,44 @@ def test_ids_are_kept_when_there_are_no_edges():
     assert Graph.from_frames(nodes).ids.to_pylist() == ["k9", "k3", "k5"]
     new = Graph.from_frames(pd.DataFrame({"member": [70, 50]}), known=[0, 1, 2])
     assert new.ids.to_pylist() == ["70", "50"]
+
+
+def test_stars_do_not_stand_in_for_ends_that_name_no_node():
+    edges = pd.DataFrame({"source": A + 900, "target": B + 900, "stars": SMALL, "days": SMALL})
+    with pytest.raises(UserError, match="name a node that is not in"):
+        Graph.from_frames(NODES, edges)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"mid": A, "cid": SMALL},
+        {"member": A, "club": RNG.choice(RNG.integers(1, 301, 30), 900)},
+        {"member": A, "club": B % 270 + 1},
+        {"member_id": np.r_[A, 7], "club_id": np.r_[B, 7]},
+        {"member_id": np.arange(1, 301), "club_id": SMALL[:300]},
+    ],
+    ids=["short names", "scattered", "nearly as many", "as many", "one each"],
+)
+def test_a_second_kind_of_node_is_a_question(columns):
+    with pytest.raises(UserError, match=r"another kind of node.*--edge-from"):
+        Graph.from_frames(NODES, pd.DataFrame(columns))
+
+
+STAFF = np.arange(2, 301)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"member": STAFF, "coach": STAFF // 7 + 1},
+        {"member_id": STAFF - 1, "coach_id": 300 - (301 - STAFF) // 7},
+        {"member_id": (STAFF + 150) % 300 + 1, "coach_id": (STAFF // 7 + 151) % 300 + 1},
+        {"member_id": np.arange(1, 301), "supervisor_id": SMALL[:300]},
+        {"member_id": A, "friend_id": B},
+        {"older": np.minimum(A, B), "newer": np.maximum(A, B)},
+    ],
+)
+def test_a_hierarchy_or_an_order_is_one_kind_of_node(columns):
+    edges = pd.DataFrame(columns)
+    assert np.array_equal(Graph.from_frames(NODES, edges).edges + 1, edges)

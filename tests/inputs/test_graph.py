@@ -5,6 +5,7 @@ import pytest
 import scipy.sparse as sp
 
 from gcnpipe import Graph, UserError
+from gcnpipe.tasks.task import read_labels
 
 NODES = {"id": ["a", "b", "c"], "label": ["x", "y", "x"]}
 EDGES = {"source": ["a", "b"], "target": ["b", "c"]}
@@ -30,9 +31,9 @@ def ring(ids):
         (pd.Categorical(["b", "Later", "C"]), ["later"], [1, -1, 0], ["C", "b"]),
     ],
 )
-def test_labels(labels, unlabelled, numbers, classes):
+def test_labels(classes_of, labels_of, labels, unlabelled, numbers, classes):
     graph = build({"label": labels}, unlabelled=unlabelled)
-    assert (graph.labels.tolist(), graph.classes) == (numbers, classes)
+    assert (labels_of(graph).tolist(), classes_of(graph)) == (numbers, classes)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +53,7 @@ def test_labels(labels, unlabelled, numbers, classes):
 )
 def test_faults(nodes, edges, message):
     with pytest.raises(UserError, match=message):
-        build(nodes, edges)
+        read_labels(build(nodes, edges, task="classification"))
 
 
 def test_repeated_rows_and_a_few_absent_ends_are_counted():
@@ -130,7 +131,7 @@ def test_new_nodes():
     known = build().ids
     edges = pd.DataFrame({"from": ["e", "d"], "to": ["b", "e"]})
     new = Graph.from_frames(pd.DataFrame({"name": ["d", "e"]}), edges, label="label", known=known)
-    assert (new.edges.tolist(), new.labels.tolist()) == ([[4, 1], [3, 4]], [-1, -1])
+    assert (new.edges.tolist(), new.label_columns) == ([[4, 1], [3, 4]], None)
     with pytest.raises(UserError, match="'c' is already in the trained graph"):
         Graph.from_frames(pd.DataFrame({"id": ["d", "c"]}), known=known)
 
@@ -141,11 +142,11 @@ def test_new_nodes_go_on_from_the_last_row_number():
 
 
 @pytest.mark.parametrize("form", [np.array, sp.csr_matrix, sp.coo_array])
-def test_from_matrices(form):
+def test_from_matrices(labels_of, form):
     adjacency = form([[0, 1, 0], [0, 0, 1], [0, 0, 0]])
     graph = Graph.from_matrices(adjacency, form(np.eye(3)), ["b", None, "a"], ids=[7, 8, 9])
     assert (graph.edges.tolist(), graph.weights) == ([[0, 1], [1, 2]], None)
-    assert (graph.labels.tolist(), graph.ids.to_pylist()) == ([1, -1, 0], ["7", "8", "9"])
+    assert (labels_of(graph).tolist(), graph.ids.to_pylist()) == ([1, -1, 0], ["7", "8", "9"])
     assert graph.features.dtype == np.float32
     assert Graph.from_matrices(adjacency * 2).weights.tolist() == [2, 2]
     with pytest.raises(UserError, match="one value for each of the 3 nodes"):
@@ -166,9 +167,9 @@ def test_a_features_frame_is_aligned_or_refused():
         Graph.from_frames(pd.DataFrame(NODES)[::-1], features=features.reset_index(drop=True))
 
 
-def test_a_lone_marker_and_too_few_masks():
+def test_a_lone_marker_and_too_few_masks(classes_of):
     graph = Graph.from_matrices(np.eye(3), labels=["u", "unknown", "n"], unlabelled="unknown")
-    assert graph.classes == ["n", "u"]
+    assert classes_of(graph) == ["n", "u"]
     with pytest.raises(UserError, match="three masks"):
         Graph.from_matrices(np.eye(2), masks=[[1, 0], [0, 1]])
 
@@ -190,15 +191,18 @@ def test_a_column_called_split_is_never_quietly_a_feature():
 
 def test_a_measurement_is_no_label():
     with pytest.raises(UserError, match="50 of them have one node each"):
-        Graph.from_matrices(np.eye(50), labels=np.linspace(0, 1, 50), task="classification")
+        read_labels(
+            Graph.from_matrices(np.eye(50), labels=np.linspace(0, 1, 50), task="classification")
+        )
 
 
 def test_notes_say_what_was_chosen_and_what_went_unused():
     with pytest.warns(UserWarning, match="only the ends and a --weight are read: amount"):
         graph = build(edges={"amount": [1, 2]}, unlabelled=["unkown"])
-    assert graph.notes == [
+    assert graph.notes + read_labels(graph).notes == [
         "ID column: id",
         "Edge columns: source -> target; weight: none",
+        "Task: classification",
         "No label is 'unkown', so that --unlabelled marks nothing",
     ]
 

@@ -39,3 +39,9 @@ def test_the_other_columns_settle_a_doubt():
 def test_a_word_for_missing_does_not_hide_decimal_commas():
     parsed = parse_numbers({"x": pa.array(["1,5", "Unknown", "#DIV/0!"])}, ",", str)
     assert parsed["x"].to_pylist() == [1.5, None, None]
+
+
+def test_files_and_columns_share_one_grammar():
+    found = parse(".", rupees=["₹12,34,567", "9"], loss=["(3)", "50%"], mass=["7 kg", "8.5 kg"])
+    assert found == {"rupees": [1234567, 9], "loss": [-3, 0.5], "mass": [7, 8.5]}
+    assert parse(".", mass=["7 kg", "8 lb"]) == {}

@@ -4,26 +4,36 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import scipy.sparse as sp
-from gcnpipe.project.choices import choose
 
-from gcnpipe.data.graph import Graph
+from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.normalize import NormalizeParams
 from gcnpipe.data.schema import PrepareParams
-from gcnpipe.features.prepare import prepare
+from gcnpipe.project.findings import findings
+from gcnpipe.steps import choose, prepare
 from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.params import TrainParams
 
 
+def label_column(numbers):
+    return LabelColumns(pa.table({"label": numbers}), "the nodes")
+
+
 def with_classes(*sizes, **changes):
     labels = np.arange(len(sizes), dtype=np.int32).repeat(sizes)
-    ids, classes = pa.array(map(str, range(len(labels)))), list("abcdef"[: len(sizes)])
+    ids = pa.array(map(str, range(len(labels))))
     age = pa.table({"age": np.random.default_rng(0).normal(40, 9, len(labels))})
-    graph = Graph(ids, np.array([[0, 1], [1, 0]], np.int32), labels, classes, columns=age)
+    graph = Graph(ids, np.array([[0, 1], [1, 0]], np.int32), label_column(labels), columns=age)
     return replace(graph, **changes)
 
 
 def chosen(graph):
-    return choose(graph).params()
+    choices = choose(graph)
+    split = {"strategy": choices.split_params.strategy}
+    return {
+        "prepare": choices.prepared.params.as_dict(),
+        "split": split,
+        **choices.settings.as_dict(),
+    }
 
 
 @pytest.mark.parametrize(
@@ -57,16 +67,17 @@ def test_the_datas_own_split_is_used_if_it_has_test_labels(parts, strategy):
 
 def test_a_restating_column_is_ignored_and_reported():
     graph = with_classes(30, 30)
-    graph = replace(graph, columns=graph.columns.append_column("outcome", [graph.labels + 5]))
+    graph = replace(graph, columns=graph.columns.append_column("outcome", [np.repeat([5, 6], 30)]))
     choices = choose(graph)
-    assert choices.params()["prepare"]["columns"] == {"age": "number", "outcome": "ignore"}
-    assert "Columns left out, as they restate the label: outcome" in choices.notes()
-    assert prepare(graph, choices.prepared.params).encoders.names == ["age"]
+    assert choices.prepared.params.columns == {"age": "number", "outcome": "ignore"}
+    assert "Columns left out, as they restate the label: outcome" in findings(choices)
+    assert prepare(replace(graph, params=choices.prepared.params)).encoders.names == ["age"]
 
 
 def test_no_choice_reads_a_test_label():
     parts = np.where(np.arange(2000) % 20 < 2, np.arange(2000) % 20, 2)[None]
     graph = with_classes(1000, 1000, parts=parts)
-    graph = replace(graph, columns=graph.columns.append_column("outcome", [graph.labels]))
-    skewed = replace(graph, labels=np.where(parts[0] == 2, 0, graph.labels))
+    labels = np.repeat([0, 1], 1000)
+    graph = replace(graph, columns=graph.columns.append_column("outcome", [labels]))
+    skewed = replace(graph, label_columns=label_column(np.where(parts[0] == 2, 0, labels)))
     assert chosen(skewed) == chosen(graph)

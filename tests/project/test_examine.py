@@ -1,5 +1,8 @@
 """A project remembers its data's shape."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,9 +13,9 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_json
 from gcnpipe.core.params import read_params
 from gcnpipe.data.schema import PrepareParams
-from gcnpipe.features.prepare import prepare
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.inputs.sources.params import DataParams
+from gcnpipe.steps import prepare
 
 RNG = np.random.default_rng(0)
 NODES = pd.DataFrame(
@@ -34,7 +37,7 @@ def stage(nodes):
     """What the prepare stage makes of a refreshed file."""
     nodes.to_csv("trees.csv", index=False)
     graph = read_graph(DataParams.load().paths(), PrepareParams.load())
-    return prepare(graph, graph.params)
+    return prepare(graph)
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +51,7 @@ def project(tmp_path, monkeypatch):
 
 def test_more_rows_and_another_spelling_just_work():
     prepared = stage(NODES.replace({"well": "WELL", "?": "NULL"}))
-    assert (len(prepared.graph), prepared.graph.classes) == (200, ["sick", "well"])
+    assert (len(prepared.graph), prepared.params.classes) == (200, ["sick", "well"])
     assert prepared.params.columns == PrepareParams.load().columns
 
 
@@ -57,6 +60,7 @@ def test_more_rows_and_another_spelling_just_work():
     [
         (NODES.assign(height=1.5), "'height' is new"),
         (NODES.assign(fold=["train", "test"] * 100), "'fold' is new"),
+        (NODES.assign(test_mask=[0, 1] * 100), "'test_mask' is new"),
         (NODES.drop(columns="girth"), "'girth' is gone"),
         (NODES.assign(soil=NODES["girth"] * 2), "'soil' held words and now holds numbers"),
         (NODES.replace({"?": "felled"}), "has not seen: 'felled'"),
@@ -87,5 +91,80 @@ def test_an_older_project_keeps_its_classes_and_weights(tmp_path):
     params.write_text(params.read_text().partition("prepare:")[0] + "prepare: {label: health}")
     write_json(tmp_path / "metrics/data.json", {"class_counts": {"?": 1, "sick": 1, "well": 1}})
     init("--upgrade")
-    assert stage(NODES).graph.classes == ["?", "sick", "well"]
+    assert stage(NODES).params.classes == ["?", "sick", "well"]
     assert read_params()["normalize"]["weight_unit"] == 1
+
+
+def test_an_older_project_that_never_ran_keeps_its_classes(tmp_path):
+    params = tmp_path / "params.yaml"
+    params.write_text(params.read_text().partition("prepare:")[0] + "prepare: {label: health}")
+    assert init("--upgrade").endswith("  dvc repro\n")
+    assert stage(NODES).params.classes == ["?", "sick", "well"]
+
+
+def test_an_ignored_column_may_change_freely():
+    init("--accept", "--ignore", "soil")
+    assert stage(NODES.assign(soil=NODES["girth"] * 2)).encoders.names == ["girth"]
+    init("--accept")
+    assert PrepareParams.load().columns["soil"] == "ignore"
+
+
+@pytest.mark.parametrize(("cell", "held"), [("north", "one value"), (None, "nothing")])
+def test_a_column_that_begins_to_vary_stops_the_run(cell, held):
+    NODES.assign(side=cell).to_csv("trees.csv", index=False)
+    init("--accept")
+    assert "side" not in stage(NODES.assign(side=cell)).encoders.columns
+    varied = NODES.assign(side=["north", "south"] * 100)
+    with pytest.raises(UserError, match=f"'side' held {held} and now holds words"):
+        stage(varied)
+    init("--accept")
+    assert stage(varied).params.columns["side"] == "category"
+
+
+def test_new_edge_weights_stop_the_run(tmp_path):
+    (tmp_path / "roots.csv").write_text("from,to,weight\nt1,t2,2\nt2,t3,5\n")
+    with pytest.raises(UserError, match=r"'edges\.weight' is new"):
+        stage(NODES)
+    init("--accept")
+    assert stage(NODES).graph.weights.tolist() == [2, 5]
+
+
+def test_a_quantity_may_take_new_values_but_no_words():
+    nodes = NODES.assign(age=RNG.uniform(1, 300, 200).round(1))
+    nodes.to_csv("trees.csv", index=False)
+    assert "What is predicted has changed" in init("--accept", "--label", "age")
+    assert read_params()["train"]["select"] in ("rmse", "mae")
+    assert stage(nodes.assign(age=nodes["age"] * 9)).params.task == "regression"
+    with pytest.raises(UserError, match="'old', not a number"):
+        stage(nodes.assign(age=["old", *nodes["age"][1:]]))
+
+
+def test_a_new_label_among_several_stops_the_run():
+    nodes = NODES.assign(pests=RNG.choice(["ant", "moth", "ant|moth"], 200))
+    nodes.to_csv("trees.csv", index=False)
+    init("--accept", "--label", "pests")
+    nodes.loc[:9, "pests"] = "ant|mite"
+    with pytest.raises(UserError, match="has not seen: 'mite'"):
+        stage(nodes)
+    init("--accept")
+    assert stage(nodes).labelled.target.names == ["ant", "mite", "moth"]
+
+
+def test_label_columns_may_be_added_and_taken_away():
+    nodes = NODES.assign(**{pest: RNG.integers(0, 2, 200) for pest in ("ant", "mite", "moth")})
+    nodes.to_csv("trees.csv", index=False)
+    for labels in (["ant", "mite"], ["ant", "mite", "moth"], ["moth", "ant"]):
+        init("--accept", "--label", ",".join(labels))
+        prepared = stage(nodes)
+        assert prepared.labelled.target.names == labels
+        assert not set(labels) & set(prepared.encoders.names)
+
+
+def test_a_stopped_stage_says_how_to_get_the_old_model_back(tmp_path):
+    (tmp_path / "dvc.lock").write_text("stages: {prepare: {outs: [{path: data/prepared}]}}")
+    stage_file = runpy.run_path(str(Path(__file__).parents[2] / "stages/prepare.py"))
+    with (
+        pytest.raises(UserError, match=r"(?s)is new.*`dvc checkout`"),
+        stage_file["with_way_back"](),
+    ):
+        stage(NODES.assign(height=1.5))

@@ -99,7 +99,8 @@ def init(
     print("Next:")
     if Path(shutil.which("python") or "").parent != SCRIPTS:  # the stages run whichever is first
         print(f'  export PATH={shlex.quote(str(SCRIPTS))}:"$PATH"')
-    print(f"  cd {shlex.quote(str(folder))} && dvc repro")
+    is_here = folder.resolve() == Path.cwd().resolve()
+    print("  dvc repro" if is_here else f"  cd {shlex.quote(str(folder))} && dvc repro")
 
 
 def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
@@ -119,7 +120,11 @@ def _upgrade(folder: Path) -> None:
     print(f"Renewed dvc.yaml; the old one is now {old}." if old else "dvc.yaml is up to date.")
     if readings:
         update_params(readings, folder / "params.yaml")
+        print("Weights are read as before: see normalize.weight_unit.")
         print(
-            "Labels and weights are read as before: see prepare.classes and normalize.weight_unit."
-            "\nTo have a new column or class stop a run, do `gcnpipe init . --accept` once."
+            "Labels are read as before: see prepare.classes."
+            if readings["prepare"]["classes"]
+            else "The labels could not be read yet. The first run will say which of them it takes "
+            "to mean unlabelled, or to be one class; list them in prepare.classes to keep them."
         )
+        print("To have a new column or class stop a run, do `gcnpipe init . --accept` once.")

@@ -1,9 +1,5 @@
-"""Between Arrow and NumPy without pandas.
+"""Arrow columns as text, and as positions."""
 
-`pa.array`, `pa.scalar` and `to_numpy` import it, which takes longer than reading Cora.
-"""
-
-from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -18,24 +14,9 @@ def whole(column: Column) -> pa.Array:
     return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
-def from_numpy(numbers: Array) -> pa.Array:
-    numbers = np.ascontiguousarray(numbers, numbers.dtype.newbyteorder("="))
-    kind = pa.from_numpy_dtype(numbers.dtype)
-    return pa.Array.from_buffers(kind, len(numbers), [None, pa.py_buffer(numbers)])
-
-
-def from_bytes(cells: Iterable[bytes]) -> pa.Array:
-    """A text array of UTF-8 cells."""
-    cells = list(cells)
-    offsets = np.cumsum([0, *map(len, cells)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(cells))]
-    return pa.Array.from_buffers(pa.binary(), len(cells), buffers).cast(pa.string())
-
-
 def to_positions(column: Column) -> Array:
     """Arrow's positions as a new int32 array, with -1 for null."""
-    filled = whole(column).cast(pa.int32()).fill_null(from_numpy(np.array([-1], np.int32))[0])
-    return np.from_dlpack(filled).copy()
+    return whole(column).cast(pa.int32()).fill_null(-1).to_numpy(False, writable=True)
 
 
 def is_text(column: Column) -> bool:
@@ -57,7 +38,7 @@ def as_text(column: Column) -> pa.Array:
     if pa.types.is_dictionary(cells.type):
         return as_text(cells.dictionary_decode())
     if pa.types.is_boolean(cells.type):
-        return from_bytes([b"False", b"True"]).take(cells.cast(pa.int8()))
+        return pa.array(["False", "True"]).take(cells.cast(pa.int8()))
     if pa.types.is_decimal(cells.type):
         return _decimals_as_text(cells)
     if pa.types.is_floating(cells.type):

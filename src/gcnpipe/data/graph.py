@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.schema import Content, PrepareParams
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class LabelColumns:
     cells: pa.Table  # [N] rows
     source: str  # what messages call the table
     decimal: str | None = None  # the likely decimal mark, if the cells come from a text file
+    among_words: pa.Array | None = None  # the values that were not text, if some others were
 
     @property
     def first(self) -> pa.ChunkedArray:
@@ -38,6 +39,8 @@ class Graph:
     indexed: bool = False  # the matrix came as lists of indices, which do not tell its width
     columns: pa.Table | None = None  # [N] rows of features that came as columns, not yet encoded
     parts: Array | None = None  # [S, N] int8, the input's own S splits: PART_NAMES position, or -1
+    # Columns that have a role by their name alone: masks, and the edges' weights.
+    by_name: dict[Content, list[str]] = field(default_factory=dict)
     id_type: str = "string"  # Arrow's name for the type that the IDs came in
     params: PrepareParams = field(default_factory=PrepareParams)  # with what reading guessed
     known: int = 0  # for new nodes: how many trained ones come before them in `edges`

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from gcnpipe.core.params import Section
 
 Kind = Literal["number", "boolean", "category", "date", "text", "list", "ignore"]
-Content = Literal["numbers", "dates", "words", "lists", "nothing"]
+Content = Literal["numbers", "dates", "words", "lists", "one value", "nothing", "masks", "weights"]
 Marker = str | int | float | bool
 
 # A name that ends in ID may hold the nodes' own. One that has it anywhere is no measurement.

@@ -1,30 +1,49 @@
 """Catch a column that gives the label away. A model would read it and learn nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pyarrow as pa
+import scipy.sparse as sp
 
 from gcnpipe.data.examples import Examples
 from gcnpipe.features.columns.column import Column, Columns
+from gcnpipe.features.columns.lists import Tags, list_lengths, to_lists, vector_width
 from gcnpipe.features.columns.numbers import to_numbers
 from gcnpipe.features.columns.words import respell
 from gcnpipe.tasks.target import Cells, Leak, Target
 
 SAMPLE = 50_000  # labelled nodes to look at
+CHECKED_ITEMS = 200  # of a list column
 
 
 def find_leaks(
     columns: Columns, kinds: Mapping[str, str], target: Target, examples: Examples
 ) -> dict[str, Leak]:
     """The columns among `kinds` that give away the targets of these examples."""
-    sample, found = examples.sample(SAMPLE, np.random.default_rng(0)), {}
+    sample = examples.sample(SAMPLE, np.random.default_rng(0))
+    found: dict[str, Leak] = {}
     for name, kind in kinds.items():
-        if kind not in ("ignore", "list") and len(sample):
-            cells = _cells(columns.all[name].take(sample.nodes), kind)
-            if leak := target.leak(cells, sample.targets):
-                found[name] = leak
+        if kind == "ignore" or not len(sample):
+            continue
+        column = columns.all[name].take(sample.nodes)
+        if kind == "list":  # one item may give the label away, but the others are worth a question
+            if any(target.leak(cells, sample.targets) for cells in _item_cells(column)):
+                found[name] = "filled in later"
+        elif leak := target.leak(_cells(column, kind), sample.targets):
+            found[name] = leak
     return found
+
+
+def _item_cells(column: Column) -> Iterator[Cells]:
+    """Whether each list holds anything, and then whether it holds each of the commonest items."""
+    blank = list_lengths(to_lists(column)) == 0
+    yield Cells(blank.astype(np.int32), blank, None)
+    if not vector_width(column):
+        holds = sp.csc_array(Tags.fit(column).transform(column))  # [n, items]
+        for item in np.argsort(-np.diff(holds.indptr), kind="stable")[:CHECKED_ITEMS]:
+            has = holds[:, [item]].toarray().ravel() > 0
+            yield Cells(has.astype(np.int32), np.zeros_like(has), None)
 
 
 def _cells(column: Column, kind: str) -> Cells:

@@ -14,7 +14,7 @@ from gcnpipe.data.matrices import Matrix, save_matrix
 from gcnpipe.data.schema import Kind, PrepareParams
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.dates import Date
-from gcnpipe.features.columns.kinds import Guess, infer
+from gcnpipe.features.columns.kinds import CONSTANT, EMPTY, Guess, infer
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.features.leaks import find_leaks
 from gcnpipe.features.shape import Shape, require_shape, shape_of
@@ -66,13 +66,12 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
     """Encode the features, guessing the kinds that the params leave open.
 
     Given the train and validation examples, `seen`, a column that copies their labels is left out.
-    Without them it is an error, since test labels may stop a run but never steer one.
+    Any other leak is an error, since test labels may stop a run but never steer one.
     """
     params = labelled.params
     columns = Columns(graph, params.date_order)
-    shape = shape_of(columns)
-    if params.shape is not None:
-        require_shape(params.shape, shape)
+    shape = shape_of(graph, columns)
+    require_shape(params, shape)
     named: dict[str, Kind] = {
         name: kind
         for key, kind in params.columns.items()
@@ -82,15 +81,22 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
 
     kept = {name for key in params.keep for name in _find(columns, key, "keep")}
     checked = {name: guess.kind for name, guess in guesses.items() if name not in kept}
-    examples = labelled.examples if seen is None else seen
-    for name, leak in find_leaks(columns, checked, labelled.target, examples).items():
-        if seen is None or name in named or leak != "copy":
-            raise UserError(_leak_question(name, leak == "copy"))
-        guesses[name] = Guess("ignore", "restate the label")
+    for examples in [labelled.examples] if seen is None else [seen, labelled.examples]:
+        for name, leak in find_leaks(columns, checked, labelled.target, examples).items():
+            if examples is not seen or name in named or leak != "copy":
+                raise UserError(_leak_question(name, leak == "copy"))
+            guesses[name] = Guess("ignore", "restate the label")
+            del checked[name]
 
     kinds = {name: guess.kind for name, guess in guesses.items()}
     encoders, features = Encoders.fit(graph, columns, kinds)
-    listed = {n: kind for n, kind in kinds.items() if kind != "number" or len(kinds) <= MOST_LISTED}
+    # Empty and constant columns go by the shape alone, so that a run stops once they vary.
+    unlisted = [EMPTY, CONSTANT, *[Guess("number")] * (len(kinds) > MOST_LISTED)]
+    listed = {
+        name: kinds[name]
+        for name in kinds
+        if guesses[name] not in unlisted or (kinds[name] == "ignore" and name in named)
+    }
     order = params.date_order or _date_order(encoders)
     notes, warnings = _describe(guesses)
     notes += [f"Dates such as 01/02/2024 are read {order}"] * bool(order)
@@ -125,8 +131,8 @@ def _leak_question(name: str, is_copy: bool) -> str:
     fault = (
         "merely restates the label, so a model would learn nothing from the rest"
         if is_copy
-        else "is set for most nodes of one class and for hardly any other, as if it had been "
-        "filled in once the label was known"
+        else "marks most nodes of one class and hardly any other, as if it had been filled in or "
+        "changed once the label was known"
     )
     return (
         f"Column {name!r} {fault}. Leave it out with --ignore ({{{name!r}: ignore}} in "

@@ -1,28 +1,37 @@
 """The columns that a project was made for, and what has changed in them since."""
 
 from gcnpipe.core.errors import UserError, some
-from gcnpipe.data.schema import ACCEPT, Content, fold
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.schema import ACCEPT, Content, PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.kinds import content
 
 Shape = dict[Content, list[str]]  # the columns' names, by what they hold
 
 
-def shape_of(columns: Columns) -> Shape:
+def shape_of(graph: Graph, columns: Columns) -> Shape:
     shape: Shape = {}
     for name, column in columns.all.items():
         shape.setdefault(content(column), []).append(name)
-    return shape
+    return shape | graph.by_name
 
 
-def changes(recorded: Shape, found: Shape) -> dict[str, str]:
-    """For each column that came, went or holds something else, a clause that says so."""
+def changes(params: PrepareParams, found: Shape) -> dict[str, str]:
+    """For each column that came, went or holds something else, a clause that says so.
+
+    A column that the params ignore may hold anything.
+    """
+    if params.shape is None:
+        return {}
+    ignored = {fold(name) for name, kind in params.columns.items() if kind == "ignore"}
     before, now = (
         {fold(name): (name, held) for held, names in shape.items() for name in names}
-        for shape in (recorded, found)
+        for shape in (params.shape, found)
     )
     changed = {name: f"{name!r} is gone" for key, (name, _) in before.items() if key not in now}
     for key, (name, held) in now.items():
+        if key in ignored:
+            continue
         if key not in before:
             changed[name] = f"{name!r} is new"
         elif held != before[key][1]:
@@ -30,9 +39,9 @@ def changes(recorded: Shape, found: Shape) -> dict[str, str]:
     return changed
 
 
-def require_shape(recorded: Shape, found: Shape) -> None:
-    if changed := changes(recorded, found):
+def require_shape(params: PrepareParams, found: Shape) -> None:
+    if changed := changes(params, found):
         raise UserError(
-            "The nodes' columns are not the ones that this project was made for: "
+            "The columns are not the ones that this project was made for: "
             f"{some(list(changed.values()), 5, '; ')}. {ACCEPT}"
         )

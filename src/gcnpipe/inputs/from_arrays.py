@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import scipy.sparse as sp
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array, chunks
-from gcnpipe.data.arrow import from_numpy, own_type
+from gcnpipe.data.arrow import own_type
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.schema import PrepareParams
@@ -147,16 +149,21 @@ def to_arrow(values: Any) -> pa.Array:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
     if isinstance(values, np.ndarray) and values.dtype.kind in "iu":
-        return from_numpy(values)
+        return pa.array(values.astype(values.dtype.newbyteorder("="), copy=False))
     with suppress(pa.ArrowException, OverflowError):  # mixed types, or integers above 2^64
         array = pa.array(values, from_pandas=True)
         kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
         if not isinstance(kind, pa.ExtensionType):  # such as pandas's periods and intervals
             return array
-
-    import pandas as pd
-
     return pa.array(pd.Series(values, dtype=object).map(str, na_action="ignore"), pa.string())
+
+
+def values_among_words(values: Any) -> pa.Array | None:
+    """The 0 and 1 of [0, 1, "unknown"], in their own type: `to_arrow` makes text of them all."""
+    if not isinstance(values, list | tuple) and getattr(values, "dtype", None) != np.dtype(object):
+        return None
+    others = [v for v in values if isinstance(v, Real | np.bool_)]
+    return to_arrow(others).drop_null().unique() if others else None
 
 
 def _as_matrix(values: Any) -> Any:
@@ -181,7 +188,8 @@ def _label_columns(labels: Any, nodes: int, where: str) -> LabelColumns:
         names = column_names(labels) or list(map(str, range(matrix.shape[1])))
         columns = dict(zip(names, matrix.T, strict=True))
     cells = {name: _per_node(c, nodes, f"{where}: the labels") for name, c in columns.items()}
-    return LabelColumns(pa.table(cells), where)
+    typed = values_among_words(labels) if len(columns) == 1 else None
+    return LabelColumns(pa.table(cells), where, among_words=typed)
 
 
 def _per_node(values: Any, nodes: int, what: str) -> pa.Array:

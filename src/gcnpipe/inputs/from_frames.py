@@ -9,7 +9,13 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import is_text
 from gcnpipe.data.graph import Graph
-from gcnpipe.inputs.from_arrays import as_features, column_names, parse_options, to_arrow
+from gcnpipe.inputs.from_arrays import (
+    as_features,
+    column_names,
+    parse_options,
+    to_arrow,
+    values_among_words,
+)
 from gcnpipe.inputs.from_tables import feature_columns, graph_from_tables
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
 from gcnpipe.inputs.infer.roles import find_roles
@@ -28,6 +34,9 @@ def graph_from_frames(
     if known is not None and links is None and options["id"] is None:
         # With no edges, only the model can tell whether the first column is the ID or a feature.
         graph = replace(graph, columns=feature_columns(table, params.replace(id=None)))
+    if graph.label_columns and isinstance(nodes, pd.DataFrame) and params.labels[0] in nodes:
+        typed = values_among_words(nodes[params.labels[0]])
+        graph = replace(graph, label_columns=replace(graph.label_columns, among_words=typed))
     if features is None:
         return graph
     if isinstance(features, pd.DataFrame):

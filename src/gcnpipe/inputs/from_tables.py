@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrow import own_type, to_positions
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.data.schema import Content, PrepareParams, fold
 from gcnpipe.inputs.edges import Edges, number_edges
 from gcnpipe.inputs.given_split import MASK_NAMES, parts_from_table
 from gcnpipe.inputs.id_index import (
@@ -20,7 +20,7 @@ from gcnpipe.inputs.id_index import (
     row_numbers,
     written_type,
 )
-from gcnpipe.inputs.infer.ends import holds_times
+from gcnpipe.inputs.infer.ends import holds_times, named_weights
 from gcnpipe.inputs.infer.id_column import better_id
 from gcnpipe.inputs.numerals import parse_numbers
 from gcnpipe.inputs.table import ROW_INDEX, Table
@@ -45,6 +45,7 @@ def graph_from_tables(
         weights=found.weights,
         columns=feature_columns(nodes, params),
         id_type=_id_type(nodes, params.id, ids),
+        by_name=_found_by_name(nodes, edges),
         params=params,
         known=0 if known is None else len(known),
         dropped={"edges_to_absent_nodes": found.absent, "repeated_node_rows": repeated},
@@ -75,6 +76,14 @@ def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
         texts = {name: column for name, column in columns.items() if name not in as_typed}
         columns |= parse_numbers(texts, table.decimal, table.where)
     return pa.table(columns) if columns else None
+
+
+def _found_by_name(nodes: Table, edges: Table | None) -> dict[Content, list[str]]:
+    found: dict[Content, list[str]] = {
+        "masks": list(filter(None, map(nodes.get, MASK_NAMES))),
+        "weights": [f"edges.{name}" for name in named_weights(edges)] if edges else [],
+    }
+    return {content: names for content, names in found.items() if names}
 
 
 def _id_type(nodes: Table, name: str | None, ids: pa.Array) -> str:

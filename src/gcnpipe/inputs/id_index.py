@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.arrow import Column, as_text, from_numpy, has_text, is_text, to_positions, whole
+from gcnpipe.data.arrow import Column, as_text, has_text, is_text, to_positions, whole
 
 ABSENT = -1
 _NUMBER = r"^-?\d+(\.\d+)?([eE][+-]?\d+)?$"
@@ -16,7 +16,7 @@ _SLOTS_PER_NODE = 16  # integer IDs at least this dense are looked up in a plain
 
 
 def row_numbers(count: int, start: int = 0) -> pa.Array:
-    return as_text(from_numpy(np.arange(start, start + count)))
+    return as_text(pa.array(np.arange(start, start + count)))
 
 
 def as_ids(column: Column, where: str) -> pa.Array:

@@ -1,4 +1,4 @@
-"""Numbers that were saved as text, with decimal points or decimal commas."""
+"""The grammar of numbers that were saved as text: -1.5, $1,200, 1.200,5 EUR, (3), 12% or 72 kg."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -13,19 +13,29 @@ from gcnpipe.data.arrow import Column, as_text, has_text
 
 # What people type where a number or a date is missing. Among categories these are ordinary values.
 NO_VALUE = r"(?i)^(#?n/?a|nan|nat|null|none|unknown|missing|<na>|\\N|#[a-z/0]+[!?]|[-–—?.]*)$"
-NUMERAL = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")  # with any marks, valid or not
-_SPACES = r" \x{a0}\x{202f}'’"  # what else people group thousands with
-_MONEY = r"( ?[$€£¥] ?)?"
+_SPACES = " \u00a0\u202f'’"  # what else people group thousands with
+# With any marks, valid or not, so that one odd separator is a mistake and does not make a word.
+NUMERAL = re.compile(rf"[+-]?[.,]?\d([\d.,]|[{_SPACES}]\d\d\d)*([eE][+-]?\d+)?")
 
 # A leading zero, as in 007, makes a code and not a number.
 _INTEGER = r"^-?(0|[1-9]\d{0,17})$"
 _PLAIN = r"^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$"
 _SPELLINGS = {
-    mark: rf"^([+−-]?{_MONEY}|{_MONEY}-)"
-    rf"((0|[1-9]\d*|[1-9]\d?\d?([{group}{_SPACES}]\d\d\d)+)([{mark}]\d*)?|[{mark}]\d+)"
-    rf"([eE][+-]?\d+)?{_MONEY}$"
-    for mark, group in [(".", ","), (",", ".")]
+    mark: rf"^[+-]?((0|[1-9]\d*|[1-9]\d?\d?([{group}{_SPACES}]\d\d\d)+{lakhs})([{mark}]\d*)?"
+    rf"|[{mark}]\d+)([eE][+-]?\d+)?$"
+    for mark, group, lakhs in [(".", ",", r"|[1-9]\d?(,\d\d)+,\d\d\d"), (",", ".", "")]
 }
+_CURRENCIES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|SGD|HKD"
+_UNIT = (
+    rf"^(?P<before>{_CURRENCIES})\pZ*[-−\d]"
+    rf"|\d(?P<after>\pZ[\pL°][\pL/²³]{{0,9}}|[a-z°][a-zC]{{0,2}}|{_CURRENCIES})$"
+)
+_REWRITES = [
+    (r"\pZ*[\p{Sc}%]\pZ*", ""),
+    ("−", "-"),
+    (r"^\((.*)\)$|^(.*)-$", r"-\1\2"),  # accountants' ways with a minus
+    (r"(?i)inf(inity)?$", "1e300"),
+]
 _EPOCHS = 3e8, 2.6e9  # Unix times from 1979 to 2052
 _TICKS = 1, 1e3, 1e6, 1e9  # in a second
 _SAMPLE = 200  # cells that are enough to rule out most patterns
@@ -42,8 +52,8 @@ def parse_numbers(
     for name, column in columns.items():
         if _all_match(column, _INTEGER):
             numbers[name] = column.cast(pa.int64())
-        else:
-            cells[name] = _without_missing(column)
+        elif _are_spelt_right(_bare(column[:_SAMPLE])):
+            cells[name] = _bare(column)
             marks[name] = [mark for mark in ".," if _all_match(cells[name], _SPELLINGS[mark])]
     proven = {possible[0] for possible in marks.values() if len(possible) == 1}
     for name, possible in marks.items():
@@ -59,8 +69,18 @@ def parse_numbers(
                 )
             possible = [likely]
         if possible:
-            numbers[name] = _convert(cells[name], possible[0])
+            numbers[name] = _with_percents(_convert(cells[name], possible[0]), columns[name])
     return numbers
+
+
+def is_number(texts: Column) -> Array:
+    """[n] which cells are meant as numbers, though their separators may be amiss."""
+    return matches(_bare(texts), f"^({NUMERAL.pattern})$")
+
+
+def is_valid_number(texts: Column) -> Array:
+    """[n] which cells are numbers, by either decimal mark. 1,2,3 is not."""
+    return matches(_unpadded(_bare(texts)), "|".join(_SPELLINGS.values()))
 
 
 def are_times(values: Array) -> bool:
@@ -80,18 +100,64 @@ def to_floats(column: Column, likely: str, where: str) -> Array:
     if not has_text(column):
         raise UserError(f"{where} holds {column.type} values, not numbers.")
     if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
-        texts = as_text(column)
+        texts = _unpadded(as_text(column))
         column = parse_numbers({where: texts}, likely, str).get(where)
         if column is None:
-            texts = _without_missing(texts)
-            odd = texts.filter(pc.invert(pc.match_substring_regex(texts, _SPELLINGS[likely])))
+            bare = _bare(texts)
+            odd = texts.filter(pc.invert(pc.match_substring_regex(bare, _SPELLINGS[likely])))
             if len(odd):
                 raise UserError(
                     f"{where} holds {odd[0].as_py()!r}, not a number. "
                     "Write every cell as a number, with one decimal mark throughout."
                 )
-            column = texts
+            column = bare
     return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def _bare(column: Column) -> Column:
+    """Only each cell's sign, digits and separators, if it is a number. Null if it is missing."""
+    column = _without_missing(column)
+    if _all_match(column, r"^-?[\d.,]+$"):
+        return column
+    column = _without_unit(column)
+    for pattern, replacement in _REWRITES:
+        column = pc.replace_substring_regex(column, pattern, replacement)
+    return column
+
+
+def _without_unit(column: Column) -> Column:
+    """A unit is dropped if most cells have it and none has another: kg beside lb stays text."""
+    found = pc.extract_regex(column, _UNIT).drop_null()
+    if 2 * len(found) <= len(column) - column.null_count:
+        return column
+    sides = (pc.struct_field(found, side) for side in ("before", "after"))
+    units = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*sides, "")).unique().to_pylist()
+    if len(units) > 1:
+        return column
+    return pc.replace_substring_regex(column, rf"^{units[0]}\pZ*|\pZ*{units[0]}$", "")
+
+
+def _unpadded(column: Column) -> Column:
+    return pc.replace_substring_regex(column, r"^([\p{Sc}+-]*)0+(\d)", r"\1\2")
+
+
+def _are_spelt_right(bare: Column) -> bool:
+    return not pc.any(
+        pc.invert(pc.match_substring_regex(bare, "|".join(_SPELLINGS.values())))
+    ).as_py()
+
+
+def _with_percents(numbers: Column, texts: Column) -> Column:
+    percent = pc.ends_with(texts, "%")
+    return (
+        pc.if_else(percent, pc.divide(numbers, 100.0), numbers)
+        if pc.any(percent).as_py()
+        else numbers
+    )
+
+
+def matches(column: Column, pattern: str) -> Array:
+    return pc.match_substring_regex(column, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def _without_missing(column: Column) -> Column:
@@ -108,7 +174,6 @@ def _all_match(column: Column, pattern: str) -> bool:
 
 def _convert(column: Column, mark: str) -> Column:
     if mark == "," or not _all_match(column, _PLAIN):
-        column = pc.replace_substring(column, "−", "-")
         column = pc.replace_substring_regex(column, rf"[^\deE{mark}-]", "")
         column = pc.replace_substring(column, ",", ".")
     return column.cast(pa.int64() if _all_match(column, _INTEGER) else pa.float64())

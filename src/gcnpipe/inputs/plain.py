@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.arrow import Column, from_numpy
+from gcnpipe.data.arrow import Column
 
 ROW_INDEX = "Unnamed: 0"  # pandas's name for the nameless first column that it writes
 _NAMELESS_LEVEL = re.compile(r"__index_level_(\d+)__|__null_dask_index__")
@@ -33,7 +33,7 @@ def with_index(cells: pa.Table, name: str) -> pa.Table:
         numbers = range(span["start"], span["stop"], span["step"])
         title = ROW_INDEX if span["name"] is None else str(span["name"])
         if len(numbers) == len(cells):
-            index[title] = from_numpy(np.arange(numbers.start, numbers.stop, numbers.step))
+            index[title] = pa.array(np.arange(numbers.start, numbers.stop, numbers.step))
         elif title not in [ROW_INDEX, *names]:
             raise UserError(
                 f"{name} has lost its index {title!r}: pandas noted it for {len(numbers):,} rows, "

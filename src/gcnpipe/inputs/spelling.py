@@ -21,10 +21,10 @@ def distinct(column: Column, where: str) -> tuple[Array, list[str]]:
 
 
 def meaning(name: str) -> str:
-    """One spelling for -1 and -1.0, or for `Not fraud` and `NOT_FRAUD`."""
+    """One spelling for -1 and -1.0, or for `Not fraud`, `not-fraud` and `NOT_FRAUD`."""
     name = re.sub("[\u00ad\u200b\ufeff]", "", normalize("NFKC", name))  # marks that do not print
     name = re.sub(r"^(-?\d+)\.0*$", r"\1", name.strip())
-    return re.sub(r"[\s_]+", " ", name).casefold()
+    return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", " ", name).casefold()
 
 
 def truth(name: str) -> bool | None:

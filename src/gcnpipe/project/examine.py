@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gcnpipe.core import layout
+from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import read_json
 from gcnpipe.core.params import read_params, update_params
 from gcnpipe.data.schema import PrepareParams, fold
@@ -13,6 +14,7 @@ from gcnpipe.inputs.read import DataFiles, read_graph
 from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project.findings import findings, goal
 from gcnpipe.steps import Choices, choose
+from gcnpipe.tasks.markers import LabelCells
 from gcnpipe.tasks.splits import SplitParams
 
 Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
@@ -34,19 +36,24 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
     """Record the data's present shape. What has not changed keeps its settings."""
     path = folder / layout.PARAMS
     before = PrepareParams.load(path)
-    files = {role: folder / file for role, file in DataParams.load(path).paths().items()}
+    files = _files(folder)
     graph = read_graph(files, _amended(before, options).replace(shape=None))
 
     present = Columns(graph)
-    changed = changes(before.shape, shape_of(present)) if before.shape is not None else {}
+    shape = shape_of(graph, present)
+    changed = changes(before, shape)
     stale = set(map(fold, changed)) - set(map(fold, options.get("columns", {})))
     kinds = {n: k for n, k in graph.params.columns.items() if fold(n) not in stale}
     keep = [name for name in graph.params.keep if present.get(name)]
+    is_new = any(name in changed for name in shape.get("weights", []))
+    weight = graph.params.weight or (None if is_new else False)
     # Again, as a column's kind decides how its cells are parsed.
-    graph = read_graph(files, graph.params.replace(columns=kinds, keep=keep))
+    graph = read_graph(files, graph.params.replace(columns=kinds, keep=keep, weight=weight))
     choices = choose(graph, **SplitParams.load(path).as_dict())
 
     print(*(f"Column {change}" for change in changed.values()), *choices.prepared.lines(), sep="\n")
+    if graph.parts is not None and choices.split_params.strategy != "given":
+        print("The data's own split is not used. To use it, set split.strategy to given.")
     after = choices.prepared.params
     sections: Sections = {"prepare": after.as_dict()}
     if before.task and _task(after) != _task(before):
@@ -63,11 +70,27 @@ def earlier_readings(folder: Path) -> Sections:
     params = read_params(path)
     if "classes" in (params.get("prepare") or {}):
         return {}
-    classes = list(read_json(summary)["class_counts"]) if summary.exists() else []
+    classes = list(read_json(summary)["class_counts"]) if summary.exists() else _as_written(folder)
     return {
         "prepare": {"task": "classification", "classes": classes},
         "normalize": {"weight_unit": 1.0},
     }
+
+
+def _as_written(folder: Path) -> list[str]:
+    """Every spelling in the label column, as each was a class; or none if it cannot be read."""
+    path = folder / layout.PARAMS
+    try:
+        params = PrepareParams.load(path)
+        labels = read_graph(_files(folder), params).label_columns
+        return sorted(LabelCells.of(labels.first, params, labels.where()).sizes) if labels else []
+    except (UserError, OSError):
+        return []
+
+
+def _files(folder: Path) -> DataFiles:
+    paths = DataParams.load(folder / layout.PARAMS).paths()
+    return {role: folder / path for role, path in paths.items()}
 
 
 def _task(params: PrepareParams) -> object:

@@ -13,10 +13,15 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.numerals import NO_VALUE
-from gcnpipe.inputs.spelling import distinct, meaning, truth
+from gcnpipe.inputs.spelling import YES_AND_NO, distinct, meaning, truth
 
-_NO_LABEL = re.compile(rf"{NO_VALUE}|^(unlabell?ed|not (available|labell?ed|known)|tbd|n\.a\.?)$")
-_SENTINEL = re.compile(r"-(1|2|100|9+)|99+")  # as -1 beside 0 and 1, or 999 beside 1 to 5
+_NO_LABEL = re.compile(
+    rf"{NO_VALUE}|^(unlabell?ed|undefined|not[ _-](available|labell?ed|known)|tbd|n\.a\.?"
+    r"|\((blank|empty|null)\))$"
+)
+_REGION = re.compile(r"\b(europe|asia|africa|americas?|oceania|middle east|emea|apac|latam)\b")
+_NEGATIVE = re.compile(r"-(1|2|100|9+)")
+SENTINEL = re.compile(rf"{_NEGATIVE.pattern}|9+")  # as -1 beside 0 and 1, or 999 beside 1 to 5
 
 
 @dataclass(frozen=True)
@@ -56,21 +61,37 @@ def looks_like_marker(label: str) -> bool:
     return bool(_NO_LABEL.match(label.lower() if label.isascii() else meaning(label)))
 
 
-def find_markers(labels: Collection[str], classes: Collection[object], where: str) -> list[str]:
-    """Those of `labels` that mean no label. The user has vouched for `classes`."""
-    vouched = {meaning(str(name)) for name in classes}
+def find_markers(
+    labels: Collection[str], params: PrepareParams, where: str, one_each: bool = True
+) -> list[str]:
+    """Those of `labels` that mean no label. `one_each` is false if a cell may list several."""
+    vouched = {meaning(str(name)) for name in params.classes}
     unvouched = [label for label in labels if meaning(label) not in vouched]
     markers = [label for label in unvouched if looks_like_marker(label)]
     others = [label for label in labels if label not in markers]
+    numbers = [label for label in others if any(map(str.isdigit, label))]
+    if len(set(map(meaning, numbers))) == 1:  # -1 beside words
+        markers += [n for n in numbers if n in unvouched and _NEGATIVE.fullmatch(meaning(n))]
+        others = [label for label in others if label not in markers]
     doubtful = [marker for marker in markers if _may_be_a_class(marker, others)]
     doubtful += [label for label in unvouched if is_sentinel(label, others)]
-    if doubtful:
+    doubtful += [label for label in _third_values(others) if one_each and label in unvouched]
+    if doubtful and not params.recorded:
         label = doubtful[0]
         raise UserError(
             f"{where}: {label!r} may be a class, or may mean that the label is unknown. Say which: "
             f"--unlabelled={label} or --class={label} (prepare.unlabelled or prepare.classes)."
         )
-    return markers
+    return [marker for marker in markers if marker not in doubtful]  # later, it is a new class
+
+
+def _third_values(labels: list[str]) -> list[str]:
+    """What stands beside yes and no, such as U, unless it is the class number after 0 and 1."""
+    answers = {meaning(label) for label in labels if truth(label) is not None}
+    rest = [label for label in labels if truth(label) is None]
+    words = set(map(meaning, rest))
+    has_both = any(answers & yes and answers & no for yes, no in YES_AND_NO)
+    return rest if has_both and len(words) == 1 and answers | words != {"0", "1", "2"} else []
 
 
 def _may_be_a_class(marker: str, others: list[str]) -> bool:
@@ -79,15 +100,18 @@ def _may_be_a_class(marker: str, others: list[str]) -> bool:
         return True
     if all(truth(other) is not None for other in others):
         return False
+    if any(map(str.isdigit, marker)):
+        return False
     if not any(map(str.isalpha, marker)):  # as - is beside +
         return any(not any(map(str.isalnum, other)) for other in others)
     codes = [other for other in others if len(other) == 2 or (other.isupper() and len(other) <= 5)]
-    return len(marker) == 2 and 2 * sum(map(str.isalpha, codes)) > len(others)
+    regions = any(_REGION.search(meaning(other)) for other in others)
+    return len(marker) == 2 and (regions or 2 * sum(map(str.isalpha, codes)) > len(others))
 
 
 def is_sentinel(label: str, labels: Collection[str]) -> bool:
     """Is it a number that stands apart from two or more others, none of them negative?"""
-    if not label.startswith(("-", "9")) or not _SENTINEL.fullmatch(number := meaning(label)):
+    if not label.startswith(("-", "9")) or not SENTINEL.fullmatch(number := meaning(label)):
         return False
     others = set(map(meaning, labels)) - {number}
     if len(others) < 2 or not all(re.fullmatch(r"\d+(\.\d+)?", other) for other in others):

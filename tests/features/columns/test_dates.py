@@ -5,7 +5,6 @@ import pytest
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.schema import PrepareParams
-from gcnpipe.features.prepare import prepare
 
 DAYS = [date(2024, 2, 1), date(1998, 12, 25), date(2011, 7, 4)]
 MOMENTS = [datetime(2024, 2, 1, 15, 30), datetime(1998, 12, 25, 0, 5), datetime(2011, 7, 4, 9)]
@@ -60,7 +59,7 @@ def test_a_doubtful_date_is_named(encode, cells, message):
         encode(cells)
 
 
-def test_the_user_can_state_the_order_of_day_and_month(graph):
+def test_the_user_can_state_the_order_of_day_and_month(prepare, graph):
     dates = graph({"due": ["01/02/2031", "02/01/2031"]})
     with pytest.raises(UserError, match="--date-order"):
         prepare(dates, PrepareParams())

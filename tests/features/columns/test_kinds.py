@@ -8,7 +8,6 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.kinds import infer
-from gcnpipe.features.prepare import prepare
 
 UNIQUE = np.arange(60) ** 2
 RNG = np.random.default_rng(0)
@@ -37,6 +36,16 @@ RNG = np.random.default_rng(0)
         ("billing_postcode", RNG.integers(2000, 2200, 400), "category"),
         ("contact", RNG.integers(2 * 10**9, 10**10, 400), "ignore"),
         ("Phone", RNG.integers(10**6, 10**7, 400), "ignore"),
+        ("turnover", RNG.integers(2 * 10**9, 10**10, 400), "number"),
+        ("seconds_on_mobile", RNG.integers(10**5, 10**6, 400), "number"),
+        ("medianWage", RNG.choice(RNG.integers(10_000, 99_999, 25), 400), "number"),
+        ("voters_per_postcode", RNG.choice(RNG.integers(10_000, 99_999, 25), 400), "number"),
+        ("tariff", RNG.choice([1145, 1272, 1338, 1481, 1699], 400), "number"),
+        ("policyNumber", RNG.integers(10**7, 10**8, 400), "ignore"),
+        ("home_postal", RNG.integers(10**4, 10**5, 400), "ignore"),
+        ("week_number", RNG.integers(1, 53, 400), "number"),
+        ("height", [f"{n} cm" for n in UNIQUE], "number"),
+        ("length", ["2 m", "30 cm", "5 cm"] * 9, "category"),
         ("salary", RNG.integers(30_000, 99_999, 400), "number"),
         ("lines_of_code", UNIQUE + 1, "number"),
         ("heading", [f"1.2.{n} On the use of {n} things" for n in UNIQUE], "text"),
@@ -54,7 +63,7 @@ def test_kinds_are_told_from_the_cells_and_the_name(graph, name, cells, kind):
     assert infer(Columns(graph({name: cells})).all[name]).kind == kind
 
 
-def test_a_named_kind_wins_and_a_misspelt_name_is_refused(graph):
+def test_a_named_kind_wins_and_a_misspelt_name_is_refused(prepare, graph):
     nodes = graph({"Zip Code": [10, 20], "a": [1, 2], "A": [1, 3]})
     kinds = prepare(nodes, PrepareParams(columns={"zip_code": "category", "a": "ignore"}))
     assert kinds.params.columns == {"Zip Code": "category", "a": "ignore", "A": "number"}
@@ -62,7 +71,7 @@ def test_a_named_kind_wins_and_a_misspelt_name_is_refused(graph):
         prepare(nodes, PrepareParams(columns={"Zip Cod": "ignore"}))
 
 
-def test_each_ignored_column_gets_its_true_reason(graph):
+def test_each_ignored_column_gets_its_true_reason(prepare, graph):
     cells = {"ref": [f"r{n}" for n in UNIQUE], "unit": ["kg"] * 60, "spare": [None] * 60}
     prepared = prepare(graph(cells | {"mass": UNIQUE}), PrepareParams(columns={"mass": "ignore"}))
     assert prepared.lines() == [

@@ -27,7 +27,12 @@ def reread(tmp_path):
 
 @pytest.mark.parametrize(
     ("words", "codec"),
-    [(WESTERN, "cp1252"), (RUSSIAN, "cp1251"), (JAPANESE, "cp932"), (RUSSIAN, "utf-16")],
+    [
+        (WESTERN, "cp1252"),
+        (["Nîmes", "Genève", "Liège"], "cp1252"),
+        (["Köln", "Gießen"], "cp1252"),
+        (RUSSIAN, "utf-16"),
+    ],
 )
 def test_the_encoding_is_found_and_told(reread, words, codec):
     assert reread(words, codec) == reread(words, codec, stated=codec) == (words, codec)
@@ -47,8 +52,28 @@ def test_any_utf8_is_kept(tmp_path, text):
     assert read_utf8(path, Hints("nodes")) == (content, None)
 
 
-def test_a_file_that_was_utf16_may_come_back_in_a_code_page(reread):
-    assert reread(WESTERN, "cp1252", stated="utf-16") == (WESTERN, "cp1252")
+@pytest.mark.parametrize(
+    ("words", "codec"),
+    [
+        (RUSSIAN, "cp1251"),
+        (JAPANESE, "cp932"),
+        (["Białystok", "Częstochowa", "Poznań"], "cp1250"),
+        (["Muğla", "Eskişehir"], "cp1254"),
+        (["是", "否"], "gbk"),
+    ],
+)
+def test_any_other_code_page_is_a_question(reread, words, codec):
+    with pytest.raises(UserError, match=r"best guess is --encoding nodes=\w+"):
+        reread(words, codec)
+    assert reread(words, codec, stated=codec) == (words, codec)
+
+
+@pytest.mark.parametrize("stated", [None, "utf-8"])
+def test_one_row_in_another_encoding_is_named(tmp_path, stated):
+    content = ("id,town\n" + "1,Málaga\n" * 50).encode() + "2,Cádiz\n".encode("latin-1")
+    (path := tmp_path / "towns.csv").write_bytes(content)
+    with pytest.raises(UserError, match="line 52 is not utf-8"):
+        read_utf8(path, Hints("nodes", encoding=stated))
 
 
 def test_a_stated_code_page_is_used(read):

@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
-from gcnpipe.features.prepare import prepare
+from gcnpipe.steps import prepare
 
 NODES = pd.DataFrame(
     {"id": ["p", "q", "r"], "age": [3, 4, 5], "town": ["Åre", "a/b", None], "label": list("xyx")}
@@ -50,14 +49,14 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
-def test_each_export_is_the_same_graph(read, tmp_path, save):
+def test_each_export_is_the_same_graph(labels_of, read, tmp_path, save):
     frames = {"nodes": NODES, "edges": EDGES, "features": NODES[["id"]].assign(size=[0.5, 1, 2])}
     for role, frame in frames.items():
         if role == "features" and save is partitioned:
             save = SAVED_AS["parquet parts"]
         save(frame, tmp_path / role)
     graph = read(**{role: tmp_path / role for role in frames})
-    assert (graph.ids.to_pylist(), graph.labels.tolist()) == (["p", "q", "r"], [0, 1, 0])
+    assert (graph.ids.to_pylist(), labels_of(graph).tolist()) == (["p", "q", "r"], [0, 1, 0])
     assert (graph.edges.tolist(), graph.weights.tolist()) == ([[0, 1], [1, 2]], [2, 3])
     columns = {"age": [3, 4, 5], "town": ["Åre", "a/b", None], "size": [0.5, 1, 2]}
     assert graph.columns.to_pydict() == columns
@@ -80,7 +79,7 @@ def test_json_lists_are_read_as_in_parquet(read, tmp_path):
     frame.to_parquet(tmp_path / "typed")
     lines(frame, tmp_path / "text")
     typed, text = (read(nodes=tmp_path / name, edges="p q\n") for name in ("typed", "text"))
-    features = [prepare(graph, PrepareParams()).features for graph in (typed, text)]
+    features = [prepare(graph).features for graph in (typed, text)]
     assert features[0].shape[1] >= 4 and (features[0] != features[1]).sum() == 0
 
 

@@ -98,16 +98,19 @@ def test_a_split_in_a_features_table_is_no_feature(read):
     assert (graph.columns.column_names, graph.parts.tolist()) == (["mass"], [[0, 1, 2]])
 
 
-def test_a_database_null_is_missing_in_every_column(read):
+def test_a_database_null_is_missing_in_every_column(labels_of, read):
     graph = read(nodes="id,mass,town,label\na,\\N,\\N,x\nb,2,Ely,y\nc,3,Rye,\\N\n", edges="a,b\n")
     assert graph.columns.to_pydict() == {"mass": [None, 2, 3], "town": [None, "Ely", "Rye"]}
-    assert graph.labels.tolist() == [0, 1, -1]
+    assert labels_of(graph).tolist() == [0, 1, -1]
 
 
-def test_each_files_encoding_is_recorded(read):
+def test_each_files_encoding_is_recorded(classes_of, read):
     nodes, features = (
         "id,label\na,été\nb,thé\n".encode("utf-16"),
         "id,âge\na,1\nb,2\n".encode("utf-16"),
     )
     graph = read(nodes=nodes, edges="a,b\n", features=features)
-    assert (graph.classes, set(graph.params.encodings)) == (["thé", "été"], {"nodes", "features"})
+    assert (classes_of(graph), set(graph.params.encodings)) == (
+        ["thé", "été"],
+        {"nodes", "features"},
+    )

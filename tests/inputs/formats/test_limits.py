@@ -1,3 +1,4 @@
+import csv
 import gzip
 import zipfile
 
@@ -77,3 +78,9 @@ def test_a_stray_cell_far_away(read, tmp_path):
 def test_too_many_columns(read):
     with pytest.raises(UserError, match="50,000 columns"):
         read(nodes="1," * limits.MAX_COLUMNS + "1\n", edges="a b\n")
+
+
+def test_the_csv_module_is_left_as_it_was(read):
+    before = csv.field_size_limit()
+    read(nodes=f"id,label,note\na,x,{'w' * 200_000}\nb,y,\n", edges="a,b\n")
+    assert csv.field_size_limit() == before < 200_000

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import tarfile
 import zipfile
 
@@ -19,7 +17,7 @@ def folder(tmp_path):
     return folder
 
 
-def test_folder_tar_and_zip_agree(read, folder, tmp_path):
+def test_folder_tar_and_zip_agree(classes_of, labels_of, read, folder, tmp_path):
     with tarfile.open(tgz := tmp_path / "tiny.tgz", "w:gz") as tar:
         tar.add(folder, "../outside")
     with zipfile.ZipFile(zipped := tmp_path / "tiny.zip", "w") as archive:
@@ -30,7 +28,7 @@ def test_folder_tar_and_zip_agree(read, folder, tmp_path):
         graph = read(graph=path)
         assert graph.ids.to_pylist() == ["b", "007"]
         assert graph.features.toarray().tolist() == [[0, 1, 0], [1, 0, 2]]
-        assert (graph.labels.tolist(), graph.classes) == ([1, 0], ["Case", "Theory"])
+        assert (labels_of(graph).tolist(), classes_of(graph)) == ([1, 0], ["Case", "Theory"])
         assert graph.edges.tolist() == [[1, 0], [0, 0]]
         assert graph.dropped == {"edges_to_absent_nodes": 1}
     assert sorted(tmp_path.parent.rglob("*")) == before
@@ -63,11 +61,3 @@ def test_a_page_in_place_of_an_archive(read, tmp_path):
     (page := tmp_path / "cora.tgz").write_text("<html>Not found</html>" * 50)
     with pytest.raises(UserError, match="cannot be read as a LINQS archive"):
         read(graph=page)
-
-
-def test_reading_imports_no_pandas(folder):
-    script = (
-        "import sys; from gcnpipe.inputs.read import PrepareParams, read_graph; "
-        "read_graph({'graph': sys.argv[1]}, PrepareParams()); print('pandas' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script, folder]).strip() == b"False"

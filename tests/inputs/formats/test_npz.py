@@ -3,6 +3,7 @@ import pytest
 import scipy.sparse as sp
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.tasks.task import read_labels
 
 ADJACENCY = sp.csr_array([[0, 2, 0], [0, 0, 1], [0, 0, 0]])
 PICKLED = np.array({"any": "object"})
@@ -22,7 +23,7 @@ def read_arrays(read, tmp_path):
 
 
 @pytest.mark.parametrize("joint", ["_", "_matrix."])
-def test_csr_parts_with_names(read_arrays, joint):
+def test_csr_parts_with_names(classes_of, labels_of, read_arrays, joint):
     graph = read_arrays(
         **parts(f"adj{joint}", ADJACENCY),
         **parts(f"attr{joint}", sp.csr_array(np.eye(3, 2))),
@@ -33,7 +34,7 @@ def test_csr_parts_with_names(read_arrays, joint):
         metadata=PICKLED,
     )
     assert (graph.edges.tolist(), graph.weights.tolist()) == ([[0, 1], [1, 2]], [2, 1])
-    assert (graph.labels.tolist(), graph.classes) == ([1, 0, -1], ["a", "z"])
+    assert (labels_of(graph).tolist(), classes_of(graph)) == ([1, 0, -1], ["a", "z"])
     assert (graph.ids.to_pylist(), graph.feature_names) == (["x", "y", "w"], ["cat", "dog"])
     assert graph.features.toarray().tolist() == [[1, 0], [0, 1], [0, 0]]
 
@@ -52,11 +53,14 @@ def test_edges_and_masks(read_arrays):
     assert graph.parts.tolist() == [[0, 1, 2], [2, 1, 0]]
 
 
-def test_a_folder_of_arrays(read, tmp_path):
+def test_a_folder_of_arrays(labels_of, read, tmp_path):
     np.savez(tmp_path / "edge_index.npz", [[0, 1, 2], [1, 2, 0]])
     np.save(tmp_path / "y.npy", [[5], [3], [5]])
     graph = read(graph=tmp_path)
-    assert (graph.edges.tolist(), graph.labels.tolist()) == ([[0, 1], [1, 2], [2, 0]], [1, 0, 1])
+    assert (graph.edges.tolist(), labels_of(graph).tolist()) == (
+        [[0, 1], [1, 2], [2, 0]],
+        [1, 0, 1],
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,8 +82,8 @@ def test_faults(read_arrays, arrays, message):
 
 def test_a_marker_that_matches_no_label_is_noted(read, tmp_path):
     np.savez(path := tmp_path / "graph.npz", edges=[[0, 1]], y=[0, 1, 2])
-    assert "No label is 9" in read(graph=path, unlabelled=[9]).notes[0]
-    assert not read(graph=path, unlabelled=[2]).notes
+    assert "No label is 9" in read_labels(read(graph=path, unlabelled=[9])).notes[-1]
+    assert read_labels(read(graph=path, unlabelled=[2])).notes == ["Task: classification"]
 
 
 def test_names_may_be_utf8_bytes(read_arrays):

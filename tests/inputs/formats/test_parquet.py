@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from gcnpipe import Graph
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.graph import Graph
 from gcnpipe.inputs.formats import parquet
 
 SHOPS = pd.DataFrame({"rent": [0.5, 1.5, 2.5], "label": ["a", "b", "a"]})
@@ -64,7 +64,7 @@ def test_an_index_that_no_longer_fits_the_rows(read, save):
         read(nodes=save(nodes), edges="0 1\n")
 
 
-def test_decimals(read, save):
+def test_decimals(classes_of, read, save):
     def decimals(*numbers):
         return pa.array(map(Decimal, numbers), pa.decimal128(38, 10))
 
@@ -72,7 +72,7 @@ def test_decimals(read, save):
     edges = {"source": decimals(0), "target": decimals(10**25)}
     graph = read(nodes=save(nodes), edges=save(edges, "e"))
     assert graph.ids.to_pylist() == ["0", str(10**25), "20"]
-    assert ([str(name) for name in graph.classes], len(graph.edges)) == (["0", "1.5", "10"], 1)
+    assert ([str(name) for name in classes_of(graph)], len(graph.edges)) == (["0", "1.5", "10"], 1)
 
 
 def test_bytes_records_and_far_dates(read, save):

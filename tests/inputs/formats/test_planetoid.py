@@ -33,19 +33,19 @@ def folder(tmp_path, protocol):
 
 
 @pytest.mark.parametrize("name", ["", "tiny", "ind.tiny", "ind.tiny.y", "ind.tiny.test.index"])
-def test_test_rows_go_where_the_index_says(read, folder, name):
+def test_test_rows_go_where_the_index_says(labels_of, read, folder, name):
     graph = read(graph=folder / name)
     assert graph.features.toarray().ravel().tolist() == [1, 2, 3, 4, 0, 6]
-    assert graph.labels.tolist() == [0, 1, 0, 1, -1, 0]
+    assert labels_of(graph).tolist() == [0, 1, 0, 1, -1, 0]
     assert graph.parts.tolist() == [[0, 0, 1, 2, -1, 2]]
     assert graph.edges.tolist() == [[0, 5], [0, 4], [5, 0]]
 
 
 @pytest.mark.parametrize("protocol", [2, 3, 4, 5])
-def test_every_pickle_protocol(read, folder):
+def test_every_pickle_protocol(labels_of, read, folder):
     graph = read(graph=folder)
     assert graph.features.toarray().ravel().tolist() == [1, 2, 3, 4, 0, 6]
-    assert graph.labels.tolist() == [0, 1, 0, 1, -1, 0]
+    assert labels_of(graph).tolist() == [0, 1, 0, 1, -1, 0]
 
 
 def test_no_pickle_runs_code(read, folder):

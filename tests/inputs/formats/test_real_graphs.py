@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
-from gcnpipe.features.prepare import prepare
+from gcnpipe.steps import prepare
+from gcnpipe.tasks.task import read_labels
 
 
 def sizes(graph):
@@ -12,7 +12,7 @@ def sizes(graph):
     low, high = np.sort(graph.edges).astype(np.int64).T
     pairs = len(np.unique((low * len(graph) + high)[low != high]))
     width = None if graph.features is None else graph.features.shape[1]
-    return len(graph), pairs, width, len(graph.classes)
+    return len(graph), pairs, width, len(read_labels(graph).target.names)
 
 
 @pytest.mark.parametrize(
@@ -58,19 +58,19 @@ def test_the_pickled_npz_is_refused(read, shared):
 
 
 @pytest.mark.parametrize(("name", "train", "gaps"), [("cora", 140, 0), ("citeseer", 120, 15)])
-def test_public_splits(read, shared, name, train, gaps):
+def test_public_splits(labels_of, read, shared, name, train, gaps):
     graph = read(graph=shared / "planetoid" / name)
     assert [(graph.parts == part).sum() for part in range(3)] == [train, 500, 1000]
-    assert set(np.bincount(graph.labels[graph.parts[0] == 0])) == {20}
-    assert (graph.labels == -1).sum() == gaps
+    assert set(np.bincount(labels_of(graph)[graph.parts[0] == 0])) == {20}
+    assert (labels_of(graph) == -1).sum() == gaps
 
 
-def test_cora(read, shared):
+def test_cora(classes_of, labels_of, read, shared):
     cora = read(graph=shared / "linqs/cora.tgz")
     assert sizes(cora) == (2708, 5278, 1433, 7)
     assert (cora.features.nnz, len(cora.edges)) == (49_216, 5429)
     assert cora.edges[:2].tolist() == [[163, 402], [163, 659]]
-    assert dict(zip(cora.classes, np.bincount(cora.labels), strict=True)) == {
+    assert dict(zip(classes_of(cora), np.bincount(labels_of(cora)), strict=True)) == {
         "Case_Based": 298,
         "Genetic_Algorithms": 418,
         "Neural_Networks": 818,
@@ -82,23 +82,25 @@ def test_cora(read, shared):
     pairs = np.unique(np.sort(cora.edges), axis=0)
     assert (pairs[:, 0] != pairs[:, 1]).all()
     assert np.bincount(pairs.ravel()).max() == 168
-    assert np.equal(*cora.labels[pairs.T]).mean() == pytest.approx(0.810, abs=5e-4)
+    assert np.equal(*labels_of(cora)[pairs.T]).mean() == pytest.approx(0.810, abs=5e-4)
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet", "xlsx"])
-def test_cora_as_tables_gives_the_same_matrices(read, shared, tmp_path, form):
+def test_cora_as_tables_gives_the_same_matrices(
+    classes_of, labels_of, read, shared, tmp_path, form
+):
     cora = read(graph=shared / "linqs/cora.tgz")
     words = cora.features[:, :25] if form == "xlsx" else cora.features  # a sheet is slow to write
     ids = np.array(cora.ids.to_pylist(), int)
     nodes = pd.DataFrame(words.toarray().astype(np.int8)).add_prefix("word ")
-    nodes = nodes.assign(paper=ids, subject=np.array(cora.classes)[cora.labels])
+    nodes = nodes.assign(paper=ids, subject=np.array(classes_of(cora))[labels_of(cora)])
     edges = pd.DataFrame(ids[cora.edges], columns=["cited", "citing"])
     files = {role: tmp_path / f"{role}.{form}" for role in ("nodes", "edges")}
     for frame, path in zip((nodes, edges), files.values(), strict=True):
         getattr(frame, "to_excel" if form == "xlsx" else f"to_{form}")(path, index=False)
 
     graph = read(**files, label="subject")
-    assert (graph.ids, graph.classes) == (cora.ids, cora.classes)
+    assert (graph.ids, classes_of(graph)) == (cora.ids, classes_of(cora))
     assert np.array_equal(graph.edges, cora.edges)
-    assert np.array_equal(graph.labels, cora.labels)
-    assert (prepare(graph, PrepareParams()).features != words).sum() == 0
+    assert np.array_equal(labels_of(graph), labels_of(cora))
+    assert (prepare(graph).features != words).sum() == 0

@@ -14,6 +14,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.schema import fold
 from gcnpipe.inputs import table
 from gcnpipe.inputs.formats import parquet
+from gcnpipe.tasks.task import read_labels
 
 NODES = "id,age,score,is_fraud\n007,34,0.5,no\nNA,51,-1.25,yes\n7,28,,\nü,45,1200.5,no\n"
 EDGES = "source,target,weight\n007,NA,0.5\n7,ü,2\nü,007,1.25\n"
@@ -26,7 +27,9 @@ def assert_clean(graph):
     assert graph.ids.to_pylist() == ["007", "NA", "7", "ü"]
     assert graph.edges.tolist() == [[0, 1], [2, 3], [3, 0]]
     assert graph.weights.tolist() == [0.5, 2, 1.25]
-    assert (graph.labels.tolist(), graph.classes) == ([0, 1, -1, 0], ["no", "yes"])
+    labelled = read_labels(graph)
+    assert labelled.examples.nodes.tolist() == [0, 1, 3]
+    assert (labelled.examples.targets.tolist(), labelled.target.names) == ([0, 1, 0], ["no", "yes"])
     columns = [column.to_pylist() for column in graph.columns.columns]
     assert columns == [[34, 51, 28, 45], [0.5, -1.25, None, 1200.5]]
     assert not any(graph.dropped.values())
@@ -242,7 +245,13 @@ def test_a_mangled_table_is_read_or_refused(read, role, start, length, insert):
     except UserError as error:
         assert ".csv" in str(error)
     else:
-        assert 0 <= graph.edges.min() <= graph.edges.max() < len(graph) == len(graph.labels)
+        assert (
+            0
+            <= graph.edges.min()
+            <= graph.edges.max()
+            < len(graph)
+            == len(graph.label_columns.cells)
+        )
 
 
 def test_work_on_names_grows_only_as_the_columns_do(read, monkeypatch):

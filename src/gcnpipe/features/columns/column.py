@@ -89,10 +89,6 @@ class Encoder(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
         raise NotImplementedError
 
 
-def matches(text: pa.Array, pattern: str) -> Array:
-    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
-
-
 def filled(cells: pa.Array) -> Array:
     return cells.is_valid().to_numpy(zero_copy_only=False)
 

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix, dense
-from gcnpipe.features.columns.column import Column, Encoder, filled, matches
+from gcnpipe.features.columns.column import Column, Encoder, filled
 from gcnpipe.features.columns.numbers import Number
+from gcnpipe.inputs.numerals import matches
 
 DAY = 86_400
 PERIODS = {"year": 365.2425 * DAY, "week": 7 * DAY, "day": DAY}

@@ -1,6 +1,5 @@
 """Tell what kind of thing a column holds, and fit the encoder for that kind."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,30 +7,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import has_text
 from gcnpipe.data.schema import MENTIONS_ID, Content, Kind
-from gcnpipe.features.columns.column import Column, filled, matches
+from gcnpipe.features.columns.codes import are_codes, is_named_as_code
+from gcnpipe.features.columns.column import Column, filled
 from gcnpipe.features.columns.dates import DATE, Date, is_dated
 from gcnpipe.features.columns.lists import Tags, is_list, to_vectors, vector_width
 from gcnpipe.features.columns.numbers import (
     BOOLEAN,
-    NUMBER,
     Number,
     is_numeric,
     to_numbers,
 )
 from gcnpipe.features.columns.vectors import Vector
 from gcnpipe.features.columns.words import UNSPACED, Category, Text
-from gcnpipe.inputs.numerals import are_times
+from gcnpipe.inputs.numerals import is_number, matches
 
 AnyEncoder = Number | Category | Date | Text | Tags | Vector
 
 SAMPLE = 10_000  # cells enough to tell a kind
 NEARLY_ALL = 0.9
 CODE = r"^0\d+$|^\d+\.\d\d?\.\d|^(\d+\.){3}\d+$"  # 007, a version or an IP address
-# Only a name can tell a thousand different postcodes from a thousand different prices.
-CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip\d?|mcc|sku|(tele)?phone|\w*code|phone.?number)$")
 
 
 def _fit_boolean(column: Column) -> Number:
@@ -82,11 +78,10 @@ def infer(column: Column) -> Guess:
     if MENTIONS_ID.search(column.name) and distinct > 2:
         return code
     if not is_numeric(kind):
-        is_constant = distinct == 1 and len(column.cells.unique()) == 1
-        return CONSTANT if is_constant else _infer_from_text(sample)
+        return CONSTANT if _is_constant(column) else _infer_from_text(sample)
     if _numbers_the_rows(column):
         return Guess("ignore", "only number the rows")
-    return code if distinct > 2 and _are_codes(column.name, to_numbers(sample)) else Guess("number")
+    return code if distinct > 2 and are_codes(column.name, to_numbers(sample)) else Guess("number")
 
 
 def content(column: Column) -> Content:
@@ -101,9 +96,15 @@ def content(column: Column) -> Content:
     values = _sample(column).values.drop_null()
     if not len(values):
         return "nothing"
+    if _is_constant(column):
+        return "one value"
     if matches(values, DATE).mean() > 0.5:
         return "dates"
-    return "numbers" if matches(values, f"{NUMBER}|{BOOLEAN}").mean() > 0.5 else "words"
+    return "numbers" if (is_number(values) | matches(values, BOOLEAN)).mean() > 0.5 else "words"
+
+
+def _is_constant(column: Column) -> bool:
+    return len(column.cells[:SAMPLE].unique()) == 1 and len(column.cells.unique()) == 1
 
 
 def _sample(column: Column) -> Column:
@@ -122,8 +123,8 @@ def _infer_from_text(column: Column) -> Guess:
     enough = NEARLY_ALL if 2 * distinct <= len(values) else 0.6
     if matches(values, DATE).mean() >= enough:
         return Guess("date")
-    coded = CODE_NAME.search(column.name) and matches(values, "^.{1,20}$").all()
-    if matches(values, NUMBER).mean() >= enough and not (coded or matches(values, CODE).any()):
+    coded = is_named_as_code(column.name) and matches(values, "^.{1,20}$").all()
+    if is_number(values).mean() >= enough and not (coded or matches(values, CODE).any()):
         return Guess("number")
     bracketed, piped = matches(values, r"(?s)^\[.*\]$"), matches(values, r"\S\|\S")
     if bracketed.mean() >= NEARLY_ALL or piped.mean() > 0.2:  # a list of one has no pipe
@@ -133,27 +134,6 @@ def _infer_from_text(column: Column) -> Guess:
     if not coded and (spaces >= 3 or (spaces >= 0.5 and distinct > 50)):  # sentences, or phrases
         return Guess("text")
     return AN_ID if distinct > max(20, NEARLY_ALL * len(values)) else Guess("category")
-
-
-def _are_codes(name: str, values: Array) -> bool:
-    """Are these numbers names, like postcodes and phone numbers, and no quantity?
-
-    Codes have one length and are not round. They are very long, or else a few of them, far apart,
-    repeat. A quantity that repeats fills its range, as years do.
-    """
-    values = values[np.isfinite(values)]
-    if not len(values) or (values % 1).any() or values.min() < 0:
-        return False
-    distinct = np.unique(values)
-    digits = np.log10(np.maximum(distinct, 1)).astype(int) + 1
-    if CODE_NAME.search(name):
-        return bool(np.ptp(digits) <= 2)  # leading zeros may be lost; lines_of_code varies more
-    if len(values) < 20 or digits[0] < 3 or np.ptp(digits) or are_times(distinct):
-        return False
-    if np.unique(distinct % 10, return_counts=True)[1].max() > 0.8 * len(distinct):  # 1200, 4999
-        return False
-    scattered = np.ptp(distinct) > 4 * len(distinct) * np.gcd.reduce(np.diff(distinct).astype(int))
-    return bool(digits[0] >= 10 or (scattered and len(values) >= 5 * len(distinct)))
 
 
 def _numbers_the_rows(column: Column) -> bool:

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.matrices import Matrix
-from gcnpipe.features.columns.column import Column, Encoder, filled, matches
-from gcnpipe.features.columns.numbers import NUMBER, is_numeric, to_numbers
+from gcnpipe.features.columns.column import Column, Encoder, filled
+from gcnpipe.features.columns.numbers import is_numeric, to_numbers
 from gcnpipe.features.columns.words import commonest, indicators
+from gcnpipe.inputs.numerals import is_number, matches
 
 
 class Tags(Encoder, frozen=True):
@@ -25,7 +26,7 @@ class Tags(Encoder, frozen=True):
 
     def transform(self, column: Column) -> Matrix:
         lists = to_lists(column)
-        owners = np.repeat(np.arange(len(lists)), _lengths(lists))
+        owners = np.repeat(np.arange(len(lists)), list_lengths(lists))
         return indicators(_items(column, lists).text, owners, len(lists), self.items)
 
     def names(self, column: str) -> list[str]:
@@ -54,8 +55,8 @@ def to_lists(column: Column) -> pa.Array:
 def vector_width(column: Column) -> int | None:
     """The length of the lists, if they hold numbers by position rather than tags."""
     lists = _number_lists(column)
-    lengths, items = _lengths(lists), _items(column, lists[:1000])
-    if not is_numeric(items.cells.type) and not matches(items.values.drop_null(), NUMBER).all():
+    lengths, items = list_lengths(lists), _items(column, lists[:1000])
+    if not is_numeric(items.cells.type) and not is_number(items.values.drop_null()).all():
         return None
     width = int(lengths.max())
     uneven = (lengths > 0) & (lengths < width)
@@ -67,7 +68,7 @@ def vector_width(column: Column) -> int | None:
 def to_vectors(column: Column, width: int) -> Array:
     """The lists as rows [N, width], NaN where a list is missing."""
     lists = _number_lists(column)
-    lengths = _lengths(lists)
+    lengths = list_lengths(lists)
     column.refuse_cell((lengths > 0) & (lengths != width), f"where {width} numbers should be.")
     matrix = np.full((len(lists), width), np.nan, np.float32)
     for rows in chunks(len(lists), width):
@@ -81,11 +82,11 @@ def _number_lists(column: Column) -> pa.Array:
     return to_lists(column if is_list(column.cells.type) else replace(column, cells=column.values))
 
 
-def _lengths(lists: pa.Array) -> Array:
+def list_lengths(lists: pa.Array) -> Array:
     return pc.list_value_length(lists).fill_null(0).to_numpy()
 
 
 def _items(column: Column, lists: pa.Array) -> Column:
     """Every list's items, end to end."""
-    owners = np.repeat(np.arange(len(lists), dtype=np.int32), _lengths(lists))
+    owners = np.repeat(np.arange(len(lists), dtype=np.int32), list_lengths(lists))
     return Column(column.name, lists.flatten(), pa.DictionaryArray.from_arrays(owners, column.ids))

@@ -9,15 +9,12 @@ import scipy.sparse as sp
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix, mostly_zeros
-from gcnpipe.features.columns.column import Column, Encoder, filled, matches
-from gcnpipe.inputs.numerals import to_floats
+from gcnpipe.features.columns.column import Column, Encoder, filled
+from gcnpipe.inputs.numerals import is_number, to_floats
 
 QUANTILES = 100
 TRUE, FALSE = r"(?i)^(true|t|yes|y)$", r"(?i)^(false|f|no|n)$"
 BOOLEAN = f"{TRUE}|{FALSE}"
-_DIGITS = r"[.,]?\d([\d.,'’]|\pZ\d{3})*(e[-+]?\d+)?"
-# Loose, so that one odd separator is named as a mistake and does not make the column a category.
-NUMBER = rf"(?i)^[-+−(\p{{Sc}}\pZ]*({_DIGITS}|inf(inity)?)[\p{{Sc}}\pZ%)]*-?$"
 
 
 class Number(Encoder, frozen=True):
@@ -83,15 +80,7 @@ def to_numbers(column: Column) -> Array:
     if is_numeric(cells.type):
         return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     text = column.values
-    column.refuse_cell(filled(text) & ~matches(text, f"{NUMBER}|{BOOLEAN}"), "which is no number.")
-    for pattern, replacement in [
-        (TRUE, "1"),
-        (FALSE, "0"),
-        (r"\pZ*[\p{Sc}%]\pZ*", ""),
-        (r"^0+(\d)", r"\1"),
-        (r"^\((.*)\)$|^(.*)-$", r"-\1\2"),  # accountants' ways with a minus
-        (r"(?i)inf(inity)?$", "1e300"),
-    ]:
-        text = pc.replace_substring_regex(text, pattern, replacement)
-    values = to_floats(text, ".", f"Column {column.name!r}")
-    return np.where(matches(column.values, "%$"), values / 100, values)
+    for pattern, digit in [(TRUE, "1"), (FALSE, "0")]:
+        text = pc.replace_substring_regex(text, pattern, digit)
+    column.refuse_cell(filled(text) & ~is_number(text), "which is no number.")
+    return to_floats(text, ".", f"Column {column.name!r}")

@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,8 +24,7 @@ _SKIPPED_LINE = re.compile(rb"[ \t]*[\r\n]+|[#%]+(?: [^\r\n]*)?[\r\n]")  # a bla
 
 def read_delimited(path: Path, content: bytes, hints: Hints) -> Table:
     """`content` is the file's text, as UTF-8."""
-    csv.field_size_limit(limits.MAX_ROW_BYTES)
-    with reading(path, "a table", csv.Error):
+    with reading(path, "a table", csv.Error), _long_cells():
         lines = _head(content)[1]
         if b"\0" in b"".join(lines):
             raise UserError(f"{path} is not text. Save it as CSV, JSON Lines, Parquet or xlsx.")
@@ -41,6 +42,16 @@ def read_delimited(path: Path, content: bytes, hints: Hints) -> Table:
             names, start = rows[header], start + sum(map(len, lines[: ends[header]]))
         columns = _columns(path, content, start, separator, width)
     return text_table(str(path), columns, names, "," if separator == ";" else ".")
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """The csv module's limit on a cell holds for the whole process, so it is put back."""
+    before = csv.field_size_limit(limits.MAX_ROW_BYTES)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
 
 
 def _head(content: bytes) -> tuple[int, list[bytes]]:

@@ -4,7 +4,7 @@ import codecs
 import io
 import tarfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -13,7 +13,6 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.arrow import from_bytes
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import number_edges
@@ -85,7 +84,7 @@ def _papers(content: bytes, where: str) -> tuple[pa.Array, sp.csr_array, pa.Arra
             labels.append(line[last + 1 :])
     if not ids:
         raise UserError(f"{where} is empty. Get the data again.")
-    return from_bytes(ids), _features(words, separator), from_bytes(labels)
+    return _texts(ids), _features(words, separator), _texts(labels)
 
 
 def _features(rows: list[bytes], separator: bytes) -> sp.csr_array:
@@ -108,5 +107,9 @@ def _links(cites: bytes, where: str) -> Table:
     rows = [line.strip().split(separator) for line in cites.splitlines() if line.strip()]
     if odd := next((row for row in rows if len(row) != 2), None):
         raise UserError(f"{where}: the line {b' '.join(odd).decode()[:60]!r} needs two IDs.")
-    cited, citing = (from_bytes(row[side].strip() for row in rows) for side in (0, 1))
+    cited, citing = (_texts([row[side].strip() for row in rows]) for side in (0, 1))
     return Table(where, pa.Table.from_arrays([cited, citing], ["cited", "citing"]))
+
+
+def _texts(cells: Sequence[bytes]) -> pa.Array:
+    return pa.array(cells, pa.binary()).cast(pa.string())

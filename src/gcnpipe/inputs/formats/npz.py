@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import scipy.sparse as sp
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.arrow import from_bytes, from_numpy
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import check_weights
@@ -165,7 +165,7 @@ def _named(labels: Array, classes: list[str], params: PrepareParams) -> Any:
     markers = {str(marker) for marker in params.unlabelled}
     names = ["" if str(number) in markers else name for number, name in enumerate(classes)]
     positions = np.where(labels < 0, len(names), labels.astype(np.int64))
-    return from_bytes(name.encode() for name in [*names, ""]).take(from_numpy(positions))
+    return pa.array([*names, ""]).take(positions)
 
 
 def _with_empty(masks: list[Array | None], nodes: int) -> list[Array] | None:

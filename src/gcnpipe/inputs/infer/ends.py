@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, takewhile
 
 import numpy as np
+import pyarrow as pa
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
@@ -20,12 +21,12 @@ _END_NAMES = [
     re.compile(rf":?(id|node)?({words}|{neo4j}(?=node|id))(node|vertex|account|user)?(id)?")
     for words, neo4j in [
         ("source|src|from|sender", "start"),
-        ("target|dst|dest|destination|to|receiver", "end"),
+        ("target|dst|dest|destination|to|receiver|recipient", "end"),
     ]
 ]
 _NOT_ENDS = {fold(ROW_INDEX), "edgeid", "index", "weight", "amount", "count", "rating", "score"}
 _SAMPLE = 20_000  # rows that show whether a column holds node IDs
-_SETTLE = "--edge-from and --edge-to (prepare.edge_from and prepare.edge_to)"
+SETTLE = "--edge-from and --edge-to (prepare.edge_from and prepare.edge_to)"
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ def usual_ends(names: Iterable[str]) -> list[str]:
     return [found[0][0], found[1][0]] if all(found) else []
 
 
-def named_ends(edges: Table, params: PrepareParams, new: bool) -> list[str]:
-    """The two columns that the params or the header name as the ends, if either does."""
+def stated_ends(edges: Table, params: PrepareParams, new: bool) -> list[str]:
+    """The two columns that the params name as the ends, if they do."""
     start, end = params.edge_from, params.edge_to
     if new and not (edges.get(start) and edges.get(end)):  # new edges may have another header
         start = end = None
@@ -58,7 +59,7 @@ def named_ends(edges: Table, params: PrepareParams, new: bool) -> list[str]:
         return ends
     if start or end:
         raise UserError("Set both prepare.edge_from and prepare.edge_to, or neither.")
-    return usual_ends(edges.names)
+    return []
 
 
 def end_candidates(edges: Table, params: PrepareParams) -> list[str]:
@@ -84,35 +85,52 @@ def fit_edges(edges: Table, candidates: list[str], index: IdIndex) -> Fit:
     return Fit(ends, int((absent[best[0]] | absent[best[1]]).sum()), len(sample))
 
 
-def choose_ends(edges: Table, fit: Fit, new: bool) -> list[str]:
+def choose_ends(edges: Table, fit: Fit) -> list[str]:
     """The two ends among the columns that fit, or a question if the table does not tell.
 
-    Where node IDs are small integers, so are amounts, stars and other tables' IDs. Those show by
-    running through a range of their own.
+    Where node IDs are small integers, so are amounts, scores and ages. Those show by keeping to a
+    range of their own. Twin names, such as payer and payee, only break a tie.
     """
     names = fit.ends
-    pairs = [list(pair) for pair in combinations(names, 2) if _are_twins(*pair)]
-    if len(pairs) == 1 or not fit.is_good:  # edges that do not fit are refused when they are read
-        return pairs[0] if len(pairs) == 1 else names[:2]
-    numbers = {name: _numbers(edges.cells[name]) for name in names}
-    highest = max(values.max(initial=0) for values in numbers.values())
-    whole = edges.stream is None  # the first rows of a sorted column also keep to a short range
-    apart = [name for name in names if _has_own_range(numbers[name], highest, whole)]
-    if len(names) == 2 and apart and not new:  # new nodes do have a range of their own
-        values = numbers[apart[0]]
-        raise UserError(
-            f"{edges.where(apart[0])} runs from {values.min():.0f} to {values.max():.0f}, like the "
-            "IDs of another kind of node, and gcnpipe reads only one kind so far. If it does hold "
-            f"the IDs of the node table, name both ends with {_SETTLE}."
-        )
-    if len(names) > 2:
-        names = [name for name in names if name not in apart and not _counts_rows(numbers[name])]
-    if len(names) != 2:
-        raise UserError(
-            f"{edges.name}: the columns {some(list(map(repr, fit.ends)))} all hold values that are "
-            f"node IDs. Name the two ends with {_SETTLE}."
-        )
+    twins = [list(pair) for pair in combinations(names, 2) if are_twins(*pair)]
+    if len(names) == 2 or not fit.is_good:  # edges that do not fit are refused when they are read
+        return twins[0] if len(twins) == 1 else names[:2]
+    names = _reaching_far(edges, names)
+    left = [pair for pair in twins if set(pair) <= set(names)]
+    parted = any((one in names) != (other in names) for one, other in twins)
+    if len(names) == 3 and len(left) == 1:
+        return left[0]
+    if len(names) != 2 or (parted and not left):
+        raise _which_two(edges, fit.ends)
     return names
+
+
+def are_misnamed(edges: Table, usual: list[str], fit: Fit, nodes: int) -> bool:
+    """Do the `usual` ends hold no nodes while other columns do, as when `source` says web or app?
+
+    `fit` is that of all the columns.
+    """
+    if not fit.is_good:
+        return False
+    if not set(usual) <= set(fit.ends):  # stars and counts must not stand in for misspelt ends
+        sample, others = edges.cells[:_SAMPLE], set(fit.ends) - set(usual)
+        varied = [n for n in others if 4 * len(sample[n].unique()) >= min(nodes, len(sample))]
+        return len(varied) >= 2 or bool(usual_ends(fit.ends))
+    wide = _reaching_far(edges, fit.ends)
+    if len(wide) >= 2 and not set(wide) & set(usual):  # from and to may be hours
+        raise _which_two(edges, fit.ends)
+    return False
+
+
+def _which_two(edges: Table, names: list[str]) -> UserError:
+    return UserError(
+        f"{edges.name}: the columns {some(list(map(repr, names)))} all hold values that are "
+        f"node IDs. Name the two ends with {SETTLE}."
+    )
+
+
+def named_weights(edges: Table) -> list[str]:
+    return [name for name in edges.names if fold(name) in ("weight", "weights")]
 
 
 def find_weight(edges: Table, params: PrepareParams, ends: list[str]) -> str | bool:
@@ -123,7 +141,7 @@ def find_weight(edges: Table, params: PrepareParams, ends: list[str]) -> str | b
         return False
     rest = [name for name in edges.names if name not in ends]
     if edges.has_header:
-        found = [name for name in rest if fold(name) in ("weight", "weights")]
+        found = [name for name in named_weights(edges) if name in rest]
     else:
         first = edges.cells[rest[0]].drop_null()[:1].to_pylist() if len(rest) == 1 else []
         found = rest if first and NUMERAL.fullmatch(first[0]) else []
@@ -131,33 +149,50 @@ def find_weight(edges: Table, params: PrepareParams, ends: list[str]) -> str | b
 
 
 def holds_times(edges: Table, name: str) -> bool:
-    return are_times(_numbers(edges.cells[name]))
+    return are_times(as_numbers(edges.cells[name]))
 
 
-def _are_twins(one: str, other: str) -> bool:
-    """Do the names differ only a little, as payer and payee, user_a and user_b or u and v do?"""
-    one, other = (fold(name).removesuffix("id") for name in (one, other))
+def are_twins(one: str, other: str) -> bool:
+    """Do the names differ only in their endings, as payer and payee, a1 and a2 or u and v do?"""
+    one, other = (re.sub(r"(?<=...)id$", "", fold(name)) for name in (one, other))
     shared = len(list(takewhile(bool, map(str.__eq__, one, other))))
-    return max(len(one), len(other)) - shared <= (3 if shared >= 3 else 1)
+    shorter, longer = sorted([len(one), len(other)])
+    return shared < shorter and longer - shared <= (3 if shared >= 3 else 1)
 
 
-def _numbers(column: Column) -> Array:
-    """An even sample of the column's values, or nothing unless they are all plain numbers."""
-    if not has_text(column):
-        return np.empty(0)
+def as_numbers(column: Column, most: int = _SAMPLE) -> Array:
+    """An even sample of the column, NaN where blank; or nothing unless it holds plain numbers."""
     try:
-        return np.array(as_text(column[:: 1 + len(column) // _SAMPLE]).drop_null().tolist(), float)
-    except ValueError:
+        sample = as_text(column[:: 1 + len(column) // most]).cast(pa.float64())
+    except pa.ArrowException:
         return np.empty(0)
+    return sample.to_numpy(zero_copy_only=False)
 
 
-def _has_own_range(values: Array, highest: float, whole: bool) -> bool:
-    """Do the values repeat and fill a range, which stops well short of another column's?"""
-    distinct = np.unique(values)
-    if len(values) < max(20, 1.5 * len(distinct)) or not (whole or (np.diff(values) < 0).any()):
+def shows_its_range(values: Array, whole: bool) -> bool:
+    """A few rows do not, nor do the first rows of a sorted column."""
+    return len(values) >= 20 and (whole or bool((np.diff(values) < 0).any()))
+
+
+def _reaching_far(edges: Table, names: list[str]) -> list[str]:
+    """Those columns that neither keep to a range of their own nor count the rows."""
+    columns, whole = [as_numbers(edges.cells[name]) for name in names], edges.stream is None
+    return [
+        name
+        for name, values in zip(names, columns, strict=True)
+        if not (_has_own_range(values, columns, whole) or _counts_rows(values))
+    ]
+
+
+def _has_own_range(values: Array, columns: list[Array], whole: bool) -> bool:
+    """Do the values fill a range that stops short of another column's, or keep to half of it?"""
+    distinct = np.unique(values[np.isfinite(values)])
+    if not shows_its_range(values, whole) or not 0 < 1.5 * len(distinct) <= len(values):
         return False
-    low, high = distinct[[0, -1]]
-    return bool(len(distinct) > 0.6 * (high - low + 1) and high - low < 0.85 * (highest - low))
+    low, most, high = np.quantile(distinct, [0, 0.9, 1])
+    reach = max(np.nanmax(column, initial=0) for column in columns) - low
+    fills = len(distinct) > 0.6 * (high - low + 1) and high - low < 0.85 * reach
+    return bool(fills or most - low < 0.5 * reach)
 
 
 def _counts_rows(values: Array) -> bool:

@@ -5,9 +5,18 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.given_split import find_split
-from gcnpipe.inputs.id_index import as_ids
-from gcnpipe.inputs.infer.ends import choose_ends, end_candidates, find_weight, named_ends
-from gcnpipe.inputs.infer.id_column import id_by_fit, id_by_name
+from gcnpipe.inputs.id_index import IdIndex, as_ids
+from gcnpipe.inputs.infer.ends import (
+    are_misnamed,
+    choose_ends,
+    end_candidates,
+    find_weight,
+    fit_edges,
+    stated_ends,
+    usual_ends,
+)
+from gcnpipe.inputs.infer.id_column import Candidate, Rank, id_by_fit, id_by_name
+from gcnpipe.inputs.infer.id_spaces import require_one_kind
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 _LABEL_NAMES = ["label", "labels", "class", "target", "y"]
@@ -33,11 +42,30 @@ def find_roles(
     if edges is None or not len(edges.cells):
         guessed = None if name or params.recorded else id_by_name(nodes, params, known)
         return params.replace(id=name or guessed)
-    ends = named_ends(edges, params, new=known is not None)
-    name, fit = id_by_fit(nodes, edges, ends or end_candidates(edges, params), params, known)
-    ends = ends or choose_ends(edges, fit, new=known is not None)
+    name, ends = _find_id_and_ends(nodes, edges, params, known)
     weight = find_weight(edges, params, ends)
     return params.replace(id=name, edge_from=ends[0], edge_to=ends[1], weight=weight)
+
+
+def _find_id_and_ends(
+    nodes: Table, edges: Table, params: PrepareParams, known: pa.Array | None
+) -> tuple[str | None, list[str]]:
+    if ends := stated_ends(edges, params, new=known is not None):
+        return id_by_fit(nodes, edges, ends, params, known)[0], ends
+    usual, candidates = usual_ends(edges.names), end_candidates(edges, params)
+    if usual:
+        name, _ = id_by_fit(nodes, edges, usual, params, known)
+        ids = Candidate(Rank.NAMED_ID, name).ids(nodes, known)
+        fit = fit_edges(edges, candidates, IdIndex(ids, known))
+        if not are_misnamed(edges, usual, fit, len(ids)):
+            return name, usual
+    name, fit = id_by_fit(nodes, edges, candidates, params, known)
+    if usual and (ends := usual_ends(fit.ends)):
+        return name, ends
+    ends = choose_ends(edges, fit)
+    if fit.is_good and known is None:  # new nodes do have a range of their own
+        require_one_kind(nodes, name, edges, ends)
+    return name, ends
 
 
 def _find_labels(nodes: Table, params: PrepareParams) -> list[str]:

@@ -1,14 +1,16 @@
 """A column of labels as class numbers."""
 
 import numpy as np
+import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.arrow import from_bytes, own_type
+from gcnpipe.data.arrow import as_text, own_type
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import LabelColumns
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.id_index import written_type
+from gcnpipe.inputs.spelling import meaning
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.markers import LabelCells, find_markers
@@ -19,7 +21,7 @@ MAX_ALONE = 20  # classes of one node; more, if they hold most nodes, are measur
 
 def read_classes(labels: LabelColumns, params: PrepareParams) -> Labelled:
     column = LabelCells.of(labels.first, params, labels.where())
-    markers = find_markers(column.sizes, params.classes, column.where)
+    markers = find_markers(column.sizes, params, column.where)
     class_of = settle_names(column.without(markers), params, column.where)
     classes = sorted(set(class_of.values()))
 
@@ -29,15 +31,23 @@ def read_classes(labels: LabelColumns, params: PrepareParams) -> Labelled:
     nodes = np.flatnonzero(encoded >= 0)
     _check_sizes(classes, np.bincount(encoded[nodes]), column.where)
 
-    names = from_bytes(name.encode() for name in classes)
     return Labelled(
         Classes(names=classes),
         Examples(nodes, encoded[nodes]),
         params.replace(classes=classes, unlabelled=[*params.unlabelled, *markers]),
-        written_type(names) if labels.decimal else own_type(labels.first),
+        _label_type(labels, classes),
         column.idle,
         column.said(markers) + respellings(class_of),
     )
+
+
+def _label_type(labels: LabelColumns, classes: list[str]) -> str:
+    """A text file has no types, so whole numbers there count as integers."""
+    if labels.decimal:
+        return written_type(pa.array(classes))
+    typed = labels.first if labels.among_words is None else labels.among_words
+    values = set(map(meaning, as_text(typed.unique()).drop_null().to_pylist()))
+    return own_type(typed if set(map(meaning, classes)) <= values else labels.first)
 
 
 def _check_sizes(classes: list[str], sizes: Array, where: str) -> None:

@@ -34,10 +34,10 @@ def _from_lists(labels: LabelColumns, params: PrepareParams) -> Labelled:
     """A blank cell is unlabelled, and [] says that a node has none of the labels."""
     written = has_text(labels.first)
     column = LabelCells.of(labels.first if written else _as_text(labels), params, labels.where())
-    markers = find_markers(column.sizes, params.classes, column.where)
+    markers = find_markers(column.sizes, params, column.where, one_each=False)
     cells = column.without(markers)
-    separator = _separator(cells) if written else _JOINT
-    lists = {cell: split_labels(cell, separator) for cell in cells}
+    separator = _separator(cells)
+    lists = {cell: split_labels(cell, separator) if written else _items(cell) for cell in cells}
 
     sizes: Counter[str] = Counter()
     for cell, parts in lists.items():
@@ -69,8 +69,12 @@ def _as_text(labels: LabelColumns) -> pa.Array:
     return pc.if_else(lists.is_valid(), joined, None)
 
 
+def _items(cell: str) -> list[str]:
+    return [item.strip() for item in cell[1:-1].split(_JOINT) if item.strip()]
+
+
 def _separator(cells: dict[str, int]) -> str:
-    present = (mark for mark in "|;, " if any(mark in cell for cell in cells))
+    present = (mark for mark in "|;," if any(mark in cell for cell in cells))
     return separator_of(cells) or next(present, "|")
 
 
