@@ -105,7 +105,8 @@ stages:
     deps: [data/prepared, data/normalized/adjacency.npz, data/split, data/scores,
       data/calibration.json, data/embedding_map.npz, metrics/data.json, metrics/train.json,
       metrics/test.json, metrics/baselines.json, metrics/plots/curves.csv,
-      data/software.json, stages/report.py, src/gcnpipe/reports, src/gcnpipe/evaluation]
+      data/software.json, stages/report.py, src/gcnpipe/reports, src/gcnpipe/evaluation,
+      src/gcnpipe/training]
     outs: [data/report.html]
 
 plots:

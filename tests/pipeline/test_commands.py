@@ -32,7 +32,7 @@ def test_the_gate_fails_for_a_weak_model_and_its_stale_metrics(project):
     project.set(train={"epochs": 1, "lr": 1e-6})
     said = project.gcnpipe("gate", fails=True)
     assert "below the floor of 0.7" in said
-    assert "stale. Changed since dvc.lock: the train params of stage train." in said
+    assert "stale. Changed since dvc.lock: the train params of stage train;" in said
 
 
 def test_the_gate_fails_for_a_small_forgery_that_dvc_accepts(project, recomputed):

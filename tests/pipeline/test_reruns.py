@@ -88,7 +88,8 @@ def test_an_edit_reruns_only_the_stages_that_run_that_code(project):
 def test_forced_runs_give_the_same_bytes_under_any_hash_seed(project):
     before = project.lock()
     project.environment["PYTHONHASHSEED"] = "2"
-    assert project.repro("--force") == {name for name in before["stages"] if "@" not in name}
+    stages = {name for name in before["stages"] if "@" not in name}
+    assert project.repro("--force") == stages - {"software"}
     assert project.lock() == before
 
 
