@@ -55,6 +55,7 @@ class FullGraphLoader:
         # The two batches share what covers the whole graph, so that it is stored once.
         self._features = rows_of(problem.inputs.features, self._every_node, job.device)
         self._whole: Block | None = None
+        self._whole_precomputed: Block | None = None
 
         self.validates_every_node = job.params.consistency > 0  # every node is then in the loss
         self._training = self._step(problem.train, job.can_precompute(training=True))
@@ -66,7 +67,15 @@ class FullGraphLoader:
     def _step(self, examples: Examples, precompute: bool) -> Step:
         nodes = self._every_node if self.validates_every_node else examples.nodes
         batch = self._batch(nodes)
-        return Step.of(self.job, batch.with_precomputed() if precompute else batch, nodes, examples)
+        return Step.of(self.job, self._precomputed(batch) if precompute else batch, nodes, examples)
+
+    def _precomputed(self, batch: Batch) -> Batch:
+        """The batch with Â X, computed once for all epochs."""
+        first, *rest = batch.blocks
+        if first is not self._whole:
+            return batch.with_precomputed()
+        self._whole_precomputed = self._whole_precomputed or batch.with_precomputed().blocks[0]
+        return replace(batch, blocks=[self._whole_precomputed, *rest])
 
     def _batch(self, nodes: Array) -> Batch:
         job, inputs, size = self.job, self.job.problem.inputs, len(self._every_node)
