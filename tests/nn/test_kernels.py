@@ -88,3 +88,9 @@ def test_the_whole_graphs_gradient_is_right_in_either_form(form):
     graph = normalize(edges, None, np.ones((20, 1)), NormalizeParams(adjacency=form)).adjacency
     a, h = Block.around(graph, np.arange(20), CPU).adjacency, randn(20, 5)
     assert_same(a @ h, torch.tensor(graph.matrix.toarray()) @ h, [h])
+
+
+@pytest.mark.parametrize(("rows", "inputs", "left"), [(10, 64, True), (500, 256, False)])
+def test_a_few_rows_are_aggregated_first_and_wide_features_narrowed_first(rows, inputs, left):
+    a = sp.random_array((rows, 500), density=0.02, format="csr", dtype=np.float32, rng=0)
+    assert products.left_first_is_cheaper(Sparse.from_scipy(a, CPU), randn(inputs, 64)) == left

@@ -16,7 +16,8 @@ _ONEDNN = (
     and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 )
 _TINY, _SMALL, _LARGE = 2**15, 2**19, 2**23  # multiplications, from which each detour pays
-_LANES = 16  # floats in a vector register
+_LANES = 16  # floats in a vector register; a narrower row costs as much
+_SPARSE_COST = 8  # a multiplication in a sparse product costs about this many in a dense one
 
 
 def matmul(h: Features, weight: Tensor) -> Tensor:
@@ -30,6 +31,15 @@ def matmul(h: Features, weight: Tensor) -> Tensor:
         narrow = weight.shape[1] < _LANES  # the transposed product then fills the registers
         return (weight.T @ h.T).T if narrow else h @ weight
     return _DenseProduct.apply(h, weight)
+
+
+def left_first_is_cheaper(a: Sparse, weight: Tensor) -> bool:
+    """Does (A H) W take less work than A (H W)? It does when A has few rows, as a sample's has."""
+    (rows, columns), gathers = a.shape, _SPARSE_COST * a.pattern.entries
+    inputs, outputs = (max(width, _LANES) for width in weight.shape)
+    left_first = gathers * inputs + rows * inputs * outputs
+    right_first = gathers * outputs + columns * inputs * outputs
+    return left_first < 0.9 * right_first  # near a tie, A (H W) keeps one array fewer
 
 
 def flat(x: Tensor) -> Tensor:

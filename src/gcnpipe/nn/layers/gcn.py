@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from gcnpipe.nn.blocks import Hop
-from gcnpipe.nn.kernels.products import Features, matmul
+from gcnpipe.nn.kernels.products import Features, left_first_is_cheaper, matmul
 from gcnpipe.nn.layers.base import Layer, glorot, zeros
 from gcnpipe.nn.params import ModelParams
 
@@ -12,6 +12,7 @@ class GCN(Layer):
     """H' = Â H W + b
 
     Â [targets, sources] is the normalised adjacency, H [sources, inputs] and W [inputs, outputs].
+    The three ways below give the same product.
     """
 
     def __init__(self, inputs: int, outputs: int, params: ModelParams, depth: int) -> None:
@@ -20,9 +21,11 @@ class GCN(Layer):
         self.bias = zeros(outputs)
 
     def forward(self, h: Features, hop: Hop) -> Tensor:
-        block = hop.block
-        if block.precomputed is None:
-            output = block.adjacency @ matmul(h, self.weight)  # Â (H W)
-        else:  # H is the constant features X, and the loader has computed Â X once
-            output = matmul(block.precomputed, self.weight)  # (Â X) W
+        block, weight = hop.block, self.weight
+        if block.precomputed is not None:  # H is the constant features X, so Â X is known
+            output = matmul(block.precomputed, weight)
+        elif isinstance(h, Tensor) and left_first_is_cheaper(block.adjacency, weight):
+            output = matmul(block.adjacency @ h, weight)  # (Â H) W
+        else:
+            output = block.adjacency @ matmul(h, weight)  # Â (H W)
         return output.add_(self.bias)  # [targets, outputs]
