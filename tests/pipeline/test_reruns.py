@@ -21,64 +21,49 @@ def test_evaluate_does_not_wait_for_the_slow_stages(project):
     assert not [name for name in ("visualize", "baselines", "report", "predict") if name in graph]
 
 
-@pytest.mark.parametrize(
-    ("change", "readers", "reruns", "then_stale"),
-    [
-        ({"data": {"sha256": "a" * 64}}, {"download", "prepare"}, {"download", "prepare"}, set()),
-        (
-            {"prepare": {"columns": {"z": "ignore"}}},
-            {"prepare"},
-            {"prepare", "normalize"},
-            {"train"},
-        ),
-        ({"normalize": {"adjacency": "random_walk"}}, {"normalize"}, {"normalize"}, {"train"}),
-        ({"split": {"strategy": "fractions"}}, {"split"}, {"split"}, {"train", "calibrate"}),
-    ],
-    ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
-)
-def test_an_early_section_reruns_its_stages_and_changing_back_none(
-    project, change, readers, reruns, then_stale
-):
-    before = project.lock()
-    project.set(**change)
-    assert project.stale() == readers | {"report"}  # the report lists the params
-    assert project.repro("normalize") == reruns
-    assert project.stale() & {"train", "calibrate"} == then_stale
-    project.run("git", "checkout", "params.yaml")
-    assert project.repro() == set()
-    assert project.lock() == before
-
-
-def test_a_later_section_reruns_its_stages_and_changing_back_none(project):
-    before = project.lock()
+def test_a_section_makes_only_its_readers_stale(project):
     for change, readers in [
+        ({"data": {"sha256": "a" * 64}}, {"download", "prepare"}),
+        ({"prepare": {"columns": {"z": "ignore"}}}, {"prepare"}),
+        ({"split": {"strategy": "fractions"}}, {"split"}),
+        ({"normalize": {"adjacency": "random_walk"}}, {"normalize"}),
+        ({"model": {"hidden": 5}}, {"train"}),
+        ({"train": {"seed": 1}}, {"train", "calibrate", "baselines"}),
+        ({"calibrate": {"coverage": 0.6}}, {"calibrate", "baselines"}),
         ({"gate": {"min_accuracy": 0.1}}, set()),
-        ({"model": {"hidden": 5}}, {"train", "report"}),
-        ({"train": {"seed": 1}}, {"train", "calibrate", "baselines", "report"}),
-        ({"calibrate": {"coverage": 0.6}}, {"calibrate", "baselines", "report"}),
     ]:
         project.run("git", "checkout", "params.yaml")
         project.set(**change)
-        assert project.stale() == readers
-    assert project.repro("evaluate") == {"calibrate", "evaluate"}
+        assert project.stale() == (readers and readers | {"report"})  # the report lists the params
+
+
+def test_a_change_reruns_only_what_it_affects_and_changing_back_nothing(project):
+    before = project.lock()
+    project.set(data={"sha256": "a" * 64}, calibrate={"coverage": 0.6})
+    assert project.repro("evaluate") == {"download", "prepare", "calibrate", "evaluate"}
+
+    project.set(normalize={"adjacency": "random_walk"})
+    assert project.repro("normalize") == {"normalize"}
+    assert project.stale() & TRAIN_ONWARD == {"train"}
+
+    project.set(prepare={"columns": {"z": "ignore"}})
+    assert project.repro("normalize") == {"prepare", "normalize"}
+
+    drawn = set()
+    for seed in 1, 2:  # a new split does not rerun normalize
+        project.set(split={"strategy": "fractions", "seed": seed})
+        assert project.repro("normalize") == {"split"}
+        drawn.add((project / "data/split/train.npz").read_bytes())
+    assert len(drawn) == 2 and project.stale() >= TRAIN_ONWARD
+
     project.run("git", "checkout", "params.yaml")
     assert project.repro() == set()
     assert project.lock() == before
 
 
-def test_a_new_split_seed_does_not_rerun_normalize(project):
-    parts = []
-    for seed in 1, 2:
-        project.set(split={"strategy": "fractions", "seed": seed})
-        assert project.repro("normalize") == {"split"}
-        parts.append((project / "data/split/train.npz").read_bytes())
-    assert parts[0] != parts[1] and "train" in project.stale()
-
-
 def test_an_edit_reruns_only_the_stages_that_run_that_code(project):
-    project.edit("src/gcnpipe/nn/layers.py", "import", "import ")
-    assert project.repro("normalize") == set()
-    assert "train" in project.stale() and "evaluate" not in project.stale()
+    project.edit("src/gcnpipe/nn/layers/gcn.py", "import", "import ")
+    assert project.stale() == {"train", "baselines"}
 
     project.edit("src/gcnpipe/tasks/splits.py", "import", "import ")  # all stages share this
     project.repro("software")
@@ -137,7 +122,7 @@ def test_a_temporary_experiment_runs_its_own_code(project):
     project.run("git", "rm", "-r", "--cached", "input")  # the data need not be in git
     project.run("git", "commit", "--message", "Untrack the data")
     project.edit("src/gcnpipe/inputs/sources/params.py", "class DataParams", marker)
-    said = project.run("dvc", "exp", "run", "--temp", "prepare")
+    said = project.run("dvc", "exp", "run", "--temp", "download")
     assert f"imported from {project / '.dvc/tmp/exps'}" in said
 
 
