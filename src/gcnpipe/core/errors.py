@@ -1,6 +1,7 @@
 """Errors that a user can fix, and how a command reports them."""
 
 import difflib
+import io
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -33,6 +34,8 @@ def some(items: list[str], most: int = 10, between: str = ", ") -> str:
 @contextmanager
 def exit_on_error() -> Iterator[None]:
     """End the process with one message and no traceback when the fault is not a bug."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         yield
     except (UserError, OSError) as error:

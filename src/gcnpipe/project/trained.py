@@ -1,5 +1,6 @@
 """Use a project's trained model. That takes no git, and does not wait for DVC."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -10,8 +11,8 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import unchanged
 from gcnpipe.prediction.predictor import Predictor
 from gcnpipe.project.digests import Digests, tracked_files
+from gcnpipe.project.edits import old_data_notes
 from gcnpipe.project.lock import Lock
-from gcnpipe.project.status import note_edited_inputs
 
 # The stages that make a model, and what each adds to it.
 OUTPUTS = {
@@ -28,7 +29,8 @@ def load_predictor() -> Predictor:
     """The model of the project in this folder. It says so if the data has changed since."""
     with one_run(Path()):
         predictor = Predictor.load(layout.DATA)
-    note_edited_inputs()
+    for line in old_data_notes(Path()):
+        print(f"Note: {line}", file=sys.stderr)
     return predictor
 
 

@@ -82,4 +82,4 @@ def mae(truth: Array, predicted: Array) -> float:
 
 def r2(truth: Array, predicted: Array) -> float:
     """The share of the variance that is explained. Always answering the mean gives zero."""
-    return float(1 - rmse(truth, predicted) ** 2 / truth.var())
+    return float(1 - rmse(truth, predicted) ** 2 / truth.var()) if np.ptp(truth) else 0.0
