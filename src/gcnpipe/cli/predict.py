@@ -30,6 +30,7 @@ def predict(
     if features and set(DataParams.load().paths()) == {"nodes", "edges"}:
         raise UserError("training had no features file. Give every column in --nodes instead.")
     predictor = load_predictor()
+    params = params.replace(columns=predictor.encoders.kinds | params.columns)
     given = {"nodes": nodes, "edges": edges, "features": features}
     new = read_graph({role: path for role, path in given.items() if path}, params, predictor.ids)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 import scipy.sparse as sp
@@ -59,6 +59,12 @@ class Encoders:
             return self.structure.names()
         names = self.matrix.names("feature") if self.matrix else []
         return names + [n for name, encoder in self.columns.items() for n in encoder.names(name)]
+
+    @property
+    def kinds(self) -> dict[str, Any]:
+        """As in `prepare.columns`, for the columns whose cells must stay as they are typed."""
+        tags = {name: encoder.__struct_config__.tag for name, encoder in self.columns.items()}
+        return {name: tag for name, tag in tags.items() if tag in ("category", "text")}
 
     def save(self, folder: Path) -> None:
         learnt = {"matrix": self.matrix, "columns": self.columns, "sparse": self.sparse}
