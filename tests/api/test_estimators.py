@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from gcnpipe import Graph, NodeClassifier, UserError
 from gcnpipe.data.normalize import NormalizeParams, normalize
-from gcnpipe.nn.layers import LAYERS
+from gcnpipe.nn.architectures import ARCHITECTURES
 from gcnpipe.prediction.predictor import Predictor
 
 QUICK = {"epochs": 25, "runs": 1, "hidden": 16}
@@ -63,7 +63,7 @@ def test_a_loaded_model_no_longer_reads_its_files(graph, tables, tmp_path):
         pd.testing.assert_frame_equal(loaded.predict_table(new), fitted.predict_table(new))
 
 
-@pytest.mark.parametrize("kind", LAYERS)
+@pytest.mark.parametrize("kind", ARCHITECTURES)
 @pytest.mark.parametrize(("linked", "directed"), [(True, False), (True, True), (False, False)])
 def test_new_nodes_get_what_a_full_pass_over_the_enlarged_graph_gives(
     graph, tables, tmp_path, kind, linked, directed

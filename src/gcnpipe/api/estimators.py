@@ -85,7 +85,8 @@ class NodeEstimator(Configurable):
             if new.params.id in fitted.encoders.columns:  # a feature, which passed for an ID
                 ids, id_type = row_numbers(len(new), new.known), "int64"
             tables = [answer_table(ids, fitted.target, answers)]
-        table, types = pa.concat_tables(tables), {"id": id_type, "predicted": fitted.types.labels}
+        cell_type = fitted.target.cell_type(fitted.types.labels)
+        table, types = pa.concat_tables(tables), {"id": id_type, "predicted": cell_type}
         schema = pa.schema((f.name, types.get(f.name, f.type)) for f in table.schema)
         return table.cast(schema).to_pandas()
 
@@ -196,11 +197,9 @@ class NodeClassifier(ClassifierMixin, NodeEstimator):
         return names[order]
 
     def _classes(self) -> tuple[Array, Array]:
-        """The outputs' names, and their order in Python, where 2 comes before 10."""
-        target, types = self._fitted.target, self._fitted.types
+        target = self._fitted.target
         assert isinstance(target, NamedTarget)
-        names = pa.array(target.names).cast(types.labels).to_numpy(zero_copy_only=False)
-        return names, np.arange(len(names)) if types.labels == "string" else names.argsort()
+        return target.typed_names(self._fitted.types.labels)
 
 
 class NodeRegressor(RegressorMixin, NodeEstimator):

@@ -28,12 +28,11 @@ OUTPUTS_AT_ONCE = 64  # bounds memory when there are hundreds of classes
 
 
 class Constant:
-    """One answer for every node: the commonest class, the labels' frequencies, or the mean."""
+    """One answer for every node: the commonest class, the labels' frequencies, or a number."""
 
     def fit(self, problem: Problem) -> Self:
         known = problem.train | problem.validation  # train alone may hold 20 of every class
-        means = problem.target.ideal(known.targets).mean(0)
-        self.outputs = problem.target.deactivate(means.astype(np.float32))
+        self.outputs = problem.target.constant(known.targets)
         return self
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:

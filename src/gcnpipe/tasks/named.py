@@ -23,6 +23,11 @@ class NamedTarget(Target, frozen=True, kw_only=True):
         """[W] how many nodes have each name."""
         raise NotImplementedError
 
+    def typed_names(self, label_type: str) -> tuple[Array, Array]:
+        """The names in the labels' own type, and their order there, where 2 comes before 10."""
+        names = pa.array(self.names).cast(label_type).to_numpy(zero_copy_only=False)
+        return names, np.arange(len(names)) if label_type == "string" else names.argsort()
+
     def describe(self, targets: Array) -> dict[str, Any]:
         counts = dict(zip(self.names, self.counts(targets).tolist(), strict=True))
         return {"classes": self.width, "class_counts": counts}

@@ -17,6 +17,7 @@ class Reliability:
     nodes: Array
     expected: Array  # the sum of the class's probabilities
     found: Array  # the nodes that are of the class
+    exclusive: bool  # does each node have just one class?
 
     @classmethod
     def of(cls, targets: Array, probabilities: Array) -> Self:
@@ -26,12 +27,14 @@ class Reliability:
             bins = np.minimum(column * BINS, BINS - 1).astype(int)
             truth = targets == number if targets.ndim == 1 else targets[:, number]
             tallies.append([np.bincount(bins, x, BINS) for x in (None, column, truth)])
-        return cls(*np.swapaxes(tallies, 0, 1))
+        nodes, expected, found = np.swapaxes(tallies, 0, 1)
+        return cls(nodes, expected, found, exclusive=targets.ndim == 1)
 
     @property
     def error(self) -> float:
         """Class-wise calibration error: the share of all probability that is on the wrong class.
 
-        It is halved, since what one class has too much another lacks.
+        With one class a node it is halved, since what one class has too much another lacks.
         """
-        return float(abs(self.expected - self.found).sum() / max(2 * self.found.sum(), 1))
+        misplaced = abs(self.expected - self.found).sum() / (2 if self.exclusive else 1)
+        return float(misplaced / max(self.found.sum(), 1))

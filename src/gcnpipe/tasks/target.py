@@ -134,6 +134,10 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
         """[n, W] the activated outputs of a model that is sure and right."""
         raise NotImplementedError
 
+    def constant(self, targets: Array) -> Array:
+        """[W] the best outputs for a model that must give every node the same."""
+        return self.deactivate(self.ideal(targets).mean(0).astype(np.float32))
+
     def measure_outputs(self, metric: str, targets: Array, outputs: Array) -> float:
         """A metric of one run's outputs [n, W], as it is wanted after each epoch."""
         return self.measure(metric, targets, self.decide(self.activate(outputs)))
@@ -167,6 +171,10 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     def as_labels(self, predicted: Array, label_type: str) -> Array:
         """For the Python API, in the form that the user's labels had."""
         raise NotImplementedError
+
+    def cell_type(self, label_type: str) -> str:
+        """The Arrow type of a table's cell that holds one node's answer."""
+        return label_type
 
     # Judging
 

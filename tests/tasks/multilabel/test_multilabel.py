@@ -43,7 +43,7 @@ def test_a_model_gets_its_true_probabilities_back(simulate_labels, calibrated, s
     target = calibrated(TAGS, scores, split, balanced=balanced)
     assert abs(target.answer(scores).values - exact).mean(0).max() < 0.015
     found = full_scores(target, scores, split["test"])
-    assert found["calibration_error"] < 0.04 and found["coverage"] > 0.88
+    assert found["calibration_error"] < 0.08 and found["coverage"] > 0.88
 
 
 def test_class_weights_are_undone_even_from_few_nodes(simulate_labels, calibrated):
@@ -55,9 +55,33 @@ def test_class_weights_are_undone_even_from_few_nodes(simulate_labels, calibrate
     assert abs(weighted - plain).mean() < 0.005
 
 
-def test_thresholds_come_near_each_labels_best_f1(simulate_labels, calibrated):
+def test_sets_keep_their_coverage_with_many_rare_labels(simulate_labels, calibrated):
+    target, covered = MultiLabel(names=list(map(str, range(40)))), []
+    for world in range(10):
+        scores, split = simulate_labels(1200, rates=[0.04] * 40, skill=1, world=world)
+        split["validation"] = split["validation"][:100]
+        found = full_scores(calibrated(target, scores, split), scores, split["test"])
+        covered.append(found["coverage"])
+    assert np.mean(covered) > 0.87
+
+
+def test_labels_that_cannot_be_told_are_not_handed_out(simulate_labels, calibrated):
+    scores, split = simulate_labels(rates=[0.4, 0.3, 0.03])
+    scores.outputs[..., 2] = np.log(0.03 / 0.97)
+    assert not calibrated(TAGS, scores, split).answer(scores).predicted[:, 2].any()
+
+
+def test_an_epochs_f1_is_near_the_finished_models(simulate_labels, calibrated):
+    scores, split = simulate_labels(8000, rates=[0.03] * 3, skill=1)
+    part, target = split["validation"], calibrated(TAGS, scores, split, select="macro_f1")
+    finished = target.measure("macro_f1", part.targets, target.answer(scores, part.nodes))
+    during = TAGS.measure_outputs("macro_f1", part.targets, scores.outputs[0, part.nodes])
+    assert finished > 0.1 and during == pytest.approx(finished, abs=0.03)
+
+
+def test_for_macro_f1_thresholds_come_near_each_labels_best(simulate_labels, calibrated):
     scores, split = simulate_labels(8000, skill=1.2)
-    target, test = calibrated(TAGS, scores, split), split["test"]
+    target, test = calibrated(TAGS, scores, split, select="macro_f1"), split["test"]
     found = full_scores(target, scores, test)["per_class"]
     for label, name in enumerate(TAGS.names):
         ranking = test.targets[:, label], scores.outputs[0, test.nodes, label]

@@ -11,7 +11,8 @@ from gcnpipe.nn.params import ModelParams
 class GCN(Layer):
     """H' = Â H W + b
 
-    Â [targets, sources] is the normalised adjacency, H [sources, inputs] and W [inputs, outputs].
+    Â = D^-½ (A + I) D^-½ [targets, sources] is the normalised adjacency (data/adjacency.py),
+    H [sources, inputs] the layer's input and W [inputs, outputs] its weights.
     The three ways below give the same product.
     """
 

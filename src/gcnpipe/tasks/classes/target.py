@@ -163,7 +163,7 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         return leading, self._probability_columns(probabilities)
 
     def as_labels(self, predicted: Array, label_type: str) -> Array:
-        return pa.array(self.names).cast(label_type).to_numpy(zero_copy_only=False)[predicted]
+        return self.typed_names(label_type)[0][predicted]
 
     # Judging
 

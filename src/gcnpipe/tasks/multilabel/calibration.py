@@ -26,14 +26,20 @@ class Calibration(msgspec.Struct, frozen=True):
 
     @classmethod
     def fit(
-        cls, means: Array, truth: Array, shift: Array, names: list[str], params: CalibrateParams
+        cls,
+        means: Array,
+        truth: Array,
+        shift: Array,
+        names: list[str],
+        metric: str,
+        params: CalibrateParams,
     ) -> Self:
         """From the validation nodes. `shift` [L] is what class weights added to each logit."""
-        slopes, biases = _most_likely(logit(means) - shift, truth)
+        slopes, biases = _fit_platt(logit(means) - shift, truth)
         biases -= slopes * shift
         calibrated = sigmoid(slopes * logit(means) + biases)
-        thresholds = _overridden(_best_for_f1(calibrated), names, params.threshold)
-        floor = max(conformal_floor(calibrated[truth], params.coverage), 0)
+        thresholds = _overridden(best_thresholds(calibrated, metric), names, params.threshold)
+        floor = max(conformal_floor(_held_out(calibrated, truth)[truth], params.coverage), 0)
         return cls(slopes.tolist(), biases.tolist(), thresholds.tolist(), floor, params.coverage)
 
     def apply(self, means: Array) -> Array:
@@ -56,7 +62,7 @@ def logit(probabilities: Array) -> Array:
     return np.log(clipped) - np.log1p(-clipped)
 
 
-def _most_likely(logits: Array, truth: Array) -> tuple[Array, Array]:
+def _fit_platt(logits: Array, truth: Array) -> tuple[Array, Array]:
     """Slopes and biases [L]. Penalties keep a label's few positives from teaching much."""
     from scipy.optimize import minimize
 
@@ -81,6 +87,22 @@ def _most_likely(logits: Array, truth: Array) -> tuple[Array, Array]:
     found = minimize(loss_and_gradient, start, jac=True, bounds=bounds, options={"maxiter": 100})
     slopes, levels = unpack(found.x)
     return slopes, levels - slopes * centres
+
+
+def _held_out(calibrated: Array, truth: Array) -> Array:
+    """Each probability as if its node had had no say in the label's bias: one Newton step back.
+
+    A rare label's bias follows its few positives, which would make the sets too small.
+    """
+    curvature = (calibrated * (1 - calibrated)).sum(0) + 2 * BIAS_SHRINKAGE
+    return sigmoid(logit(calibrated) + (calibrated - truth) / curvature)
+
+
+def best_thresholds(probabilities: Array, metric: str | None) -> Array:
+    """[L] Each label's own for macro-F1. Else one for all, so that no label is given on a hunch."""
+    if metric == "macro_f1":
+        return _best_for_f1(probabilities)
+    return _best_for_f1(probabilities.reshape(-1, 1)).repeat(probabilities.shape[1])
 
 
 def _best_for_f1(calibrated: Array) -> Array:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.arrow import as_text, has_text, whole
+from gcnpipe.data.arrow import as_text, has_text, own_type, whole
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import LabelColumns
 from gcnpipe.data.schema import PrepareParams
@@ -54,6 +54,7 @@ def _from_lists(labels: LabelColumns, params: PrepareParams) -> Labelled:
         MultiLabel(names=names),
         Examples(nodes, by_cell[column.codes[nodes]]),
         params.replace(classes=names, unlabelled=[*params.unlabelled, *markers]),
+        "string" if written else own_type(whole(labels.first).flatten()),
         notes=column.idle,
         warnings=column.said(markers) + respellings(name_of),
     )

@@ -15,7 +15,7 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.leaks import class_leak
 from gcnpipe.tasks.metrics import Metric
-from gcnpipe.tasks.multilabel.calibration import Calibration, logit, sigmoid
+from gcnpipe.tasks.multilabel.calibration import Calibration, best_thresholds, logit, sigmoid
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
@@ -101,6 +101,10 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
     def ideal(self, targets: Array) -> Matrix:
         return sp.csr_array(targets, dtype=np.float32)
 
+    def measure_outputs(self, metric: str, targets: Array, outputs: Array) -> float:
+        """At the thresholds that suit the metric, as the finished model is judged."""
+        return self.measure(metric, targets, replace(self, metric=metric).decide(sigmoid(outputs)))
+
     # Answers
 
     def calibrate(
@@ -115,12 +119,13 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         part = validation.sample(size, np.random.default_rng(0))
         shift = np.log(self._odds_against(train.targets)) * objective.balanced
         means = predictions.mean(sigmoid, part.nodes)
-        calibration = Calibration.fit(means, part.targets, shift, self.names, params)
-        return replace(self, metric=self.leading_metric(objective), calibration=calibration)
+        metric = self.leading_metric(objective)
+        calibration = Calibration.fit(means, part.targets, shift, self.names, metric, params)
+        return replace(self, metric=metric, calibration=calibration)
 
     def decide(self, means: Array) -> Answers:
         if self.calibration is None:
-            return Answers(means, means, means >= 0.5)
+            return Answers(means, means, means >= best_thresholds(means, self.metric))
         calibrated = self.calibration.apply(means)
         return Answers(means, calibrated, self.calibration.decide(calibrated))
 
@@ -137,7 +142,10 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         return leading, self._probability_columns(probabilities)
 
     def as_labels(self, predicted: Array, label_type: str) -> Array:
-        return predicted.astype(np.int64)
+        return predicted[:, self.typed_names(label_type)[1]].astype(np.int64)
+
+    def cell_type(self, label_type: str) -> str:
+        return "string"
 
     # Judging
 
@@ -154,10 +162,9 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         return float(f1.sum() / max(np.count_nonzero(called + support), 1))
 
     def effective_nodes(self, metric: str, value: float, targets: Array) -> float:
-        sizes = self.counts(targets)
-        return (
-            float(np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum()) if sizes.any() else 1
-        )
+        """A mean over labels is as sure as its rare ones allow, and nodes share their labels."""
+        sizes = self.counts(targets)[targets.any(0)]
+        return min(float(len(sizes) ** 2 / (1 / sizes).sum()), len(targets)) if len(sizes) else 1
 
     def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
         assert self.calibration is not None
@@ -175,7 +182,7 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
 
     def details_in_words(self, details: dict[str, Any]) -> list[str]:
         micro, macro = details["micro_f1"], details["macro_f1"]
-        return [f"At each label's threshold, micro-F1 is {micro:.1%} and macro-F1 {macro:.1%}."]
+        return [f"For the predicted labels, micro-F1 is {micro:.1%} and macro-F1 {macro:.1%}."]
 
     def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
         """The diagonal holds the hits. Off it, one label was missed and another wrongly given."""

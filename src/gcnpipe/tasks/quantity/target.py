@@ -45,7 +45,7 @@ PRESENTATION = Presentation(
 
 class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
     metrics: ClassVar = tuple(FORMULAS)
-    constant_name: ClassVar = "mean"
+    constant_name: ClassVar = "constant"
     presentation: ClassVar = PRESENTATION
 
     scale: Scale = Scale()
@@ -117,6 +117,11 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
 
     def ideal(self, targets: Array) -> Matrix:
         return self.encode(targets)
+
+    def constant(self, targets: Array) -> Array:
+        """The mean is best for RMSE. The median is for MAE, which judges a heavy tail."""
+        best = targets.mean() if self.scale.is_linear else np.median(targets)
+        return self.encode(np.array([best]))[0]
 
     # Answers
 
