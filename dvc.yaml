@@ -45,12 +45,22 @@ stages:
       data/software.json, stages/normalize.py]
     outs: [data/normalized]
 
+  context: # reads the training labels only
+    cmd: python -m stages.context
+    params: [context]
+    deps: [data/prepared/edges.npz, data/split/hidden_edges.npz, data/prepared/features.npz,
+      data/prepared/feature_names.json, data/prepared/task.json, data/split/train.npz,
+      data/software.json, stages/context.py, src/gcnpipe/context, src/gcnpipe/features,
+      src/gcnpipe/nn/kernels]
+    outs: [data/context]
+
   train: # depends on no file that holds a test label
     cmd: python -m stages.train
-    params: [model, train]
-    deps: [data/normalized, data/split/train.npz, data/split/validation.npz, data/prepared/task.json,
+    params: [model, train, blend]
+    deps: [data/normalized, data/context,
+      data/split/train.npz, data/split/validation.npz, data/prepared/task.json,
       data/software.json, stages/train.py, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
-    outs: [data/model.safetensors, data/scores]
+    outs: [data/model.safetensors, data/blend, data/scores]
     metrics:
       - metrics/train.json: {cache: false}
     plots:
@@ -86,8 +96,10 @@ stages:
 
   predict:
     cmd: python -m stages.predict
-    deps: [data/scores, data/calibration.json, data/split, data/prepared/ids.parquet,
-      data/software.json, stages/predict.py, src/gcnpipe/prediction]
+    deps: [data/scores, data/calibration.json, data/split, data/prepared, data/context, data/blend,
+      data/normalized, data/model.safetensors,
+      data/software.json, stages/predict.py, src/gcnpipe/prediction, src/gcnpipe/context,
+      src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
     outs: [data/predictions.csv, data/embeddings.parquet]
 
   baselines:
@@ -95,13 +107,13 @@ stages:
     params: [train, calibrate]
     deps: [data/normalized, data/split, data/prepared/task.json,
       data/software.json, stages/baselines.py, src/gcnpipe/evaluation, src/gcnpipe/models,
-      src/gcnpipe/nn, src/gcnpipe/training, src/gcnpipe/settings]
+      src/gcnpipe/nn, src/gcnpipe/training, src/gcnpipe/settings, src/gcnpipe/context]
     metrics:
       - metrics/baselines.json: {cache: false}
 
   report:
     cmd: python -m stages.report
-    params: [data, prepare, normalize, split, model, train, calibrate]
+    params: [data, prepare, split, normalize, context, model, train, blend, calibrate]
     deps: [data/prepared, data/normalized/adjacency.npz, data/split, data/scores,
       data/calibration.json, data/embedding_map.npz, metrics/data.json, metrics/train.json,
       metrics/test.json, metrics/baselines.json, metrics/plots/curves.csv,

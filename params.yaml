@@ -16,6 +16,7 @@ prepare:
   edge_to: null
   weight: null                # the edges' weight column; null finds it, false reads none
   columns: {}                 # column: number, boolean, category, date, text, list or ignore
+  edge_columns: null          # column: number, boolean, date, category, type or ignore; null guesses
   keep: []                    # columns that may nearly give the label, as they are known before it
   date_order: null            # day_first or month_first, for dates that do not show it
   encodings: {}               # of text files that are not UTF-8, such as {nodes: cp1252}
@@ -38,6 +39,9 @@ split:
   train_fraction: 0.6         # fractions
   validation_fraction: 0.2    # fractions; the rest is for testing
   mask: 0                     # given: which of the file's splits
+
+context:                      # the neighbourhood as named columns, for the members of a blend
+  evidence: []                # any of features, edges, structure and labels
 
 model:
   kind: gcn                   # gcn, gat, sage, gin, cheb, sgc, appnp, grand, gcnii or mlp
@@ -77,6 +81,9 @@ train:
   batch_size: 1024            # sampling: labelled nodes in a step
   steps: 10                   # sampling: steps in an epoch
   checkpoint_seconds: 60.0    # how often to save what a killed run resumes from
+
+blend:
+  members: []                 # beside the GNN: any of linear, trees and trees_without_labels
 
 calibrate:
   coverage: 0.9               # how often a prediction's set or interval should hold the truth

@@ -1,4 +1,4 @@
-"""Score three simple rivals on the same split, to show whether the graph and the model help."""
+"""Score simple rivals on the same split, to show whether the graph and the model help."""
 
 from gcnpipe import steps
 from gcnpipe.core import layout

@@ -15,7 +15,17 @@ from gcnpipe.reports.results import Results
 from gcnpipe.tasks.task import load_target
 from gcnpipe.training.params import TrainParams
 
-SECTIONS = ("data", "prepare", "normalize", "split", "model", "train", "calibrate")
+SECTIONS = (
+    "data",
+    "prepare",
+    "split",
+    "normalize",
+    "context",
+    "model",
+    "train",
+    "blend",
+    "calibrate",
+)
 
 
 def main() -> None:

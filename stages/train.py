@@ -1,13 +1,16 @@
 """Fit the model on the training labels, keeping its best epoch on the validation labels."""
 
 import shutil
+from dataclasses import replace
 
 from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_json, write_text
+from gcnpipe.data.context import Context
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
+from gcnpipe.models.params import BlendParams
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.tasks.scores import validation_scores
 from gcnpipe.tasks.task import Task
@@ -20,22 +23,23 @@ from gcnpipe.training.process import set_environment
 
 def main() -> None:
     set_environment()
-    model_params, params = ModelParams.load(), TrainParams.load()
+    model_params, params, blend = ModelParams.load(), TrainParams.load(), BlendParams.load()
     task, inputs = Task.load(layout.PREPARED), Inputs.load(layout.NORMALIZED)
+    inputs = replace(inputs, context=Context.load(layout.CONTEXT))
     train, validation = (Examples.load(layout.SPLIT, name) for name in ("train", "validation"))
 
     problem = steps.pose(task, inputs, train, validation)
     with joined(pick_device(params.device)) as ranks:
         options = {"ranks": ranks, "checkpoints": layout.CHECKPOINTS, "progress": True}
-        model = steps.train(problem, model_params, params, own_process=True, **options)
+        model = steps.train(problem, model_params, params, blend, own_process=True, **options)
 
     if ranks.leads:
-        predictions = model.trained.predictions
+        predictions, trained = model.predictions, model.trained
         scores = validation_scores(problem, predictions, params.objective)
-        model.save(layout.MODEL)
+        model.save(layout.DATA)
         predictions.save(layout.SCORES)
-        write_text(layout.CURVES, curves_csv(model.trained))
-        write_json(layout.TRAIN_METRICS, scores | describe(model.trained))
+        write_text(layout.CURVES, curves_csv(trained))
+        write_json(layout.TRAIN_METRICS, scores | model.summary() | describe(trained))
         shutil.rmtree(layout.CHECKPOINTS, ignore_errors=True)
 
 

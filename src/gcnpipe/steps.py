@@ -1,6 +1,6 @@
 """The run from a graph to a judged model, step by step. A stage is: load, one step, save.
 
-    prepare → split → normalize → train → calibrate → evaluate
+    prepare → split → normalize, context → train → calibrate → evaluate
 
 The Python API, `init`, `tune` and the benchmarks take the same steps in memory. A step imports its
 heavy code itself, so that a stage loads torch or pandas only if it needs them.
@@ -9,7 +9,7 @@ heavy code itself, so that a stage loads torch or pandas only if it needs them.
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from gcnpipe.data import normalize as matrices
@@ -20,6 +20,7 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.models.params import BlendParams
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.scores import full_scores
@@ -30,8 +31,10 @@ from gcnpipe.tasks.task import TARGETS, Task, read_labels
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from gcnpipe.context.params import ContextParams
+    from gcnpipe.context.surroundings import Surroundings
     from gcnpipe.features.prepare import Prepared
-    from gcnpipe.models.gnn import GNNModel
+    from gcnpipe.models.blend import Blend
     from gcnpipe.nn.params import ModelParams
     from gcnpipe.settings.sections import Settings
     from gcnpipe.training.params import TrainParams
@@ -54,7 +57,26 @@ def split(
 
 def normalize(edges: EdgeList, hidden: Array, features: Matrix, params: NormalizeParams) -> Inputs:
     """Â from the edges that training may see, and the scaled features X."""
-    return matrices.normalize(*edges.without(hidden), features, params)
+    visible = edges.without(hidden)
+    return matrices.normalize(visible.pairs, visible.weights, features, params)
+
+
+def context(
+    task: Task,
+    edges: EdgeList,
+    hidden: Array,
+    features: Matrix,
+    names: list[str],
+    train: Examples,
+    params: ContextParams,
+) -> Surroundings | None:
+    """What the neighbourhood says about each node, with the training labels as evidence."""
+    if not params.evidence:
+        return None
+    from gcnpipe.context.surroundings import Surroundings
+
+    target = task.target.fit(train, train)
+    return Surroundings.fit(edges.without(hidden), features, names, target, train, params)
 
 
 def pose(task: Task, inputs: Inputs, train: Examples, validation: Examples) -> Problem:
@@ -62,11 +84,18 @@ def pose(task: Task, inputs: Inputs, train: Examples, validation: Examples) -> P
     return Problem(inputs, train, validation, task.target.fit(train, validation))
 
 
-def train(problem: Problem, model: ModelParams, params: TrainParams, **options: Any) -> GNNModel:
-    """Fit the GNN, keeping each run's best epoch. `options` are those of `GNNModel.fit`."""
+def train(
+    problem: Problem,
+    model: ModelParams,
+    params: TrainParams,
+    blend: BlendParams | None = None,
+    **options: Any,
+) -> Blend:
+    """Fit the GNN and any models beside it. `options` are those of `GNNModel.fit`."""
+    from gcnpipe.models.blend import Blend
     from gcnpipe.models.gnn import GNNModel
 
-    return GNNModel(model, params).fit(problem, **options)
+    return Blend(GNNModel(model, params), blend or BlendParams()).fit(problem, **options)
 
 
 def calibrate(
@@ -101,9 +130,8 @@ class Choices:
     settings: Settings
 
     def problem(self, params: NormalizeParams) -> Problem:
-        prepared, graph = self.prepared, self.prepared.graph
-        edges = EdgeList(graph.edges, graph.weights)
-        inputs = normalize(edges, self.hidden_edges, prepared.features, params)
+        prepared = self.prepared
+        inputs = normalize(prepared.edges, self.hidden_edges, prepared.features, params)
         return pose(prepared.task, inputs, self.split["train"], self.split["validation"])
 
 
@@ -120,22 +148,27 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
     parts, hidden = split(Task(labelled.target), labelled.examples, graph.ids, graph.parts, params)
     seen = parts["train"], parts["validation"]
     prepared = encode_features(graph, labelled, seen=seen[0] | seen[1])
-    settings = auto_settings(prepared.features, labelled.target, *seen)
+    settings = auto_settings(prepared.features, len(graph.edges), labelled.target, *seen)
     return Choices(prepared, params, parts, hidden, settings)
 
 
 @dataclass(frozen=True)
 class Fitted:
     problem: Problem
-    model: GNNModel
+    surroundings: Surroundings | None
+    model: Blend
     predictions: Predictions  # for every node
     target: Target  # calibrated
 
 
-def fit(choices: Choices, settings: Settings, params: CalibrateParams) -> Fitted:
-    """normalize → train → calibrate"""
-    problem = choices.problem(settings.normalize)
-    model = train(problem, settings.model, settings.train)
-    predictions, seen = model.trained.predictions, (problem.train, problem.validation)
-    target = calibrate(choices.prepared.task, predictions, *seen, settings.train.objective, params)
-    return Fitted(problem, model, predictions, target)
+def fit(choices: Choices, settings: Settings, params: CalibrateParams, **options: Any) -> Fitted:
+    """normalize, context → train → calibrate"""
+    prepared, problem = choices.prepared, choices.problem(settings.normalize)
+    task, seen = prepared.task, (problem.train, problem.validation)
+    graph = prepared.edges, choices.hidden_edges, prepared.features, prepared.encoders.names
+    surroundings = context(task, *graph, problem.train, settings.context)
+    if surroundings:
+        problem = replace(problem, inputs=replace(problem.inputs, context=surroundings.context))
+    model = train(problem, settings.model, settings.train, settings.blend, **options)
+    target = calibrate(task, model.predictions, *seen, settings.train.objective, params)
+    return Fitted(problem, surroundings, model, model.predictions, target)

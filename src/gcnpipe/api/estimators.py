@@ -61,8 +61,13 @@ class NodeEstimator(Configurable):
             prepared.encoders,
             graph.ids,
             prepared.types,
+            prepared.edge_encoders,
+            fitted.surroundings if fitted.model.members else None,
+            fitted.problem.train,
+            prepared.labelled.examples,
         )
         self._predictions, self._split = fitted.predictions, choices.split
+        self._delivered = self._predictor.with_every_label(self._predictions)
         self.notes_ = findings(choices)
         return self
 
@@ -78,7 +83,9 @@ class NodeEstimator(Configurable):
         """The columns of data/predictions.csv."""
         fitted = self._fitted
         if new is None:
-            tables = list(known_tables(fitted.ids, fitted.target, self._predictions, self._split))
+            tables = list(
+                known_tables(fitted.ids, fitted.target, self._delivered, self._split, fitted.known)
+            )
             id_type = fitted.types.ids
         else:
             answers, ids, id_type = self._answers(new), new.ids, new.id_type
@@ -86,7 +93,8 @@ class NodeEstimator(Configurable):
                 ids, id_type = row_numbers(len(new), new.known), "int64"
             tables = [answer_table(ids, fitted.target, answers)]
         cell_type = fitted.target.cell_type(fitted.types.labels)
-        table, types = pa.concat_tables(tables), {"id": id_type, "predicted": cell_type}
+        types = {"id": id_type, "predicted": cell_type, "label": cell_type}
+        table = pa.concat_tables(tables)
         schema = pa.schema((f.name, types.get(f.name, f.type)) for f in table.schema)
         return table.cast(schema).to_pandas()
 
@@ -143,6 +151,7 @@ class NodeEstimator(Configurable):
         with one_run(root) as lock:
             used = defaultdict(dict, trained_params(lock))
             settings = used["normalize"] | used["model"] | used["train"] | used["calibrate"]
+            settings |= {"members": []} | used["context"] | used["blend"]
             return cls(split=used["split"], **settings)._restored(root / layout.DATA)
 
     def _restored(self, folder: Path) -> Self:
@@ -153,6 +162,7 @@ class NodeEstimator(Configurable):
             )
         self._predictions = Predictions.load(folder / layout.SCORES.name)
         self._split = load_split(folder / layout.SPLIT.name)
+        self._delivered = self._predictor.with_every_label(self._predictions)
         return deepcopy(self)  # the arrays map their files, which may later be written over
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -168,7 +178,7 @@ class NodeEstimator(Configurable):
     def _answers(self, new: Graph | None) -> Answers:
         fitted = self._fitted
         if new is None:
-            return fitted.target.answer(self._predictions)
+            return fitted.target.answer(self._delivered)
         _require_graph(new)
         if new.known != len(fitted.ids):
             raise UserError(

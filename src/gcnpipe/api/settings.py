@@ -5,6 +5,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
+from gcnpipe.context.params import ALL_EVIDENCE
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.params import plain
 from gcnpipe.settings.recipes import find_recipe
@@ -16,7 +17,7 @@ DEFAULTS = {"split": None, "coverage": 0.9, "threshold": None} | dict.fromkeys(S
 
 
 class Configurable(BaseEstimator):
-    """Each key of the normalize, model, train and calibrate sections is a keyword.
+    """Each key of the normalize, context, model, train, blend and calibrate sections is a keyword.
 
     One that is left at None is chosen as `gcnpipe init` would choose it, or else by `recipe`.
     """
@@ -48,6 +49,11 @@ class Configurable(BaseEstimator):
 
     def _overriding(self, chosen: Settings) -> Settings:
         sections = (chosen.following(find_recipe(self.recipe)) if self.recipe else chosen).as_dict()
+        given = self._given()
+        if "members" in given or "kind" in given:  # naming a kind of GNN asks for that model alone
+            chosen = Settings.parse(sections).blending([])
+            sections = chosen.as_dict()
+            sections["context"]["evidence"] = ALL_EVIDENCE if given.get("members") else []
         for key, value in self._given().items():
             if key in SECTION_OF:
                 sections[SECTION_OF[key]][key] = value

@@ -18,6 +18,7 @@ def explain(
     """Name the neighbours and the features that drove a node's prediction."""
     import numpy as np
 
+    from gcnpipe.data.predictions import Predictions
     from gcnpipe.prediction import explain as reasons
     from gcnpipe.project.trained import load_predictor
     from gcnpipe.reports import explanation, plots
@@ -40,10 +41,13 @@ def explain(
     target, found = predictor.target, reasons.explain(predictor, node)
 
     shown = np.unique([node, *(cause.number for each in found for cause in each.neighbours)])
-    captions = target.captions(target.answer(predictor.model.predict(predictor.inputs, shown)))
+    predictions = predictor.with_every_label(Predictions.load(layout.SCORES))
+    captions = target.captions(target.answer(predictions, shown))
     named = {n: (predictor.ids[n].as_py(), said) for n, said in zip(shown, captions, strict=True)}
     worded = [
-        explanation.Worded(each, node_id, target.format_value, named, predictor.encoders.names)
+        explanation.Worded(
+            each, node_id, target.format_value, named, reasons.cause_names(predictor)
+        )
         for each in found
     ]
     plots.save(explanation.as_picture(worded, top), picture)

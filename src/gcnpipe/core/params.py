@@ -33,7 +33,10 @@ class Section(msgspec.Struct, frozen=True):
         document = read_params(path)
         values = document.get(cls.section) or {}  # with its last key deleted, a section is null
         if cls.section not in document or not isinstance(values, dict):
-            raise UserError(f"{path} has no '{cls.section}:' section. Check its spelling.")
+            raise UserError(
+                f"{path} has no '{cls.section}:' section. Check its spelling, or add it with "
+                "`gcnpipe init . --upgrade`."
+            )
         refuse_strays(document, cls.section, cls.__struct_fields__)
         try:
             return cls.parse(values)

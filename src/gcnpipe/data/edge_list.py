@@ -1,31 +1,51 @@
-"""A graph's edges on disk, and the ones that a split hides from training."""
+"""A graph's edges with their own columns, and the ones that a split hides from training."""
 
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 
+_BY_ROW = "pairs", "weights", "columns", "types"
+
 
 class EdgeList(NamedTuple):
     pairs: Array  # [E, 2] node numbers
-    weights: Array | None  # [E]
+    weights: Array | None = None  # [E]
+    columns: Array | None = None  # [E, D] the edge table's other columns, encoded
+    column_names: tuple[str, ...] = ()
+    types: Array | None = None  # [E] positions in `type_names`, or -1
+    type_names: tuple[str, ...] = ()
+
+    def take(self, rows: Array) -> Self:
+        return self._replace(**{name: array[rows] for name, array in self._by_row().items()})
 
     def without(self, rows: Array) -> Self:
-        if not len(rows):
-            return self  # a copy would take half a gigabyte on a large graph
-        weights = None if self.weights is None else np.delete(self.weights, rows)
-        return type(self)(np.delete(self.pairs, rows, axis=0), weights)
+        """Itself if no row is named, as a copy would take half a gigabyte on a large graph."""
+        return self.take(np.delete(np.arange(len(self.pairs)), rows)) if len(rows) else self
+
+    def followed_by(self, new: Self) -> Self:
+        if not len(new.pairs):
+            return self
+        joined: dict[str, Any] = {
+            n: np.concatenate([a, getattr(new, n)]) for n, a in self._by_row().items()
+        }
+        return self._replace(**joined)
 
     def save(self, folder: Path) -> None:
-        weights = {} if self.weights is None else {"weights": self.weights}
-        save_arrays(folder / "edges.npz", edges=self.pairs, **weights)
+        arrays = self._by_row()
+        names = {n: np.array(v) for n, v in self._asdict().items() if isinstance(v, tuple) and v}
+        save_arrays(folder / "edges.npz", edges=arrays.pop("pairs"), **arrays, **names)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        arrays = load_arrays(folder / "edges.npz")
-        return cls(arrays["edges"], arrays.get("weights"))
+        stored: dict[str, Any] = load_arrays(folder / "edges.npz")
+        stored |= {key: tuple(array.tolist()) for key, array in stored.items() if "names" in key}
+        return cls(stored.pop("edges"), **stored)
+
+    def _by_row(self) -> dict[str, Any]:
+        return {name: array for name in _BY_ROW if (array := getattr(self, name)) is not None}
 
 
 def save_hidden_edges(folder: Path, rows: Array) -> None:

@@ -52,3 +52,11 @@ def load_split(folder: Path) -> Split:
 def save_split(folder: Path, split: Split) -> None:
     for name, examples in split.items():
         examples.save(folder, name)
+
+
+def load_known(prepared: Path, split: Path) -> Examples:
+    """Every labelled node. Format 1 did not always keep those outside the split."""
+    if (prepared / "labels.npz").exists() and "nodes" in load_arrays(prepared / "labels.npz"):
+        return Examples.load(prepared, "labels")
+    train, validation, test = load_split(split).values()
+    return train | validation | test

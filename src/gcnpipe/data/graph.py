@@ -34,6 +34,7 @@ class Graph:
     edges: Array  # [E, 2] int32 (from, to), as listed: duplicates and self loops included
     label_columns: LabelColumns | None = None
     weights: Array | None = None  # [E] float32
+    edge_columns: pa.Table | None = None  # [E] the edge table's other columns, not yet encoded
     features: Matrix | None = None  # [N, F] features that came as a matrix
     feature_names: list[str] | None = None  # [F] where the input names the matrix's columns
     indexed: bool = False  # the matrix came as lists of indices, which do not tell its width

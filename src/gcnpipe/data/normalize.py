@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from gcnpipe.core.params import Positive, Section
 from gcnpipe.data.adjacency import Adjacency, Form, normalized_adjacency
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.data.context import Context
 from gcnpipe.data.matrices import Matrix, load_matrix, save_matrix
 
 Scaling = Literal["sum", "unit", "none"]
@@ -31,6 +32,7 @@ class Inputs:
     scaling: Scaling
     weighted: bool  # did the edges come with weights?
     weight_unit: float = 1.0  # the weight that counts as much as a self loop
+    context: Context | None = None  # for the models that read it; it has files of its own
 
     def save(self, folder: Path) -> None:
         save_matrix(folder / "adjacency.npz", self.adjacency.matrix)

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from gcnpipe.core.params import Section
 
 Kind = Literal["number", "boolean", "category", "date", "text", "list", "ignore"]
+EdgeKind = Literal["number", "boolean", "category", "date", "type", "ignore"]
 Content = Literal["numbers", "dates", "words", "lists", "one value", "nothing", "masks", "weights"]
 Marker = str | int | float | bool
 
@@ -29,6 +30,7 @@ class PrepareParams(Section, frozen=True):
     edge_to: str | None = None
     weight: str | bool | None = None  # false reads no weights
     columns: dict[str, Kind] = {}  # noqa: RUF012
+    edge_columns: dict[str, EdgeKind] | None = None  # None guesses them all
     keep: list[str] = []  # noqa: RUF012
     date_order: Literal["day_first", "month_first"] | None = None
     encodings: dict[str, str] = {}  # noqa: RUF012 (by the keys of data.files)

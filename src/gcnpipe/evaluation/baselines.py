@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcnpipe.data.examples import Examples
-from gcnpipe.models.baselines import Constant, FeaturesOnly, LabelPropagation
+from gcnpipe.models.baselines import Constant, FeaturesOnly, LabelPropagation, TreesOnFeatures
 from gcnpipe.models.model import Model
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem
@@ -34,5 +34,6 @@ def score_baselines(
     return {
         target.constant_name: judge(Constant(), None),
         "features_only": judge(FeaturesOnly(training), training.objective),
+        "trees_on_features": judge(TreesOnFeatures(training), training.objective),
         "label_propagation": judge(LabelPropagation(), unweighted),
     }

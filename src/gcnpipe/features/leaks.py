@@ -1,12 +1,15 @@
 """Catch a column that gives the label away. A model would read it and learn nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
+from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.graph import Graph
 from gcnpipe.features.columns.column import Column, Columns
 from gcnpipe.features.columns.lists import Tags, list_lengths, to_lists, vector_width
 from gcnpipe.features.columns.numbers import to_numbers
@@ -32,6 +35,20 @@ def find_leaks(
                 found[name] = "filled in later"
         elif leak := target.leak(_cells(column, kind), sample.targets):
             found[name] = leak
+    return found
+
+
+def find_edge_leaks(
+    graph: Graph, flags: Iterable[tuple[str, Array]], target: Target, examples: Examples
+) -> list[str]:
+    """Edge columns, given as 0/1 features [E, d], that mark the edges of one class's nodes."""
+    sample, found = examples.sample(SAMPLE, np.random.default_rng(0)), []
+    for name, block in flags:
+        for flag, side in product(block.T, (0, 1, slice(None))):
+            has = np.isin(sample.nodes, graph.edges[flag == 1][:, side])
+            if target.leak(Cells(has.astype(np.int32), np.zeros_like(has), None), sample.targets):
+                found.append(name)
+                break
     return found
 
 

@@ -11,10 +11,12 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.ids import Types, save_ids
 from gcnpipe.data.matrices import Matrix, save_matrix
-from gcnpipe.data.schema import Kind, PrepareParams
+from gcnpipe.data.schema import Kind, PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.dates import Date
 from gcnpipe.features.columns.kinds import CONSTANT, EMPTY, Guess, infer
+from gcnpipe.features.edge_encoders import EdgeEncoders
+from gcnpipe.features.edge_features import encode_edges
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.features.leaks import find_leaks
 from gcnpipe.features.shape import Shape, require_shape, shape_of
@@ -30,6 +32,8 @@ class Prepared:
     labelled: Labelled
     features: Matrix  # [N, F]
     encoders: Encoders
+    edges: EdgeList
+    edge_encoders: EdgeEncoders
     params: PrepareParams  # with every guess written in
     notes: list[str]  # what was chosen for the columns, as lines to print
     warnings: list[str]  # which were left out unasked, and why
@@ -52,7 +56,8 @@ class Prepared:
         graph = self.graph
         save_ids(folder, graph.ids)
         self.types.save(folder)
-        EdgeList(graph.edges, graph.weights).save(folder)
+        self.edges.save(folder)
+        self.edge_encoders.save(folder)
         parts = {} if graph.parts is None else {"parts": graph.parts}
         save_arrays(folder / "given_split.npz", **parts)
         self.labelled.examples.save(folder, "labels")
@@ -72,6 +77,8 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
     columns = Columns(graph, params.date_order)
     shape = shape_of(graph, columns)
     require_shape(params, shape)
+    edges = encode_edges(graph, labelled, columns)
+    params = edges.params
     named: dict[str, Kind] = {
         name: kind
         for key, kind in params.columns.items()
@@ -79,7 +86,8 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
     }
     guesses = _guess(columns, named, params.shape or {})
 
-    kept = {name for key in params.keep for name in _find(columns, key, "keep")}
+    keep = [name for name in params.keep if fold(name) not in map(fold, edges.guesses)]
+    kept = {name for key in keep for name in _find(columns, key, "keep")}
     checked = {name: guess.kind for name, guess in guesses.items() if name not in kept}
     for examples in [labelled.examples] if seen is None else [seen, labelled.examples]:
         for name, leak in find_leaks(columns, checked, labelled.target, examples).items():
@@ -98,10 +106,14 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
         if guesses[name] not in unlisted or (kinds[name] == "ignore" and name in named)
     }
     order = params.date_order or _date_order(encoders)
-    notes, warnings = _describe(guesses)
+    notes, warnings = _describe(guesses, "Columns")
+    edge_notes, edge_warnings = _describe(edges.guesses, "Edge columns")
+    notes, warnings = notes + edge_notes, warnings + edge_warnings
     notes += [f"Dates such as 01/02/2024 are read {order}"] * bool(order)
     settled = params.replace(columns=listed, date_order=order, shape=shape)
-    return Prepared(graph, labelled, features, encoders, settled, notes, warnings)
+    return Prepared(
+        graph, labelled, features, encoders, edges.edges, edges.encoders, settled, notes, warnings
+    )
 
 
 def _find(columns: Columns, name: str, key: str) -> list[str]:
@@ -146,7 +158,7 @@ def _date_order(encoders: Encoders) -> str | None:
     return {True: "day_first", False: "month_first"}[bool(shown.pop())] if len(shown) == 1 else None
 
 
-def _describe(guesses: dict[str, Guess]) -> tuple[list[str], list[str]]:
+def _describe(guesses: dict[str, Guess], what: str) -> tuple[list[str], list[str]]:
     """A line for each kind of column, and one for each reason to leave columns out."""
     groups: dict[Guess, list[str]] = {}
     for name, guess in guesses.items():
@@ -154,9 +166,9 @@ def _describe(guesses: dict[str, Guess]) -> tuple[list[str], list[str]]:
     notes, warnings = [], []
     for (kind, reason), names in groups.items():
         if reason:
-            warnings.append(f"Columns left out, as they {reason}: {some(names)}")
+            warnings.append(f"{what} left out, as they {reason}: {some(names)}")
         elif kind == "ignore":
-            notes.append(f"Columns left out, as prepare.columns says: {some(names)}")
+            notes.append(f"{what} left out, as prepare.columns says: {some(names)}")
         else:
-            notes.append(f"Columns of kind {kind}: {some(names)}")
+            notes.append(f"{what} of kind {kind}: {some(names)}")
     return notes, warnings

@@ -40,7 +40,9 @@ class Structure:
         roles = _roles(links, degrees)
         spread = roles.std(0)
         spread[spread < 1e-4] = 1  # a regular graph has only rounding errors to spread
-        structure = cls(degrees, _positions(links, degrees), roles.mean(0), spread)
+        structure = cls(
+            degrees, smooth_positions(links, degrees, DIMENSIONS), roles.mean(0), spread
+        )
         return structure, structure._describe(links)
 
     def transform(self, edges: Array, nodes: int) -> Array:
@@ -75,12 +77,12 @@ def _roles(links: sp.csr_array, degrees: Array) -> Array:
     return roles
 
 
-def _positions(links: sp.csr_array, degrees: Array) -> Array:
+def smooth_positions(links: sp.csr_array, degrees: Array, dimensions: int) -> Array:
     """The graph's smoothest directions, by a few steps of subspace iteration from a fixed start."""
     # Adding the mean degree keeps tiny components from claiming the leading directions (Qin and
     # Rohe, 2013); the 1 covers a graph with no edges.
     scale = ((degrees + max(degrees.mean(), 1)) ** -0.5).astype(np.float32)[:, None]
-    basis = np.random.default_rng(0).standard_normal((len(degrees), DIMENSIONS), np.float32)
+    basis = np.random.default_rng(0).standard_normal((len(degrees), dimensions), np.float32)
     for _ in range(PRODUCTS):
         basis = scale * (links @ (scale * basis))
         strengths, axes = np.linalg.eigh(basis.T @ basis)

@@ -1,8 +1,10 @@
 """From a table of ID pairs to pairs of node numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
@@ -17,6 +19,7 @@ class Edges:
     weights: Array | None = None  # [E] float32
     absent: int = 0  # rows left out, as they name a node that does not exist
     example: str | None = None  # the first such node
+    columns: pa.Table | None = None  # [E] the table's other columns
 
     @property
     def mostly_found(self) -> bool:
@@ -44,11 +47,13 @@ def is_few(count: int, total: int) -> bool:
     return 20 * count <= total or (count <= 3 and 2 * count < total)
 
 
-def number_edges(table: Table, ends: list[str], weight: str | None, index: IdIndex) -> Edges:
+def number_edges(
+    table: Table, ends: list[str], weight: str | None, index: IdIndex, others: Sequence[str] = ()
+) -> Edges:
     """Look up both ends of every row, a batch at a time."""
     pairs, weights = [np.empty((0, 2), np.int32)], [np.empty(0, np.float32)]
-    rows, example = 0, None
-    for batch in table.batches([*ends, weight] if weight else ends):
+    rows, example, cells = 0, None, []
+    for batch in table.batches([*ends, *others, *([weight] if weight else [])]):
         found = np.stack([index.find(batch[e], table.where(e)) for e in ends], 1)
         kept: Array | slice = slice(None)
         if (absent := found == ABSENT).any():
@@ -56,12 +61,24 @@ def number_edges(table: Table, ends: list[str], weight: str | None, index: IdInd
             example = example or str(batch[ends[side]][row].as_py() or "")
             kept = ~absent.any(1)
         pairs.append(found[kept])
+        if others:
+            cells.append(
+                batch.select(others)
+                if isinstance(kept, slice)
+                else batch.select(others).filter(kept)
+            )
         if weight:
             numbers = to_floats(batch[weight], table.decimal or ".", table.where(weight))
             weights.append(check_weights(numbers, table.where(weight), rows)[kept])
         rows += len(found)
     joined = np.concatenate(pairs)
-    return Edges(joined, np.concatenate(weights) if weight else None, rows - len(joined), example)
+    return Edges(
+        joined,
+        np.concatenate(weights) if weight else None,
+        rows - len(joined),
+        example,
+        pa.concat_tables(cells) if cells else None,
+    )
 
 
 def check_weights(weights: Array, where: str, rows_before: int = 0) -> Array:

@@ -20,7 +20,7 @@ from gcnpipe.inputs.id_index import (
     row_numbers,
     written_type,
 )
-from gcnpipe.inputs.infer.ends import holds_times, named_weights
+from gcnpipe.inputs.infer.ends import named_weights
 from gcnpipe.inputs.infer.id_column import better_id
 from gcnpipe.inputs.numerals import parse_numbers
 from gcnpipe.inputs.table import ROW_INDEX, Table
@@ -36,13 +36,14 @@ def graph_from_tables(
     nodes, ids = _one_row_each(nodes, params.id, known)
     found = _edges(nodes, edges, IdIndex(ids, known), params)
     _refuse_totals(nodes, ids, found, known)
-    warnings = found.warnings() + _unused_columns(edges, params)
+    warnings = found.warnings() + _unread_columns(edges, params)
     if repeated := rows - len(ids):
         warnings.append(f"Rows of {nodes.name} left out, as they repeat another: {repeated:,}")
     graph = Graph(
         ids=ids,
         edges=found.pairs,
         weights=found.weights,
+        edge_columns=_parsed(edges, found.columns),
         columns=feature_columns(nodes, params),
         id_type=_id_type(nodes, params.id, ids),
         by_name=_found_by_name(nodes, edges),
@@ -99,19 +100,34 @@ def _notes(edges: Table | None, params: PrepareParams) -> list[str]:
     return notes + [f"Split column: {params.split}"] * bool(params.split)
 
 
-def _unused_columns(edges: Table | None, params: PrepareParams) -> list[str]:
+def _other_columns(edges: Table, params: PrepareParams) -> list[str]:
+    """Those of the edge table that may be features."""
+    used = params.edge_from, params.edge_to, params.weight, ROW_INDEX
+    return [name for name in edges.names if name not in used]
+
+
+def _wanted_columns(edges: Table, params: PrepareParams) -> list[str]:
+    names = _other_columns(edges, params)
+    if params.edge_columns is None:
+        return names
+    wanted = {edges.get(name) for name, kind in params.edge_columns.items() if kind != "ignore"}
+    return [name for name in names if name in wanted]
+
+
+def _unread_columns(edges: Table | None, params: PrepareParams) -> list[str]:
     if edges is None or not len(edges.cells):
         return []
-    used = params.edge_from, params.edge_to, params.weight, ROW_INDEX
-    unused = [name for name in edges.names if name not in used]
-    times = [name for name in unused if holds_times(edges, name)]
-    reasons = {
-        "they hold times, not weights": times,
-        "only the ends and a --weight are read": [name for name in unused if name not in times],
-    }
-    return [
-        f"Edge columns left out, as {why}: {some(names)}" for why, names in reasons.items() if names
-    ]
+    wanted = _wanted_columns(edges, params)
+    unread = [name for name in _other_columns(edges, params) if name not in wanted]
+    line = f"Edge columns left out, as prepare.edge_columns gives them no use: {some(unread)}"
+    return [line] if unread else []
+
+
+def _parsed(edges: Table | None, columns: pa.Table | None) -> pa.Table | None:
+    if edges is None or columns is None or not edges.decimal:
+        return columns
+    texts = {name: columns[name] for name in columns.column_names}
+    return pa.table(texts | parse_numbers(texts, edges.decimal, edges.where))
 
 
 def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tuple[Table, pa.Array]:
@@ -153,7 +169,8 @@ def _edges(nodes: Table, edges: Table | None, index: IdIndex, params: PreparePar
     if edges is None or not len(edges.cells):
         return Edges(np.empty((0, 2), np.int32))
     weight = params.weight if isinstance(params.weight, str) else None
-    found = number_edges(edges, [str(params.edge_from), str(params.edge_to)], weight, index)
+    ends = [str(params.edge_from), str(params.edge_to)]
+    found = number_edges(edges, ends, weight, index, _wanted_columns(edges, params))
     if params.id is None and found.absent:  # numbers that miss once may be off by one throughout
         raise UserError(
             f"{found.complaint(edges.name, nodes.name)} No ID column fits, so nodes are numbered "

@@ -7,13 +7,16 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 
+from gcnpipe.context.projection import Projection
 from gcnpipe.data.adjacency import Adjacency
 from gcnpipe.data.arrays import Array, chunks
+from gcnpipe.data.context import Context
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import Matrix, dense
 from gcnpipe.data.normalize import Inputs, NormalizeParams, normalize
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.models.gnn import GNNModel
+from gcnpipe.models.trees import Trees
 from gcnpipe.nn.batch import CPU
 from gcnpipe.nn.kernels.sparse import Sparse
 from gcnpipe.nn.params import ModelParams
@@ -66,6 +69,26 @@ class FeaturesOnly:
             part = _unlinked(features[nodes[rows]])
             outputs[rows] = self.mlp.predict(part, np.arange(part.adjacency.size)).outputs[0]
         return Predictions.of_one_run(outputs)
+
+
+class TreesOnFeatures:
+    """Boosted trees on the node's own columns, which is what a table's owner would try first."""
+
+    def __init__(self, like: TrainParams) -> None:
+        self.trees = Trees(like.seed, like.objective.balanced)
+
+    def fit(self, problem: Problem) -> Self:
+        self.projection = Projection.fit(problem.inputs.features)
+        self.trees.fit(replace(problem, inputs=self._with_own_columns(problem.inputs)))
+        return self
+
+    def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
+        return self.trees.predict(self._with_own_columns(inputs), nodes)
+
+    def _with_own_columns(self, inputs: Inputs) -> Inputs:
+        own = self.projection.apply(inputs.features)
+        names = [""] * own.shape[1]
+        return replace(inputs, context=Context(own, names, names, len(names), len(names)))
 
 
 class LabelPropagation:

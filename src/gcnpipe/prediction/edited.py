@@ -44,9 +44,7 @@ class EditedAdjacency(Adjacency):
     @classmethod
     def enlarged(cls, known: Adjacency, count: int, edges: Array, weights: Array | None) -> Self:
         """With `count` more nodes. Two known nodes that are linked already keep their weight."""
-        fresh = np.maximum(*edges.T) >= known.size
-        if not fresh.all():
-            fresh[~fresh] = known.matrix[edges[~fresh, 1], edges[~fresh, 0]] == 0
+        fresh = is_fresh(known, edges)
         weights = None if weights is None else weights[fresh]
 
         # Worked out among the nodes that the edges touch, so that the graph's size costs little.
@@ -99,3 +97,11 @@ class EditedAdjacency(Adjacency):
         added = self.changes[direction].within(nodes)
         left, right = self.scales(nodes[added.rows], added.columns, direction)
         return added._replace(values=added.values * left * right)
+
+
+def is_fresh(known: Adjacency, edges: Array) -> Array:
+    """[E] which edges name a new node, or link two known ones for the first time."""
+    fresh = np.maximum(*edges.T) >= known.size
+    if not fresh.all():
+        fresh[~fresh] = known.matrix[edges[~fresh, 1], edges[~fresh, 0]] == 0
+    return fresh

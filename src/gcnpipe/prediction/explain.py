@@ -3,12 +3,14 @@
 Gradients only draw up the shortlist. What is reported is the measured effect of a removal.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.nn.batch import Batch
 from gcnpipe.nn.kernels.products import Features
 from gcnpipe.nn.kernels.sparse import Sparse
@@ -17,6 +19,7 @@ from gcnpipe.prediction.predictor import Predictor
 from gcnpipe.tasks.presentation import Followed
 
 SHORTLIST = 40
+SAMPLE = 2000  # nodes that give a column's median
 
 
 @dataclass(frozen=True)
@@ -35,61 +38,101 @@ class Explanation:
     features: list[Cause]
 
 
+class Probe:
+    """One node's values, such as its class probabilities, with one cause at a time taken away."""
+
+    def __init__(self, predictor: Predictor, node: int) -> None:
+        self.predictor, self.node, self._nodes = predictor, node, np.array([node])
+        self.batch = Batch.around(predictor.inputs, self._nodes, predictor.model.gnn.hops)
+        self.neighbourhoods = predictor.neighbourhoods_of(node)
+        self.columns = self.neighbourhoods.columns(self._nodes) if self.neighbourhoods else None
+        self.answers = predictor.answer(self.batch, self.columns)
+
+    def values(self, batch: Batch, columns: Array | None) -> Array:
+        """In double precision, where probabilities near one stay distinct."""
+        means = self.predictor.answer(batch, columns).means.astype(np.float64)
+        return self.predictor.target.decide(means).values[0]
+
+    def without_links(self, others: Array) -> Iterator[Array]:
+        """With its link to each of `others` cut in turn."""
+        inputs, hops = self.predictor.inputs, self.predictor.model.gnn.hops
+        around = self.neighbourhoods
+        columns = around.columns(self._nodes.repeat(len(others)), others) if around else None
+        for row, other in enumerate(others.tolist()):
+            cut = EditedAdjacency.without_link(inputs.adjacency, self.node, other)
+            batch = Batch.around(replace(inputs, adjacency=cut), self._nodes, hops)
+            yield self.values(batch, None if columns is None else columns[row : row + 1])
+
+    def without_feature(self, feature: int) -> Array:
+        """With a feature at zero: on all the nodes that the GNN sees, and in the node's own row."""
+        x: Features = self.batch.features
+        if isinstance(x, Sparse):
+            x = x.with_values(x.values * (x.pattern.columns != feature))
+        else:
+            x = x.index_fill(1, torch.tensor(feature), 0)
+        columns = self.columns
+        if self.neighbourhoods and columns is not None:
+            kept, columns = self.neighbourhoods.encoder.projection.kept, columns.copy()
+            columns[0, np.flatnonzero(kept == feature)] = 0
+        return self.values(replace(self.batch, features=x), columns)
+
+    def without_aggregates(self) -> Iterator[Array]:
+        """With each context column that is not the node's own at its median, in turn."""
+        if self.predictor.surroundings is None or self.columns is None:
+            return
+        model, context = self.predictor.model, self.predictor.surroundings.context
+        typical = np.median(context.columns[:: 1 + len(context.columns) // SAMPLE], axis=0)
+        changed = np.arange(context.own, len(typical))
+        rows, columns = np.arange(len(changed)), self.columns.repeat(len(changed), 0)
+        columns[rows, changed] = typical[changed]
+        of_gnn = model.gnn.predict_batch(self.batch)
+        repeated = Predictions(of_gnn.outputs.repeat(len(rows), 1), of_gnn.embeddings)
+        means = model.combine(repeated, columns, rows).mean(self.predictor.target.activate)
+        yield from self.predictor.target.decide(means.astype(np.float64)).values
+
+
+def cause_names(predictor: Predictor) -> list[str]:
+    """By `Cause.number`: the features, then the context's aggregates."""
+    context = predictor.surroundings and predictor.surroundings.context
+    return predictor.encoders.names + (context.names[context.own :] if context else [])
+
+
 def explain(predictor: Predictor, node: int) -> list[Explanation]:
     """One explanation for each value that the target follows."""
-    batch = Batch.around(predictor.inputs, np.array([node]), predictor.model.hops)
-    values = predictor.target.followed(predictor.answer(batch))
-    return [_follow(predictor, node, batch, followed) for followed in values]
+    probe = Probe(predictor, node)
+    return [_follow(probe, followed) for followed in predictor.target.followed(probe.answers)]
 
 
-def _follow(predictor: Predictor, node: int, batch: Batch, followed: Followed) -> Explanation:
-    graph, output = predictor.inputs.adjacency, followed.output
-    value = float(_values(predictor, batch)[output])
+def _follow(probe: Probe, followed: Followed) -> Explanation:
+    predictor, node, batch, output = probe.predictor, probe.node, probe.batch, followed.output
+    value = float(probe.values(batch, probe.columns)[output])
     strength = np.abs if followed.two_sided else np.positive
     by_node, by_feature = map(strength, _influence(predictor, batch, output))
 
-    def ranked(numbers: Array, outcomes: list[Array]) -> list[Cause]:
-        causes = [Cause(int(n), float(v[output])) for n, v in zip(numbers, outcomes, strict=True)]
-        return sorted(causes, key=lambda cause: -strength(value - cause.without))
+    def ranked(outcomes: Iterable[tuple[int, Array]]) -> list[Cause]:
+        causes = [Cause(int(number), float(values[output])) for number, values in outcomes]
+        return sorted(causes, key=lambda cause: -strength(value - cause.without))[:SHORTLIST]
 
+    graph = predictor.inputs.adjacency
     rows = [graph.rows(np.array([node]), direction) for direction in range(graph.directions)]
     linked = np.setdiff1d(np.concatenate([row.indices for row in rows]), node)
-    neighbours = linked[:0]
-    if predictor.model.hops:
+    neighbours = linked[: SHORTLIST if probe.neighbourhoods else 0]
+    if predictor.model.gnn.hops:
         influence = by_node[batch.sources.searchsorted(linked)]
         neighbours = linked[np.argsort(-influence, kind="stable")[:SHORTLIST]]
     features = np.argsort(-by_feature, kind="stable")[:SHORTLIST]
-    features = features[by_feature[features] > 0]
+    if not probe.neighbourhoods:  # trees may rely on one that the GNN's gradient speaks against
+        features = features[by_feature[features] > 0]
+    outcomes = [(feature, probe.without_feature(feature)) for feature in features.tolist()]
+    outcomes += enumerate(probe.without_aggregates(), len(by_feature))
     return Explanation(
         node,
         followed,
         value,
         len(linked),
-        ranked(neighbours, [without_link(predictor, node, int(other)) for other in neighbours]),
-        ranked(features, [without_feature(predictor, batch, int(f)) for f in features]),
+        ranked(zip(neighbours.tolist(), probe.without_links(neighbours), strict=True)),
+        ranked(outcomes),
     )
-
-
-def without_link(predictor: Predictor, node: int, other: int) -> Array:
-    """The node's values, such as class probabilities, with its link to `other` cut."""
-    inputs = predictor.inputs
-    cut = replace(inputs, adjacency=EditedAdjacency.without_link(inputs.adjacency, node, other))
-    return _values(predictor, Batch.around(cut, np.array([node]), predictor.model.hops))
-
-
-def without_feature(predictor: Predictor, batch: Batch, feature: int) -> Array:
-    """Its values with a feature set to zero, on it and on all the nodes it sees."""
-    x: Features = batch.features
-    if isinstance(x, Sparse):
-        x = x.with_values(x.values * (x.pattern.columns != feature))
-    else:
-        x = x.index_fill(1, torch.tensor(feature), 0)
-    return _values(predictor, replace(batch, features=x))
-
-
-def _values(predictor: Predictor, batch: Batch) -> Array:
-    """In double precision, where probabilities near one stay distinct."""
-    return predictor.target.decide(predictor.answer(batch).means.astype(np.float64)).values[0]
 
 
 def _influence(predictor: Predictor, batch: Batch, output: int) -> tuple[Array, Array]:
@@ -98,7 +141,7 @@ def _influence(predictor: Predictor, batch: Batch, output: int) -> tuple[Array, 
     values = (x.values if isinstance(x, Sparse) else x).detach().requires_grad_()
     traced = replace(batch, features=x.with_values(values) if isinstance(x, Sparse) else values)
     shares = torch.zeros_like(values)
-    for run in predictor.model.runs:
+    for run in predictor.model.gnn.runs:
         evidence = predictor.target.evidence(run(traced)[0], output)
         shares += torch.autograd.grad(evidence, values)[0] * values.detach()
     if isinstance(x, Sparse):

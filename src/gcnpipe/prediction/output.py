@@ -12,30 +12,42 @@ import pyarrow.parquet as pq
 from gcnpipe.core import spreadsheet
 from gcnpipe.core.files import atomic
 from gcnpipe.data.arrays import Array, chunks
-from gcnpipe.data.examples import Split
+from gcnpipe.data.examples import Examples, Split
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.target import Answers, Target
 
 
 def answer_table(
-    ids: pa.Array, target: Target, answers: Answers, split: pa.Array | None = None
+    ids: pa.Array,
+    target: Target,
+    answers: Answers,
+    split: pa.Array | None = None,
+    labels: pa.Array | None = None,
 ) -> pa.Table:
+    """With no `split` and `labels`, the nodes are new ones."""
     leading, trailing = target.columns(answers)
     parts = pa.repeat("new", len(ids)) if split is None else split
-    return pa.table({"id": ids, **leading, "split": parts, **trailing})
+    known = (
+        pa.nulls(len(ids), pa.array(leading["predicted"][:0]).type) if labels is None else labels
+    )
+    return pa.table({"id": ids, **leading, "split": parts, **trailing, "label": known})
 
 
 def known_tables(
-    ids: pa.Array, target: Target, predictions: Predictions, split: Split
+    ids: pa.Array, target: Target, predictions: Predictions, split: Split, known: Examples
 ) -> Iterator[pa.Table]:
     """Every node of the trained graph, a slice at a time."""
     places = np.full(len(ids), len(split), np.int8)
     for place, part in enumerate(split.values()):
         places[part.nodes] = place
     names = pa.array([*split, "none"])
+    row_of = np.full(len(ids), -1, np.int32)
+    row_of[known.nodes] = np.arange(len(known))
+    cells = target.label_cells(known.targets)
     for rows in chunks(len(ids), predictions.outputs[:, 0].size):
         answers = target.answer(predictions, rows)
-        yield answer_table(ids[rows], target, answers, names.take(places[rows]))
+        labels = cells.take(pa.array(row_of[rows], mask=row_of[rows] < 0))
+        yield answer_table(ids[rows], target, answers, names.take(places[rows]), labels)
 
 
 def write_predictions(path: Path, tables: Iterable[pa.Table]) -> None:

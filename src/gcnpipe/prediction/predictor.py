@@ -8,41 +8,56 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
+from gcnpipe.context.neighbourhoods import Neighbourhoods
+from gcnpipe.context.surroundings import Surroundings
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, some
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples, load_known
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.ids import Types, load_ids, save_ids
 from gcnpipe.data.normalize import Inputs, scale_rows
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.schema import fold
+from gcnpipe.features.columns.column import Columns
+from gcnpipe.features.edge_encoders import EdgeEncoders
 from gcnpipe.features.encoders import Encoders
-from gcnpipe.models.gnn import GNNModel
+from gcnpipe.models.blend import Blend
 from gcnpipe.nn.batch import CPU, Batch, features_on
 from gcnpipe.nn.blocks import blocks_around
-from gcnpipe.prediction.edited import EditedAdjacency
+from gcnpipe.prediction.edited import EditedAdjacency, is_fresh
 from gcnpipe.tasks.target import Answers, Target
 from gcnpipe.tasks.task import load_target, save_target
 
 
 @dataclass(frozen=True)
 class Predictor:
-    model: GNNModel
+    model: Blend
     target: Target  # calibrated
     inputs: Inputs
     encoders: Encoders
     ids: pa.Array
     types: Types
+    edge_encoders: EdgeEncoders
+    surroundings: Surroundings | None  # if the model has members that read the context
+    train: Examples
+    known: Examples  # every labelled node
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """From a project's data/ folder, or one that an estimator's `save` wrote."""
-        prepared, model = folder / layout.PREPARED.name, GNNModel.load(folder / layout.MODEL.name)
+        prepared, model = folder / layout.PREPARED.name, Blend.load(folder)
         return cls(
             model,
-            load_target(folder / layout.CALIBRATION.name, model.target),
+            load_target(folder / layout.CALIBRATION.name, model.gnn.target),
             Inputs.load(folder / layout.NORMALIZED.name),
             Encoders.load(prepared),
             load_ids(prepared),
             Types.load(prepared),
+            EdgeEncoders.load(prepared),
+            Surroundings.load(folder / layout.CONTEXT.name, prepared) if model.members else None,
+            Examples.load(folder / layout.SPLIT.name, "train"),
+            load_known(prepared, folder / layout.SPLIT.name),
         )
 
     def save(self, folder: Path) -> None:
@@ -51,10 +66,36 @@ class Predictor:
         self.encoders.save(folder / layout.PREPARED.name)
         self.inputs.save(folder / layout.NORMALIZED.name)
         save_target(folder / layout.CALIBRATION.name, self.target)
-        self.model.save(folder / layout.MODEL.name)
+        self.model.save(folder)
+        self.known.save(folder / layout.PREPARED.name, "labels")
+        self.edge_encoders.save(folder / layout.PREPARED.name)
+        if self.surroundings:
+            self.surroundings.edges.save(folder / layout.PREPARED.name)
+            self.surroundings.save(folder / layout.CONTEXT.name)
 
-    def answer(self, batch: Batch) -> Answers:
-        return self.target.answer(self.model.predict_batch(batch))
+    def answer(self, batch: Batch, columns: Array | None = None) -> Answers:
+        """`columns` are the context of the batch's nodes, if the model reads any."""
+        of_gnn = self.model.gnn.predict_batch(batch)
+        return self.target.answer(self.model.combine(of_gnn, columns, np.arange(len(of_gnn))))
+
+    def with_every_label(self, predictions: Predictions) -> Predictions:
+        """The trained graph's predictions, with all known labels as evidence for the other nodes.
+
+        A labelled node keeps the prediction that it was scored on.
+        """
+        nodes = np.delete(np.arange(len(self.ids)), self.known.nodes)
+        if self.surroundings is None or not len(nodes):
+            return predictions
+        columns = self.surroundings.knowing(self.known, self.target).columns(nodes)
+        outputs = predictions.outputs.copy()
+        outputs[0, nodes] -= self.model.of_members(self.surroundings.context.columns, nodes)
+        outputs[0, nodes] += self.model.of_members(columns, np.arange(len(nodes)))
+        return Predictions(outputs, predictions.embeddings)
+
+    def neighbourhoods_of(self, node: int) -> Neighbourhoods | None:
+        """With the labels that were the evidence for this node's prediction."""
+        evidence = self.train if node in self.known.nodes else self.known
+        return self.surroundings.knowing(evidence, self.target) if self.surroundings else None
 
     def answer_new(self, new: Graph) -> Answers:
         """As a full pass over the enlarged graph would, from only the part that they can see."""
@@ -68,12 +109,18 @@ class Predictor:
             weights = new.weights / known.weight_unit
         graph = EditedAdjacency.enlarged(known.adjacency, len(new), new.edges, weights)
         nodes = np.arange(known.adjacency.size, graph.size)
-        blocks = blocks_around(graph, nodes, self.model.hops, CPU)
+        blocks = blocks_around(graph, nodes, self.model.gnn.hops, CPU)
         sources = blocks[0].sources if blocks else nodes  # ascending, so the new nodes come last
-        theirs = scale_rows(self.encoders.transform(new), known.scaling)
+        encoded, columns = self.encoders.transform(new), None
+        if self.surroundings:
+            edges = self.edge_encoders.transform(new, Columns(new, of_edges=True))
+            edges = edges.take(is_fresh(known.adjacency, new.edges))
+            enlarged = self.surroundings.enlarged(encoded, edges, self.known, self.target)
+            columns = enlarged.columns(nodes)
+        theirs = scale_rows(encoded, known.scaling)
         rows = [known.features[sources[: -len(new)]], theirs]
         features = sp.vstack(rows, "csr") if sp.issparse(theirs) else np.concatenate(rows)
-        return self.answer(Batch(sources, features_on(features, CPU), blocks))
+        return self.answer(Batch(sources, features_on(features, CPU), blocks), columns)
 
     def warnings(self, new: Graph) -> list[str]:
         """A line for what the new nodes bring that the model cannot use."""
@@ -83,4 +130,11 @@ class Predictor:
         if new.weights is not None and not self.inputs.weighted:
             unused.append("the edges' weights")
         line = f"Columns left out, as the model did not learn from them: {some(unused)}"
-        return [line] if unused else []
+        lines = [line] if unused else []
+        brought = Columns(new, of_edges=True)
+        lacking = [name for name in self.edge_encoders.used if not brought.get(name)]
+        if self.surroundings and lacking and len(new.edges):
+            lines.append(
+                f"Edge columns taken as blank, as the new edges lack them: {some(lacking)}"
+            )
+        return lines

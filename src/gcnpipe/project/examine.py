@@ -37,14 +37,18 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
     path = folder / layout.PARAMS
     before = PrepareParams.load(path)
     files = _files(folder)
-    graph = read_graph(files, _amended(before, options).replace(shape=None))
+    graph = read_graph(files, _amended(before, options).replace(shape=None, edge_columns=None))
 
     present = Columns(graph)
     shape = shape_of(graph, present)
     changed = changes(before, shape)
     stale = set(map(fold, changed)) - set(map(fold, options.get("columns", {})))
     kinds = {n: k for n, k in graph.params.columns.items() if fold(n) not in stale}
-    keep = [name for name in graph.params.keep if present.get(name)]
+    of_edges = Columns(graph, of_edges=True)
+    kinds = {
+        n: k for n, k in (before.edge_columns or {}).items() if k == "ignore" and of_edges.get(n)
+    } | kinds
+    keep = [name for name in graph.params.keep if present.get(name) or of_edges.get(name)]
     is_new = any(name in changed for name in shape.get("weights", []))
     weight = graph.params.weight or (None if is_new else False)
     # Again, as a column's kind decides how its cells are parsed.
@@ -72,7 +76,7 @@ def earlier_readings(folder: Path) -> Sections:
         return {}
     classes = list(read_json(summary)["class_counts"]) if summary.exists() else _as_written(folder)
     return {
-        "prepare": {"task": "classification", "classes": classes},
+        "prepare": {"task": "classification", "classes": classes, "edge_columns": {}},
         "normalize": {"weight_unit": 1.0},
     }
 

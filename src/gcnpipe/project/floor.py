@@ -7,13 +7,17 @@ from typing import Any
 from gcnpipe import steps
 from gcnpipe.core.errors import UserError
 from gcnpipe.models.baselines import Constant
+from gcnpipe.models.blend import epoch_work
+from gcnpipe.settings.sections import Settings
 from gcnpipe.steps import Choices
 from gcnpipe.tasks.intervals import SEED_NOISE_NODES
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import CalibrateParams
+from gcnpipe.training.params import TrainParams
 
 WORK = 2e10  # multiplications in all of the pilot's forward passes: a few seconds
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 150
+QUICK_TREES = 20_000  # training labels times outputs
 LEAST_GAIN = 0.2
 MARGIN = 3  # standard errors; the best of many epochs flatters the pilot
 
@@ -23,7 +27,7 @@ def pilot_gate(choices: Choices) -> tuple[dict[str, Any], str]:
     gate: dict[str, Any] = {"min_accuracy": None, "at_least": {}, "at_most": {}}
     short = choices.settings.train.replace(runs=1, epochs=_epochs(choices))
     try:
-        pilot = steps.fit(choices, replace(choices.settings, train=short), CalibrateParams())
+        pilot = steps.fit(choices, _quicker(choices, short), CalibrateParams())
     except UserError as error:  # such as a memory limit, which the new params.yaml can raise
         return gate, f"Gate: no limit, as a pilot failed: {error}"
     target, validation = pilot.target, choices.split["validation"]
@@ -57,9 +61,15 @@ def pilot_gate(choices: Choices) -> tuple[dict[str, Any], str]:
     )
 
 
+def _quicker(choices: Choices, short: TrainParams) -> Settings:
+    """Trees take part only where they are quick."""
+    settings = replace(choices.settings, train=short)
+    quick = len(choices.split["train"]) * choices.prepared.task.target.width <= QUICK_TREES
+    return settings.blending([m for m in settings.blend.members if quick or m == "linear"])
+
+
 def _epochs(choices: Choices) -> int:
     """From sizes and not from the clock, so that every machine writes the same limit."""
-    model, graph = choices.settings.model, choices.prepared.graph
-    layer = 2 * len(graph.edges) + len(graph) * (1 + model.hidden)
-    epoch = (choices.prepared.features.size + model.layers * layer) * model.hidden
+    graph, features = choices.prepared.graph, choices.prepared.features
+    epoch = epoch_work(choices.settings.model, features, 2 * len(graph.edges) + len(graph))
     return min(choices.settings.train.epochs, MOST_EPOCHS, max(FEWEST_EPOCHS, int(WORK / epoch)))

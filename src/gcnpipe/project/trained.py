@@ -19,9 +19,11 @@ OUTPUTS = {
     "prepare": [layout.PREPARED],
     "normalize": [layout.NORMALIZED],
     "split": [layout.SPLIT],
-    "train": [layout.MODEL, layout.SCORES],
+    "context": [layout.CONTEXT],
+    "train": [layout.MODEL, layout.BLEND, layout.SCORES],
     "calibrate": [layout.CALIBRATION],
 }
+OPTIONAL = layout.CONTEXT, layout.BLEND  # a project of format 1 has neither
 PARTS = [path for paths in OUTPUTS.values() for path in paths]
 
 
@@ -72,7 +74,7 @@ def _require_as_recorded(root: Path, lock: Lock) -> None:
     """Each stage must have read and written the very files that are there now."""
     digests = Digests(root)
     for stage, outputs in OUTPUTS.items():
-        recorded = dict.fromkeys(path.as_posix() for path in outputs)
+        recorded = dict.fromkeys(path.as_posix() for path in outputs if path not in OPTIONAL)
         recorded |= lock.hashes(stage, "deps") | lock.hashes(stage, "outs")
         for name, md5 in recorded.items():
             if not any(map(Path(name).is_relative_to, PARTS)):

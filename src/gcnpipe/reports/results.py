@@ -61,6 +61,7 @@ class Results(Generic[T]):
         """The baselines' titles."""
         return {
             "label_propagation": "label propagation",
+            "trees_on_features": "trees on features",
             "features_only": "features only",
             self.target.constant_name: self.target.presentation.constant,
         }

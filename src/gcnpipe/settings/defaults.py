@@ -5,26 +5,43 @@ from typing import Literal
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.matrices import Matrix, mostly_zeros
+from gcnpipe.models.params import Member
 from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.settings.sections import Settings
 from gcnpipe.tasks.target import Target
 
+FEW_FEATURES = 48  # as in a table of measurements, and not in a bag of words or an embedding
 MANY_WORDS = 8  # values a node; with fewer, input dropout erases what a node is
 SMALL_GRAPH = 50_000  # nodes; up to here an ensemble takes seconds
+MANY_LABELS = 1000  # from here, a deep GCN on measurements does not overfit
+DEEP_EDGES = 1_000_000  # up to here it takes well under a minute
 
 
 def auto_settings(
-    features: Matrix, target: Target, train: Examples, validation: Examples
+    features: Matrix, edges: int, target: Target, train: Examples, validation: Examples
 ) -> Settings:
-    """The `general` recipe, less the parts that would not help here."""
+    """A blend, less the parts that would not help here."""
     start, nodes = Settings.parse({"normalize": {"features": scaling(features)}}), features.shape[0]
-    chosen = start.following(RECIPES["general"]).as_dict()
+    measured = features.shape[1] <= FEW_FEATURES
+    deep = measured and len(train) >= MANY_LABELS and nodes <= SMALL_GRAPH and edges <= DEEP_EDGES
+    recipe = RECIPES["tabular" if deep else "blend"]
+    chosen = start.following(recipe).blending(_members(len(train), target.width)).as_dict()
     chosen["train"] |= target.auto_settings(train, validation)
     if not mostly_zeros(features) or features.size < MANY_WORDS * nodes:
         chosen["model"]["input_dropout"] = 0
     if nodes > SMALL_GRAPH:
         chosen["train"]["runs"] = 1
     return Settings.parse(chosen)
+
+
+def _members(labels: int, outputs: int) -> list[Member]:
+    """Trees take time in proportion to the labels times the classes."""
+    members: list[Member] = ["linear"]
+    if outputs <= 10 or (outputs <= 100 and labels * outputs <= 1e6):
+        members.append("trees")
+    if outputs <= 2 or (outputs <= 20 and labels * outputs <= 40_000):
+        members.append("trees_without_labels")
+    return members
 
 
 def auto_strategy(parts: Array | None, examples: Examples) -> Literal["given", "fractions"]:

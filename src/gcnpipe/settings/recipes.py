@@ -11,6 +11,7 @@ class Recipe(NamedTuple):
     scaling: Scaling  # for bags of words; other features are never scaled by row
     model: dict[str, Any]
     train: dict[str, Any]
+    blended: bool = False  # with trees and a linear model beside the GNN
 
 
 def _paper(about: str, dropout: float, model: dict[str, Any], **train: Any) -> Recipe:
@@ -23,14 +24,25 @@ _CONSISTENT = {"warmup": 100, "epochs": 600, "patience": 0, "runs": 10}
 _RESIDUAL = {"residual": True, "norm": "batch", "layers": 4, "hidden": 64, "node_dropout": 0}
 _DEEP = {"skip": 1, "norm": "batch", "input_dropout": 0, "node_dropout": 0}
 _SUPERVISED = {"weight_decay": 5e-4, "consistency": 0, "patience": 100}
+_GENERAL = Recipe(
+    "for any graph: a GCN with a path for each node's own features",
+    "unit",
+    {"hidden": 64, "skip": 0.5, "input_dropout": 0.5, "node_dropout": 0},
+    _SUPERVISED | {"consistency": 1, "temperature": 0.5, "confidence": 0.6, "runs": 4},
+)
 
 RECIPES = {
     "default": Recipe("a two-layer GCN with node dropout and consistency training", "unit", {}, {}),
-    "general": Recipe(
-        "what `init` starts from: a GCN with a path for each node's own features",
+    "general": _GENERAL,
+    "blend": _GENERAL._replace(
+        about="what `init` starts from: that GCN, boosted trees and a linear model", blended=True
+    ),
+    "tabular": Recipe(
+        "the same with a deeper GCN, for many labels and columns of measurements",
         "unit",
-        {"hidden": 64, "skip": 0.5, "input_dropout": 0.5, "node_dropout": 0},
-        _SUPERVISED | {"consistency": 1, "temperature": 0.5, "confidence": 0.6, "runs": 4},
+        _DEEP | {"layers": 6, "hidden": 32, "dropout": 0.2},
+        _SUPERVISED | {"weight_decay": 0, "lr": 0.02, "epochs": 300, "patience": 60, "runs": 2},
+        blended=True,
     ),
     "best": Recipe(
         "ten GRAND models, averaged; for few labels, when linked nodes tend to share a class",

@@ -1,10 +1,12 @@
-"""The three sections of params.yaml that decide how well a model learns."""
+"""The sections of params.yaml that decide how well a model learns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from gcnpipe.context.params import ALL_EVIDENCE, ContextParams
 from gcnpipe.core.params import update_params
 from gcnpipe.data.normalize import NormalizeParams
+from gcnpipe.models.params import ALL_MEMBERS, BlendParams, Member
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.settings.recipes import Recipe
 from gcnpipe.training.params import TrainParams
@@ -13,6 +15,7 @@ from gcnpipe.training.params import TrainParams
 _KEPT = (
     "seed class_weights select device memory_gb sampling fanout batch_size steps checkpoint_seconds"
 )
+_SECTIONS: tuple[Any, ...] = NormalizeParams, ModelParams, TrainParams, ContextParams, BlendParams
 
 
 @dataclass(frozen=True)
@@ -20,18 +23,16 @@ class Settings:
     normalize: NormalizeParams
     model: ModelParams
     train: TrainParams
+    context: ContextParams = field(default_factory=ContextParams)
+    blend: BlendParams = field(default_factory=BlendParams)
 
     @classmethod
     def load(cls) -> Self:
-        return cls(NormalizeParams.load(), ModelParams.load(), TrainParams.load())
+        return cls(*(schema.load() for schema in _SECTIONS))
 
     @classmethod
     def parse(cls, sections: dict[str, dict[str, Any]]) -> Self:
-        return cls(
-            NormalizeParams.parse(sections.get("normalize", {})),
-            ModelParams.parse(sections.get("model", {})),
-            TrainParams.parse(sections.get("train", {})),
-        )
+        return cls(*(schema.parse(sections.get(schema.section, {})) for schema in _SECTIONS))
 
     def as_dict(self) -> dict[str, dict[str, Any]]:
         return {name: section.as_dict() for name, section in vars(self).items()}
@@ -42,7 +43,13 @@ class Settings:
         normalize = self.normalize.replace(features=recipe.scaling if scaled else "none")
         kept = {key: getattr(self.train, key) for key in _KEPT.split()}
         train = TrainParams.parse(kept | recipe.train)
-        return type(self)(normalize, ModelParams.parse(recipe.model), train)
+        alone = type(self)(normalize, ModelParams.parse(recipe.model), train)
+        return alone.blending(ALL_MEMBERS if recipe.blended else [])
+
+    def blending(self, members: list[Member]) -> Self:
+        """With these models beside the GNN, and the context that they read."""
+        context = ContextParams(evidence=ALL_EVIDENCE if members else [])
+        return replace(self, context=context, blend=BlendParams(members=members))
 
     def save(self) -> list[str]:
         """Write what differs into params.yaml, and return a line for each change."""

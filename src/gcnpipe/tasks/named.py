@@ -19,6 +19,10 @@ class NamedTarget(Target, frozen=True, kw_only=True):
     def width(self) -> int:
         return len(self.names)
 
+    @property
+    def output_names(self) -> list[str]:
+        return [f"share of “{name}”" for name in self.names]
+
     def counts(self, targets: Array) -> Array:
         """[W] how many nodes have each name."""
         raise NotImplementedError

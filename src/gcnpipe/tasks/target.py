@@ -6,6 +6,7 @@ validation examples (`fit`), and its calibration from a trained model (`calibrat
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import sqrt
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
@@ -23,6 +24,7 @@ from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import Followed, Groups, Presentation
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from torch import Tensor, nn
 
     from gcnpipe.data.matrices import Matrix
@@ -52,6 +54,14 @@ class Cells(NamedTuple):
     numbers: Array | None  # [n] if the cells are numbers
 
 
+class Boosting(NamedTuple):
+    """What one LightGBM booster is to learn."""
+
+    params: dict[str, Any]
+    labels: Array  # [n]
+    weights: Array | None = None  # [n] with a mean of one
+
+
 class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     metrics: ClassVar[tuple[str, ...]]  # the first is drawn for each epoch
     constant_name: ClassVar[str]  # of the baseline that gives every node one answer
@@ -69,6 +79,11 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     @property
     def width(self) -> int:
         """W, how many outputs a model needs."""
+        raise NotImplementedError
+
+    @property
+    def output_names(self) -> list[str]:
+        """What a mean of each output over some nodes is called."""
         raise NotImplementedError
 
     def strata(self, targets: Array) -> Array:
@@ -122,6 +137,10 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     ) -> Tensor:
         raise NotImplementedError
 
+    def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:
+        """The same loss for trees. The boosters' raw scores, side by side, are the outputs."""
+        raise NotImplementedError
+
     def activate(self, outputs: Array) -> Array:
         """Outputs [..., W] in the form in which they are averaged, such as probabilities."""
         raise NotImplementedError
@@ -166,6 +185,10 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
 
     def columns(self, answers: Answers) -> tuple[dict[str, Any], dict[str, Any]]:
         """The columns of data/predictions.csv: those before `split`, and those after it."""
+        raise NotImplementedError
+
+    def label_cells(self, targets: Array) -> pa.Array:
+        """Known labels, written as `predicted` is."""
         raise NotImplementedError
 
     def as_labels(self, predicted: Array, label_type: str) -> Array:

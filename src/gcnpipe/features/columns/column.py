@@ -6,6 +6,7 @@ from typing import NoReturn
 from unicodedata import normalize
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -66,12 +67,15 @@ class Column:
 class Columns:
     """A graph's feature columns, found by name whatever its case and spacing."""
 
-    def __init__(self, graph: Graph, date_order: str | None = None) -> None:
+    def __init__(self, graph: Graph, date_order: str | None = None, of_edges: bool = False) -> None:
         day_first = None if date_order is None else date_order == "day_first"
         self.all: dict[str, Column] = {}
-        if graph.columns is not None:
-            for name in graph.columns.column_names:
-                self.all[name] = Column(name, _plain(graph.columns[name]), graph.ids, day_first)
+        table = graph.edge_columns if of_edges else graph.columns
+        if table is not None:
+            # A message names an edge by the node that it starts from.
+            ids = _starts(graph) if of_edges else graph.ids
+            for name in table.column_names:
+                self.all[name] = Column(name, _plain(table[name]), ids, day_first)
         self._folded = {fold(name): column for name, column in self.all.items()}
 
     def get(self, name: str) -> Column | None:
@@ -91,6 +95,13 @@ class Encoder(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
 
 def filled(cells: pa.Array) -> Array:
     return cells.is_valid().to_numpy(zero_copy_only=False)
+
+
+def _starts(graph: Graph) -> pa.Array:
+    """Of an edge from a known node, only the other end's ID is at hand."""
+    ends = graph.edges - graph.known
+    starts = np.where(ends[:, 0] < 0, ends[:, 1], ends[:, 0])
+    return pa.DictionaryArray.from_arrays(np.maximum(starts, 0), graph.ids)
 
 
 def _plain(chunked: pa.ChunkedArray) -> pa.Array:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.data.arrow import has_text
-from gcnpipe.data.schema import MENTIONS_ID, Content, Kind
+from gcnpipe.data.schema import MENTIONS_ID, Content
 from gcnpipe.features.columns.codes import are_codes, is_named_as_code
 from gcnpipe.features.columns.column import Column, filled
 from gcnpipe.features.columns.dates import DATE, Date, is_dated
@@ -52,7 +52,7 @@ FITS: dict[str, Callable[[Column], AnyEncoder]] = {
 
 
 class Guess(NamedTuple):
-    kind: Kind
+    kind: str  # a Kind, or an EdgeKind
     reason: str = ""  # why it is ignored, to follow "as they"
 
 

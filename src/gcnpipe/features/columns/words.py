@@ -76,12 +76,12 @@ def respell(text: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(text, r"^0*(\d+?)(\.0+)?$", r"\1")
 
 
-def commonest(text: pa.Array) -> list[str]:
+def commonest(text: pa.Array, most: int = MOST_TERMS) -> list[str]:
     """The commonest values, each as it was first typed, in an order that ignores the rows'."""
     text = text.drop_null()
     spelt = respell(text)
     counts = pa.Table.from_struct_array(spelt.value_counts())
-    kept = counts.sort_by([("counts", "descending"), ("values", "ascending")])[:MOST_TERMS]
+    kept = counts.sort_by([("counts", "descending"), ("values", "ascending")])[:most]
     return text.take(pc.index_in(kept["values"].sort(), spelt)).to_pylist()
 
 

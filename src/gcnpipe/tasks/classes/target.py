@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -25,7 +26,7 @@ from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.target import Answers, Cells, Leak, plain
+from gcnpipe.tasks.target import Answers, Boosting, Cells, Leak, plain
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -111,6 +112,12 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
 
         return softmax_consistency(outputs, teacher, temperature, confidence)
 
+    def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:
+        weights = balance.class_weights(targets, self.width, balanced)[targets]
+        several = {"objective": "multiclass", "num_class": self.width}
+        params = {"objective": "binary"} if self.width == 2 else several
+        yield Boosting(params, targets, weights / weights.mean())
+
     def activate(self, outputs: Array) -> Array:
         return softmax(outputs)
 
@@ -161,6 +168,9 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
             "set": self._joined(self.calibration.sets(probabilities), probabilities),
         }
         return leading, self._probability_columns(probabilities)
+
+    def label_cells(self, targets: Array) -> pa.Array:
+        return pa.array(self.names).take(targets)
 
     def as_labels(self, predicted: Array, label_type: str) -> Array:
         return self.typed_names(label_type)[0][predicted]

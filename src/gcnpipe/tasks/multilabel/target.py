@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -20,9 +21,10 @@ from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Cells, Leak, plain
+from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Leak, plain
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from torch import Tensor, nn
 
 CHECKED_LABELS = 50  # the commonest, for leaks
@@ -92,6 +94,14 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
 
         return sigmoid_consistency(outputs, teacher, temperature, confidence)
 
+    def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:
+        odds = self._odds_against(targets) if balanced else np.ones(self.width)
+        for truth, weight in zip(targets.T, odds, strict=True):
+            weights = np.where(truth, weight, 1)
+            yield Boosting(
+                {"objective": "binary"}, truth.astype(np.float32), weights / weights.mean()
+            )
+
     def activate(self, outputs: Array) -> Array:
         return sigmoid(outputs)
 
@@ -140,6 +150,9 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
             "set": self._joined(self.calibration.sets(probabilities), probabilities),
         }
         return leading, self._probability_columns(probabilities)
+
+    def label_cells(self, targets: Array) -> pa.Array:
+        return self._joined(targets, targets.astype(np.int8))
 
     def as_labels(self, predicted: Array, label_type: str) -> Array:
         return predicted[:, self.typed_names(label_type)[1]].astype(np.int64)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+import pyarrow as pa
 from msgspec.structs import replace
 
 from gcnpipe.core.errors import UserError
@@ -19,7 +21,7 @@ from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
 from gcnpipe.tasks.quantity.bands import equal_bands
 from gcnpipe.tasks.quantity.scale import Scale
-from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Cells, Leak, Target, plain
+from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Leak, Target, plain
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -57,6 +59,10 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
     @property
     def width(self) -> int:
         return 1
+
+    @property
+    def output_names(self) -> list[str]:
+        return ["mean label"]
 
     def describe(self, targets: Array) -> dict[str, Any]:
         figures = targets.min(), np.median(targets), targets.mean(), targets.max(), targets.std()
@@ -109,6 +115,9 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
 
         return plain_consistency(outputs, teacher)
 
+    def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:
+        yield Boosting({"objective": "regression"}, self.encode(targets)[:, 0])
+
     def activate(self, outputs: Array) -> Array:
         return outputs
 
@@ -159,6 +168,9 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
     def columns(self, answers: Answers) -> tuple[dict[str, Any], dict[str, Any]]:
         lower, upper = self.bounds(answers)
         return {"predicted": answers.predicted, "lower": lower, "upper": upper}, {}
+
+    def label_cells(self, targets: Array) -> pa.Array:
+        return pa.array(targets)
 
     def as_labels(self, predicted: Array, label_type: str) -> Array:
         return predicted

@@ -1,0 +1,1 @@
+"""What each node's neighbourhood says about it, as plain named columns."""

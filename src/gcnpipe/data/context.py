@@ -1,0 +1,29 @@
+"""Each node's own columns and what its neighbourhood says about it, as one table."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from gcnpipe.core.files import read_json, write_json
+from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+
+
+@dataclass(frozen=True)
+class Context:
+    columns: Array  # [N, K] float32: the node's own, then aggregates, then known labels nearby
+    names: list[str]  # [K]
+    relations: list[str]  # [K] through which each column looks
+    own: int  # how many are the node's own
+    label_free: int  # how many come before the first that reads a label
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder / "columns.npz", columns=self.columns)
+        write_json(folder / "columns.json", {k: v for k, v in vars(self).items() if k != "columns"})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self | None:
+        """None if the project uses no context."""
+        if not (folder / "columns.json").exists():
+            return None
+        columns = load_arrays(folder / "columns.npz")["columns"]
+        return cls(columns, **read_json(folder / "columns.json"))

@@ -1,0 +1,109 @@
+"""Turn the edge table's other columns into numbers, and one of them into types of edge."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from gcnpipe.core.files import read_json, write_json
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.edge_list import EdgeList
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.matrices import dense
+from gcnpipe.features.columns.column import Column, Columns
+from gcnpipe.features.columns.dates import Date
+from gcnpipe.features.columns.kinds import FITS, Guess, infer
+from gcnpipe.features.columns.numbers import Number
+from gcnpipe.features.columns.words import Category, commonest
+
+MOST_COLUMNS = 32
+MOST_VALUES = 8  # of a category, the commonest; and so many types at most
+SAMPLE = 200_000  # rows that an encoder learns from
+TYPE_NAME = re.compile(r"(?i)(type|kind|relation(ship)?)$")
+
+
+class EdgeEncoders(msgspec.Struct, frozen=True):
+    columns: dict[str, Number | Category | Date] = {}
+    type_column: str | None = None
+    types: Category = Category([])
+
+    @classmethod
+    def fit(cls, table: Columns, kinds: Mapping[str, str]) -> Self:
+        columns: dict[str, Any] = {}
+        type_column, types = None, Category([])
+        for name, kind in kinds.items():
+            column = _sample(table.all[name])
+            if kind == "type" and type_column is None:
+                type_column, types = name, Category(commonest(column.text, MOST_VALUES))
+            elif kind in ("type", "category"):
+                columns[name] = Category(commonest(column.text, MOST_VALUES))
+            elif kind != "ignore":
+                columns[name] = FITS[kind](column)
+        return cls(columns, type_column, types)
+
+    @property
+    def used(self) -> list[str]:
+        return [*self.columns, *filter(None, [self.type_column])]
+
+    def transform(self, graph: Graph, table: Columns) -> EdgeList:
+        """Where new edges lack a column, they get its typical value, and no type."""
+        blocks = [block for _, block in self.blocks(graph, table)]
+        names = [n for name, each in self.columns.items() for n in _names(each, name)]
+        types = None
+        if self.type_column:
+            types = np.full(len(graph.edges), -1, np.int8)
+            if column := table.get(self.type_column):
+                rows, found = self.types.transform(column).nonzero()
+                types[rows] = found
+        columns = np.hstack(blocks, dtype=np.float32) if blocks else None
+        return EdgeList(
+            graph.edges, graph.weights, columns, tuple(names), types, tuple(self.types.values)
+        )
+
+    def blocks(self, graph: Graph, table: Columns) -> Iterator[tuple[str, Array]]:
+        """Each column's features [E, d]. Of a date, only how early or late it is."""
+        for name, encoder in self.columns.items():
+            width, column = len(_names(encoder, name)), table.get(name)
+            missing = np.zeros((len(graph.edges), width), np.float32)
+            yield name, dense(encoder.transform(column))[:, :width] if column else missing
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "edge_encoders.json", msgspec.to_builtins(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / "edge_encoders.json"
+        return msgspec.convert(read_json(path), cls) if path.exists() else cls()
+
+
+def guess_edge_kinds(table: Columns, named: Mapping[str, str]) -> dict[str, Guess]:
+    """A category with few values gives the types, the one that is named so before any other."""
+    guesses = {n: Guess(named[n]) if n in named else _guess(c) for n, c in table.all.items()}
+    few = [
+        name
+        for name, guess in guesses.items()
+        if name not in named
+        and (guess.kind == "category" or (guess.kind == "number" and TYPE_NAME.search(name)))
+        and 1 < len(_sample(table.all[name]).text.drop_null().unique()) <= MOST_VALUES
+    ]
+    if few and "type" not in named.values():
+        guesses[max(few, key=lambda name: bool(TYPE_NAME.search(name)))] = Guess("type")
+    used = [name for name, guess in guesses.items() if guess.kind != "ignore"]
+    beyond = Guess("ignore", f"come after the first {MOST_COLUMNS}")
+    return guesses | {name: beyond for name in used[MOST_COLUMNS:] if name not in named}
+
+
+def _guess(column: Column) -> Guess:
+    guess = infer(column)
+    return Guess("ignore", "hold text or lists") if guess.kind in ("text", "list") else guess
+
+
+def _names(encoder: Number | Category | Date, column: str) -> list[str]:
+    return encoder.names(column)[: 1 if isinstance(encoder, Date) else None]
+
+
+def _sample(column: Column) -> Column:
+    return column.take(np.arange(0, len(column.cells), 1 + len(column.cells) // SAMPLE))

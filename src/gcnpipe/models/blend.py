@@ -1,0 +1,187 @@
+"""The GNN, and any trees and linear model beside it, as one model.
+
+outputs = Σ weight · the member's outputs, with the weights chosen on the validation nodes
+"""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import UserError
+from gcnpipe.core.files import read_json, write_json
+from gcnpipe.data.arrays import Array, chunks
+from gcnpipe.data.context import Context
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.normalize import Inputs
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.models.gnn import GNNModel
+from gcnpipe.models.params import BlendParams
+from gcnpipe.models.tabular import Tabular
+from gcnpipe.nn.params import ModelParams
+from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.problem import Problem
+from gcnpipe.training.fit import Trained
+from gcnpipe.training.machine import threaded, usable_cores
+
+WEIGHING_CELLS = 1_000_000  # validation nodes times outputs: plenty for four weights
+COSTLY = 1e12  # multiplications in the GNN's forward passes: a minute or more
+PILOT_EPOCHS = 20  # in which a costly GNN must earn a weight
+LISTED_COLUMNS = 30
+
+
+class Blend:
+    """With no other members, it is the GNN itself."""
+
+    predictions: Predictions  # for every node of the problem; not saved
+
+    def __init__(self, gnn: GNNModel, params: BlendParams) -> None:
+        self.gnn, self.params = gnn, params
+        self.members: dict[str, Tabular] = {}  # those with a weight
+        self.weights = {"gnn": 1.0}
+        self.findings: dict[str, Any] = {}  # each member's score, and what the members relied on
+
+    def fit(self, problem: Problem, **options: Any) -> Self:
+        """`options` are those of `GNNModel.fit`."""
+        if not self.params.members:
+            self.predictions = self.gnn.fit(problem, **options).trained.predictions
+            return self
+        context, training = problem.inputs.context, self.gnn.training
+        if context is None:
+            raise UserError("blend.members read the context. Name some under context.evidence.")
+        with threaded(usable_cores()):
+            members = {str(n): self._member(n).fit(problem) for n in self.params.members}
+
+        inputs = problem.inputs
+        epoch = epoch_work(self.gnn.params, inputs.features, inputs.adjacency.matrix.nnz)
+        if epoch * training.epochs * training.runs > COSTLY and training.epochs > PILOT_EPOCHS:
+            self.gnn.training = training.replace(epochs=PILOT_EPOCHS, runs=1)
+            self._fit_and_weigh(problem, members, options)
+        if self.weights["gnn"]:
+            self.gnn.training = training
+            self._fit_and_weigh(problem, members, options)
+
+        self.findings |= _reliance(self.members, self.weights, context)
+        everyone = np.arange(len(context.columns))
+        self.predictions = self.combine(self.gnn.trained.predictions, context.columns, everyone)
+        return self
+
+    @property
+    def trained(self) -> Trained:
+        """How the GNN's training went."""
+        return self.gnn.trained
+
+    def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
+        columns = None if inputs.context is None else inputs.context.columns
+        return self.combine(self.gnn.predict(inputs, nodes), columns, nodes)
+
+    def combine(self, of_gnn: Predictions, columns: Array | None, rows: Array) -> Predictions:
+        """From the GNN's predictions for some nodes, and those nodes' `rows` of context."""
+        if not self.members or columns is None:
+            return of_gnn
+        outputs = self.of_members(columns, rows)
+        for part in chunks(len(rows), of_gnn.outputs[:, 0].size) if self.weights["gnn"] else []:
+            outputs[part] += self.weights["gnn"] * self._as_one_run(of_gnn, part)
+        return Predictions(outputs[None], of_gnn.embeddings)
+
+    def of_members(self, columns: Array, rows: Array) -> Array:
+        """[n, W] what all but the GNN add to the outputs."""
+        outputs = np.zeros((len(rows), self.gnn.target.width), np.float32)
+        for name, member in self.members.items():
+            for part in chunks(len(rows), outputs.shape[1]):
+                outputs[part] += self.weights[name] * member.outputs(columns, rows[part])
+        return outputs
+
+    def summary(self) -> dict[str, Any]:
+        """For metrics/train.json, which goes into git and so names no column."""
+        scores = self.findings.get("validation", {})
+        members = {name: {"weight": self.weights[name], "score": s} for name, s in scores.items()}
+        return {"members": members} if members else {}
+
+    def save(self, folder: Path) -> None:
+        """Into a project's data/ folder, or one like it."""
+        self.gnn.save(folder / layout.MODEL.name)
+        folder /= layout.BLEND.name
+        write_json(folder / "blend.json", {"weights": self.weights} | self.findings)
+        for name, member in self.members.items():
+            member.save(folder / name)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        blend = cls(GNNModel.load(folder / layout.MODEL.name), BlendParams())
+        folder /= layout.BLEND.name
+        if folder.exists():
+            blend.findings = read_json(folder / "blend.json")
+            blend.weights = blend.findings.pop("weights")
+            blend.params = BlendParams.parse({"members": list(blend.weights)[1:]})
+            kept = [name for name in blend.params.members if blend.weights[name]]
+            blend.members = {name: blend._member(name).load(folder / name) for name in kept}
+        return blend
+
+    def _member(self, name: str) -> Tabular:
+        from gcnpipe.models.members import MEMBERS  # LightGBM, which the GNN alone need not load
+
+        kind, with_labels = MEMBERS[name]
+        return kind(self.gnn.training.seed, self.gnn.training.objective.balanced, with_labels)
+
+    def _fit_and_weigh(
+        self, problem: Problem, members: dict[str, Tabular], options: dict[str, Any]
+    ) -> None:
+        from gcnpipe.models.weighting import blend_weights
+
+        target, objective = problem.target, self.gnn.training.objective
+        part = problem.validation.sample(WEIGHING_CELLS // target.width, np.random.default_rng(0))
+        of_gnn = self.gnn.fit(problem, **options).trained.predictions
+        outputs = {"gnn": self._as_one_run(of_gnn, part.nodes)}
+        outputs |= {n: m.predict(problem.inputs, part.nodes).outputs[0] for n, m in members.items()}
+        with threaded(1):
+            weights = blend_weights(np.stack([*outputs.values()]), part.targets, target, objective)
+        self.weights = dict(zip(outputs, weights.astype(float).round(4).tolist(), strict=True))
+        self.members = {name: member for name, member in members.items() if self.weights[name]}
+        self.findings = self._scores(outputs, part)
+
+    def _scores(self, outputs: dict[str, Array], part: Examples) -> dict[str, Any]:
+        target = self.gnn.target
+        metric = target.leading_metric(self.gnn.training.objective)
+        if metric not in target.defined_metrics(part.targets):
+            metric = target.headline(part.targets)
+        scores = {
+            n: target.measure_outputs(metric, part.targets, each) for n, each in outputs.items()
+        }
+        return {
+            "metric": metric,
+            "validation": {n: METRICS[metric].round(s) for n, s in scores.items()},
+        }
+
+    def _as_one_run(self, predictions: Predictions, nodes: Array | slice) -> Array:
+        target = self.gnn.target
+        return target.deactivate(predictions.mean(target.activate, nodes))
+
+
+def epoch_work(params: ModelParams, features: Matrix, links: int) -> int:
+    """About how many multiplications a forward pass over the whole graph takes."""
+    layer = links + features.shape[0] * params.hidden
+    return int((features.size + params.layers * layer) * params.hidden)
+
+
+def _reliance(
+    members: dict[str, Tabular], weights: dict[str, float], context: Context
+) -> dict[str, Any]:
+    """The columns and relations that mattered, as shares of all that the members relied on."""
+    shares = np.zeros(len(context.names))
+    for name, member in members.items():
+        importance = member.importance()
+        shares[: len(importance)] += weights[name] * importance / (importance.sum() or 1)
+    shares /= shares.sum() or 1
+    by_relation = dict.fromkeys(context.relations, 0.0)
+    for relation, share in zip(context.relations, shares.tolist(), strict=True):
+        by_relation[relation] += share
+    by_column = zip(context.names, shares.tolist(), strict=True)
+
+    def leading(pairs: Any) -> dict[str, float]:
+        ranked = sorted(pairs, key=lambda pair: -pair[1])[:LISTED_COLUMNS]
+        return {name: round(share, 4) for name, share in ranked if share}
+
+    return {"columns": leading(by_column), "relations": leading(by_relation.items())}

@@ -1,0 +1,72 @@
+"""A linear model with a ridge penalty: logistic regression for classes and labels."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.models.minimize import minimize
+from gcnpipe.models.tabular import Rows, Tabular
+from gcnpipe.nn.kernels.products import matmul
+from gcnpipe.tasks.target import Target
+
+PENALTIES = (1, 0.1, 0.01, 0.001, 0.0001)
+STEPS = 25  # for each penalty, starting from the weights for the one before
+CLIP = 6  # standard deviations
+LONGEST_STEP = 6e8  # rows x columns x outputs; above it, a sample of the rows
+
+
+class Linear(Tabular):
+    mean: Array  # [K]
+    spread: Array  # [K]
+    weights: Array  # [1 + K, W] the bias comes first
+
+    def most_rows(self) -> int:
+        return min(super().most_rows(), max(int(LONGEST_STEP / self.inputs / self.width), 1000))
+
+    def learn(self, target: Target, train: Rows, validation: Rows) -> None:
+        """Weaken the penalty for as long as the validation loss falls."""
+        self.mean, spread = train.columns.mean(0), train.columns.std(0)
+        self.spread = np.where(spread > 1e-5 * abs(self.mean), spread, np.inf).astype(np.float32)
+
+        def loss_on(rows: Rows) -> Callable[[Tensor], Tensor]:
+            x, y = self._standard(rows.columns), torch.from_numpy(target.encode(rows.targets))
+            loss = target.loss(rows.targets, self.balanced)
+            return lambda weights: loss(matmul(x, weights[1:]) + weights[0], y)
+
+        train_loss, validation_loss = loss_on(train), loss_on(validation)
+        weights, lowest = np.zeros((1 + self.inputs, self.width), np.float32), np.inf
+        for penalty in PENALTIES:
+            weights = minimize(_penalised(train_loss, penalty), weights, STEPS)
+            if (loss := validation_loss(torch.from_numpy(weights)).item()) >= lowest:
+                break
+            self.weights, lowest = weights, loss
+
+    def apply(self, columns: Array) -> Array:
+        weights = torch.from_numpy(self.weights)
+        return (matmul(self._standard(columns), weights[1:]) + weights[0]).numpy()
+
+    def importance(self) -> Array:
+        return (self.weights[1:] ** 2).sum(1)
+
+    def save(self, stem: Path) -> None:
+        save_arrays(
+            stem.with_suffix(".npz"), mean=self.mean, spread=self.spread, weights=self.weights
+        )
+
+    def load(self, stem: Path) -> Self:
+        arrays = load_arrays(stem.with_suffix(".npz"))
+        self.mean, self.spread, self.weights = arrays["mean"], arrays["spread"], arrays["weights"]
+        self.inputs, self.width = len(self.mean), self.weights.shape[1]
+        return self
+
+    def _standard(self, columns: Array) -> Tensor:
+        return torch.from_numpy(((columns - self.mean) / self.spread).clip(-CLIP, CLIP))
+
+
+def _penalised(loss: Callable[[Tensor], Tensor], penalty: float) -> Callable[[Tensor], Tensor]:
+    return lambda weights: loss(weights) + penalty * weights[1:].square().sum() / 2

@@ -1,0 +1,14 @@
+"""The `blend` section of params.yaml."""
+
+from typing import ClassVar, Literal, get_args
+
+from gcnpipe.core.params import Section
+
+Member = Literal["linear", "trees", "trees_without_labels"]
+ALL_MEMBERS: list[Member] = list(get_args(Member))
+
+
+class BlendParams(Section, frozen=True):
+    section: ClassVar[str] = "blend"
+
+    members: list[Member] = []  # noqa: RUF012 (beside the GNN; msgspec copies empty defaults)
