@@ -1,6 +1,5 @@
 """`gcnpipe tune`: search for the settings that suit this graph."""
 
-from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -25,5 +24,4 @@ def tune(
     dvc(layout.PARAMS.parent, "repro", "split")  # never tune on what other params left behind
     with database_errors(storage), reusing_memory():
         winner = search(Trials.load(start), params, storage)
-    winner = replace(winner, context=start.context, blend=start.blend)  # the search is for the GNN
     print(*winner.save() or ["The settings in params.yaml won."], "Next: dvc repro", sep="\n")

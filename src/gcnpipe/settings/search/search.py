@@ -36,7 +36,7 @@ class TuneParams(Section, frozen=True):
 
 
 def search(trials: Trials, params: TuneParams, shared: str | None = None) -> Settings:
-    """The winning settings. `shared` is a storage that other workers may be using too."""
+    """The start, with the best GNN. `shared` is a storage that other workers may be using too."""
     started, budget = time.monotonic(), 60 * params.minutes
     make_plan(trials.job(trials.start))  # or a bad param would pass for bad trials
     study = open_study(trials, params.seed, shared)
@@ -49,6 +49,7 @@ def search(trials: Trials, params: TuneParams, shared: str | None = None) -> Set
             if study.get_trials(False, [TrialState.COMPLETE]):
                 bar.set_postfix_str(f"best {trials.start.train.select} {abs(study.best_value):.3f}")
     winner = _finals(study, trials, params, _until(started + budget))
+    winner = replace(winner, context=trials.start.context, blend=trials.start.blend)
     ensemble = replace(winner, train=winner.train.replace(runs=params.runs))
     try:
         make_plan(trials.job(ensemble))
@@ -106,13 +107,13 @@ def _finals(study: optuna.Study, trials: Trials, params: TuneParams, watch: Watc
     ranked = sorted(study.get_trials(False, [TrialState.COMPLETE]), key=lambda t: -t.values[0])
     if not ranked:
         raise UserError("no trial finished. Check that `dvc repro train` does; raise tune.minutes.")
-    scores = {settings_for(t.params, trials.start): t.values for t in ranked[:_FINALISTS]}
+    finalists = [settings_for(trial.params, trials.start) for trial in ranked[:_FINALISTS]]
+    totals = np.array([trial.values[0] for trial in ranked[:_FINALISTS]])
 
     for number in tqdm(range(params.redraws), "finals", unit="split"):
         resplit = trials.resplit(params.seed + number)
         try:
-            new = [selection_score(resplit.run(settings, watch)) for settings in scores]
+            totals += [selection_score(resplit.run(settings, watch)) for settings in finalists]
         except (_OutOfTime, UserError):
             break
-        scores = {s: [*old, one] for (s, old), one in zip(scores.items(), new, strict=True)}
-    return max(scores, key=lambda settings: sum(scores[settings]))
+    return finalists[totals.argmax()]
