@@ -132,7 +132,7 @@ def test_a_regressor_gives_the_same_fit_in_any_unit_and_intervals_that_cover():
     lower, upper = plain.predict_interval().T
     assert 0.7 < np.mean((lower <= RENTS[:KNOWN]) & (RENTS[:KNOWN] <= upper)) < 0.93
     table = plain.predict_table()
-    assert list(table) == ["id", "predicted", "lower", "upper", "split"]
+    assert list(table) == ["id", "predicted", "lower", "upper", "split", "label"]
     np.testing.assert_array_equal(table[["lower", "upper"]], plain.predict_interval())
 
 

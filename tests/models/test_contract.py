@@ -1,12 +1,19 @@
-"""What every model must do in every task: each kind of GNN, and the three baselines."""
+"""What every model must do in every task: each kind of GNN, the blend, and the baselines."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from gcnpipe.models.baselines import Constant, FeaturesOnly, LabelPropagation
+from gcnpipe.context.params import ALL_EVIDENCE, ContextParams
+from gcnpipe.context.surroundings import Surroundings
+from gcnpipe.data.edge_list import EdgeList
+from gcnpipe.models.baselines import Constant, FeaturesOnly, LabelPropagation, TreesOnFeatures
+from gcnpipe.models.blend import Blend
 from gcnpipe.models.gnn import GNNModel
+from gcnpipe.models.linear import Linear
+from gcnpipe.models.params import ALL_MEMBERS, BlendParams
+from gcnpipe.models.trees import Trees
 from gcnpipe.nn.architectures import ARCHITECTURES
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.tasks.params import CalibrateParams
@@ -14,27 +21,38 @@ from gcnpipe.tasks.task import TARGETS
 from gcnpipe.training.params import TrainParams
 
 SMALL = {"hidden": 16, "heads": 2, "hops": 3, "node_dropout": 0, "input_dropout": 0}
-BASELINES = {
+OTHERS = {
     "constant": lambda training: Constant(),
     "features only": FeaturesOnly,
     "label propagation": lambda training: LabelPropagation(),
+    "trees on features": TreesOnFeatures,
+    "linear": lambda training: Linear(),
+    "trees": lambda training: Trees(),
+    "blend": lambda training: Blend(new_gnn("gcn", training), BlendParams(members=ALL_MEMBERS)),
 }
 EVERY_NODE = np.arange(240)
 gnns = pytest.mark.parametrize("name", ARCHITECTURES)
-every_model = pytest.mark.parametrize("name", [*ARCHITECTURES, *BASELINES])
+every_model = pytest.mark.parametrize("name", [*ARCHITECTURES, *OTHERS])
 
 
 @pytest.fixture(scope="module", params=TARGETS)
 def problem(request, make_problem):
-    return make_problem(request.param)
+    made = make_problem(request.param)
+    edges = EdgeList(np.column_stack(made.inputs.adjacency.matrix.nonzero()))
+    features, names = made.inputs.features, list(map(str, range(30)))
+    params = ContextParams(evidence=ALL_EVIDENCE)
+    context = Surroundings.fit(edges, features, names, made.target, made.train, params).context
+    return replace(made, inputs=replace(made.inputs, context=context))
+
+
+def new_gnn(kind, training):
+    return GNNModel(ModelParams.parse(SMALL | {"kind": kind}), training)
 
 
 def new_model(name, problem, **train):
     chosen = problem.target.auto_settings(problem.train, problem.validation)
     training = TrainParams.parse(chosen | {"epochs": 30, "lr": 0.03, "consistency": 0} | train)
-    if name in BASELINES:
-        return BASELINES[name](training)
-    return GNNModel(ModelParams.parse(SMALL | {"kind": name}), training)
+    return OTHERS[name](training) if name in OTHERS else new_gnn(name, training)
 
 
 def lead(model, problem):
@@ -94,3 +112,21 @@ def test_a_gnn_survives_saving(name, problem, tmp_path):
     np.testing.assert_array_equal(outputs, model.trained.predictions.outputs)
     loaded.save(tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["linear", "trees"])
+def test_a_member_survives_saving(name, problem, tmp_path):
+    model = new_model(name, problem).fit(problem)
+    model.save(tmp_path / name)
+    loaded = new_model(name, problem).load(tmp_path / name)
+    before, after = (each.predict(problem.inputs, EVERY_NODE).outputs for each in (model, loaded))
+    np.testing.assert_array_equal(after, before)
+
+
+def test_a_blend_survives_saving(problem, tmp_path):
+    model = new_model("blend", problem).fit(problem)
+    model.save(tmp_path)
+    loaded = Blend.load(tmp_path)
+    assert loaded.summary() == model.summary()
+    outputs = loaded.predict(problem.inputs, EVERY_NODE).outputs
+    np.testing.assert_allclose(outputs, model.predictions.outputs, rtol=1e-4, atol=1e-4)

@@ -4,8 +4,7 @@ import scipy.sparse as sp
 
 from gcnpipe import Graph, NodeClassifier, NodeRegressor
 from gcnpipe.nn.architectures import ARCHITECTURES
-from gcnpipe.nn.batch import Batch
-from gcnpipe.prediction.explain import explain, without_feature, without_link
+from gcnpipe.prediction.explain import Probe, explain
 from gcnpipe.prediction.predictor import Predictor
 
 MARK = 5
@@ -64,17 +63,11 @@ def test_on_cora_what_it_ranks_first_matters_more_than_a_random_pick(cora, tmp_p
     degrees = np.diff(predictor.inputs.adjacency.matrix.indptr) - 1
     for node in rng.choice(np.flatnonzero(degrees >= 4), 15, replace=False).tolist():
         [found] = explain(predictor, node)
-        batch = Batch.around(predictor.inputs, np.array([node]), 2)
-        present = batch.features.pattern.columns.unique().numpy()
+        probe = Probe(predictor, node)
+        present = probe.batch.features.pattern.columns.unique().numpy()
         links = np.setdiff1d(predictor.inputs.adjacency.matrix[[node]].indices, node)
-        outcomes = [
-            without_link(predictor, node, n)
-            for n in (found.neighbours[0].number, rng.choice(links))
-        ]
-        outcomes += [
-            without_feature(predictor, batch, f)
-            for f in (found.features[0].number, rng.choice(present))
-        ]
+        outcomes = [*probe.without_links(np.array([found.neighbours[0].number, rng.choice(links)]))]
+        outcomes += map(probe.without_feature, (found.features[0].number, rng.choice(present)))
         losses.append([found.value - p[found.followed.output] for p in outcomes])
     first_link, random_link, first_word, random_word = np.mean(losses, 0)
     assert first_link > max(3 * random_link, 0.02)

@@ -26,14 +26,15 @@ def test_text_comes_back_as_typed_and_formulas_stay_text(tmp_path):
     logits = np.float32([[[3, 0], [0, 3]] * 3])
     scores, part = Predictions(logits, logits[0]), Examples(np.arange(4), np.array([0, 1, 0, 1]))
     target = Classes(names=classes).calibrate(scores, part, part, Objective(), CalibrateParams())
-    tables = known_tables(pa.array(ids), target, scores, {"validation": part})
+    tables = known_tables(pa.array(ids), target, scores, {"validation": part}, part)
     write_predictions(tmp_path / "out.csv", tables)
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
     columns = dict(zip(header, zip(*rows, strict=True), strict=True))
-    assert header == ["id", "predicted", "confidence", "set", "split", "p_-1", "p_=cmd|x"]
+    assert header == ["id", "predicted", "confidence", "set", "split", "p_-1", "p_=cmd|x", "label"]
     assert columns["id"] == ("007", "'=1+1", "'@x", "-5", 'a,"b"\n', "中")
     assert columns["predicted"] == ("-1", "'=cmd|x") * 3
     assert columns["split"] == ("validation",) * 4 + ("none",) * 2
+    assert columns["label"] == ("-1", "'=cmd|x") * 2 + ("",) * 2
     assert not any(cell.startswith("=") for cell in columns["set"])
     assert columns["confidence"][0] == columns["p_-1"][0]
