@@ -15,6 +15,7 @@ prepare:
   edge_from: null             # the edges' two ID columns; null finds them
   edge_to: null
   weight: null                # the edges' weight column; null finds it, false reads none
+  edge_only_nodes: null       # nodes with no row: drop, add, or check for mistakes and then add
   columns: {}                 # column: number, boolean, category, date, text, list or ignore
   edge_columns: null          # column: number, boolean, date, category, type or ignore; null guesses
   keep: []                    # columns that may nearly give the label, as they are known before it

@@ -51,6 +51,9 @@ def init(
     edge_from: Annotated[str | None, _column("Where an edge starts; found if left out.")] = None,
     edge_to: Annotated[str | None, _column("Where an edge ends; found if left out.")] = None,
     weight: Annotated[str | None, _column("The edges' weights.")] = None,
+    edge_only_nodes: Annotated[
+        bool, typer.Option("--edge-only-nodes", help="Take every node with no row as unlabelled.")
+    ] = False,
     accept: Annotated[
         bool, typer.Option("--accept", help="Fit an existing project to new columns or classes.")
     ] = False,
@@ -79,6 +82,7 @@ def init(
         "edge_from": edge_from,
         "edge_to": edge_to,
         "weight": weight,
+        "edge_only_nodes": "add" if edge_only_nodes else None,
     }
     options: dict[str, Any] = {key: value for key, value in named.items() if value}
     if options and not (files or accept):

@@ -45,6 +45,7 @@ class Graph:
     id_type: str = "string"  # Arrow's name for the type that the IDs came in
     params: PrepareParams = field(default_factory=PrepareParams)  # with what reading guessed
     known: int = 0  # for new nodes: how many trained ones come before them in `edges`
+    edge_only: int = 0  # how many of the last nodes have no row, as only the edges name them
     dropped: dict[str, int] = field(default_factory=dict)  # counts of what reading left out
     notes: list[str] = field(default_factory=list)  # what reading chose, as lines to print
     warnings: list[str] = field(default_factory=list)  # what it left out or changed

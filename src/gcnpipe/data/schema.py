@@ -29,6 +29,7 @@ class PrepareParams(Section, frozen=True):
     edge_from: str | None = None
     edge_to: str | None = None
     weight: str | bool | None = None  # false reads no weights
+    edge_only_nodes: Literal["drop", "check", "add"] | None = None
     columns: dict[str, Kind] = {}  # noqa: RUF012
     edge_columns: dict[str, EdgeKind] | None = None  # None guesses them all
     keep: list[str] = []  # noqa: RUF012

@@ -130,7 +130,8 @@ def _find(columns: Columns, name: str, key: str) -> list[str]:
 
 def _guess(columns: Columns, named: dict[str, Kind], recorded: Shape) -> dict[str, Guess]:
     numbers, guesses = set(recorded.get("numbers", [])), {}
-    for name, column in columns.all.items():
+    for name in columns.all:
+        column = columns.as_listed(name)
         kind = named.get(name, "number" if name in numbers else None)
         if kind == "ignore":
             guesses[name] = Guess(kind, infer(column).reason)

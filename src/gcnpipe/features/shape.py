@@ -11,8 +11,8 @@ Shape = dict[Content, list[str]]  # the columns' names, by what they hold
 
 def shape_of(graph: Graph, columns: Columns) -> Shape:
     shape: Shape = {}
-    for name, column in columns.all.items():
-        shape.setdefault(content(column), []).append(name)
+    for name in columns.all:
+        shape.setdefault(content(columns.as_listed(name)), []).append(name)
     return shape | graph.by_name
 
 

@@ -38,15 +38,16 @@ def add_features(graph: Graph, path: Path) -> Graph:
     params = graph.params
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".npy", ".npz"):
+        refuse_row_order(graph, path)
         matrix = read_matrix(path)
     elif suffix == ".json":
-        matrix, rows = _read_json(path, graph.ids)
+        matrix, rows = _read_json(path, graph)
         graph = _noting_absent(graph, path, rows)
     else:
         hints = Hints("features", lambda row: has_any(row, [params.id, "id"]))
         table = read_table(path, replace(hints, encoding=params.encodings.get("features")))
         graph = with_encoding(graph, "features", table)
-        table, rows = _in_node_order(table, graph.ids, params)
+        table, rows = _in_node_order(table, graph)
         graph = _noting_absent(graph, path, rows)
         if table.has_header or not table.names:
             return _with_columns(graph, table)
@@ -58,6 +59,14 @@ def add_features(graph: Graph, path: Path) -> Graph:
     return replace(graph, features=features, feature_names=None, indexed=indexed)
 
 
+def refuse_row_order(graph: Graph, source: Path | str) -> None:
+    if graph.edge_only:
+        raise UserError(
+            f"{source} has no IDs, and {graph.edge_only:,} nodes appear only in the edges, so "
+            "their order is unknown. Key the features by ID, or give every node a row."
+        )
+
+
 def _noting_absent(graph: Graph, path: Path, rows: Array) -> Graph:
     if not (absent := np.count_nonzero(rows == ABSENT)):
         return graph
@@ -65,7 +74,7 @@ def _noting_absent(graph: Graph, path: Path, rows: Array) -> Graph:
     return replace(graph, warnings=[*graph.warnings, line])
 
 
-def _read_json(path: Path, ids: pa.Array) -> tuple[Matrix, Array]:
+def _read_json(path: Path, graph: Graph) -> tuple[Matrix, Array]:
     """The matrix in {ID: list} or [list], and the entry that each node took.
 
     A list holds the indices of a node's features, or their values.
@@ -74,8 +83,9 @@ def _read_json(path: Path, ids: pa.Array) -> tuple[Matrix, Array]:
         content = limits.read_bytes(path, limits.MAX_DOCUMENT_BYTES).removeprefix(codecs.BOM_UTF8)
         lists = msgspec.json.decode(content, type=dict[str, list[float]] | list[list[float]])
     if isinstance(lists, list):
+        refuse_row_order(graph, path)
         return _from_lists(lists, path), np.arange(len(lists))
-    rows = _rows_of(ids, pa.array(list(lists), pa.string()), str(path))
+    rows = _rows_of(graph, pa.array(list(lists), pa.string()), str(path))
     matrix = _from_lists(list(lists.values()), path)
     blank = np.zeros((1, matrix.shape[1]), np.float32)  # the last row, which ABSENT picks
     padded = sp.vstack([matrix, blank], "csr") if sp.issparse(matrix) else np.r_[matrix, blank]
@@ -102,35 +112,38 @@ def _from_lists(lists: list[list[float]], path: Path) -> Matrix:
     return matrix.sign()
 
 
-def _rows_of(ids: pa.Array, keys: pa.Array, where: str) -> Array:
-    """Each node's position among `keys`. A few nodes may be ABSENT."""
-    counts = keys.value_counts()
+def _rows_of(graph: Graph, keys: pa.Array, where: str) -> Array:
+    """Each node's position among `keys`. A few may be ABSENT, and any that have no row."""
+    ids, counts = graph.ids, keys.value_counts()
     if len(twice := counts.field("values").filter(pc.greater(counts.field("counts"), 1))):
         fault = f"the ID {twice[0].as_py()!r}" if twice[0].is_valid else "a blank ID"
         raise UserError(f"{where} lists {fault} twice. Keep one row for each node.")
     rows = IdIndex(keys).find(ids, where)
-    if not is_few(len(missing := np.flatnonzero(rows == ABSENT)), len(ids)):
+    listed = len(ids) - graph.edge_only
+    if not is_few(len(missing := np.flatnonzero(rows[:listed] == ABSENT)), listed):
         raise UserError(
-            f"{where} has no features for {len(missing):,} of the {len(ids):,} nodes, such as "
+            f"{where} has no features for {len(missing):,} of the {listed:,} nodes, such as "
             f"{ids[int(missing[0])].as_py()!r}. Key it by the same IDs as the nodes and edges."
         )
     return rows
 
 
-def _in_node_order(table: Table, ids: pa.Array, params: PrepareParams) -> tuple[Table, Array]:
+def _in_node_order(table: Table, graph: Graph) -> tuple[Table, Array]:
     """The table joined on its ID column, without it, and the row that each node took.
 
     With no such column, the rows must be in order already.
     """
+    ids, params = graph.ids[: len(graph) - graph.edge_only], graph.params
     key = (table.get(params.id) if table.has_header else None) or _find_key(table, ids, params)
     if key is None:
+        refuse_row_order(graph, table.name)
         if len(table.cells) != len(ids):
             raise UserError(
                 f"{table.name} has {len(table.cells):,} rows for {len(ids):,} nodes, and no "
                 "column of their IDs. Add one, or give one row for each node, in order."
             )
         return table, np.arange(len(ids))
-    rows = _rows_of(ids, as_ids(table.cells[key], table.where(key)), table.where(key))
+    rows = _rows_of(graph, as_ids(table.cells[key], table.where(key)), table.where(key))
     cells = table.cells.drop_columns(key).take(pa.array(rows, mask=rows == ABSENT))
     return replace(table, cells=cells), rows
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import is_text
 from gcnpipe.data.graph import Graph
+from gcnpipe.inputs.feature_files import refuse_row_order
 from gcnpipe.inputs.from_arrays import (
     as_features,
     column_names,
@@ -39,8 +40,11 @@ def graph_from_frames(
         graph = replace(graph, label_columns=replace(graph.label_columns, among_words=typed))
     if features is None:
         return graph
+    if isinstance(features, pd.DataFrame) and params.id in features:
+        features = features.set_index(params.id)
+    if not isinstance(features, pd.DataFrame) or features.index.name is None:
+        refuse_row_order(graph, "Graph.from_frames: the features matrix")
     if isinstance(features, pd.DataFrame):
-        features = features.set_index(params.id) if params.id in features else features
         features = _in_node_order(features, nodes, graph.ids)
     matrix = as_features(features, len(graph), "Graph.from_frames")
     return replace(graph, features=matrix, feature_names=column_names(features))

@@ -10,6 +10,7 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrow import own_type, to_positions
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import Content, PrepareParams, fold
+from gcnpipe.inputs.edge_only import ADD_THEM, edge_only_ids, likely_mistake
 from gcnpipe.inputs.edges import Edges, number_edges
 from gcnpipe.inputs.given_split import MASK_NAMES, parts_from_table
 from gcnpipe.inputs.id_index import (
@@ -26,6 +27,11 @@ from gcnpipe.inputs.numerals import parse_numbers
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 _TOTALS = ["total", "totals", "grandtotal"]
+_CHECK_IDS = (
+    "Check prepare.id, prepare.edge_from and prepare.edge_to, and that both files spell IDs "
+    "alike. Give every node a row, with a blank label if it has none. If one end is another "
+    "kind of node, such as a device: gcnpipe reads only one kind so far."
+)
 
 
 def graph_from_tables(
@@ -34,18 +40,30 @@ def graph_from_tables(
     """`params` must name the columns, as `find_roles` does."""
     rows = len(nodes.cells)
     nodes, ids = _one_row_each(nodes, params.id, known)
-    found = _edges(nodes, edges, IdIndex(ids, known), params)
+    index = IdIndex(ids, known)
+    found = _number_edges(edges, index, params)
+    added = _edge_only(nodes, edges, index, found, params)
+    if len(added):
+        params = params.replace(edge_only_nodes=params.edge_only_nodes or "check")
+        index = IdIndex(pa.concat_arrays([ids, added]))
+        found = _number_edges(edges, index, params)
+    if edges is not None:
+        _require_found(nodes, edges, index, found, params)
     _refuse_totals(nodes, ids, found, known)
     warnings = found.warnings() + _unread_columns(edges, params)
     if repeated := rows - len(ids):
         warnings.append(f"Rows of {nodes.name} left out, as they repeat another: {repeated:,}")
+    if len(added):
+        warnings += _edge_only_lines(nodes, added, params)
+        nodes = _with_blank_rows(nodes, len(added))
     graph = Graph(
-        ids=ids,
+        ids=index.ids,
+        edge_only=len(added),
         edges=found.pairs,
         weights=found.weights,
         edge_columns=_parsed(edges, found.columns),
         columns=feature_columns(nodes, params),
-        id_type=_id_type(nodes, params.id, ids),
+        id_type=_id_type(nodes, params.id, index.ids),
         by_name=_found_by_name(nodes, edges),
         params=params,
         known=0 if known is None else len(known),
@@ -89,7 +107,14 @@ def _found_by_name(nodes: Table, edges: Table | None) -> dict[Content, list[str]
 
 def _id_type(nodes: Table, name: str | None, ids: pa.Array) -> str:
     """A text file has no types, so whole numbers there count as integers."""
-    return written_type(ids) if name is None or nodes.decimal else own_type(nodes.cells[name])
+    if name is None or nodes.decimal:
+        return written_type(ids)
+    own, without_row = own_type(nodes.cells[name]), nodes.cells[name].null_count
+    try:
+        ids[len(ids) - without_row :].cast(own)
+    except pa.ArrowInvalid:  # the nodes without a row do not fit the column's type
+        return written_type(ids)
+    return own
 
 
 def _notes(edges: Table | None, params: PrepareParams) -> list[str]:
@@ -165,12 +190,48 @@ def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tup
     return replace(nodes, cells=nodes.cells.filter(~repeats)), ids.filter(~repeats)
 
 
-def _edges(nodes: Table, edges: Table | None, index: IdIndex, params: PrepareParams) -> Edges:
+def _number_edges(edges: Table | None, index: IdIndex, params: PrepareParams) -> Edges:
     if edges is None or not len(edges.cells):
         return Edges(np.empty((0, 2), np.int32))
     weight = params.weight if isinstance(params.weight, str) else None
     ends = [str(params.edge_from), str(params.edge_to)]
-    found = number_edges(edges, ends, weight, index, _wanted_columns(edges, params))
+    return number_edges(edges, ends, weight, index, _wanted_columns(edges, params))
+
+
+def _edge_only(
+    nodes: Table, edges: Table | None, index: IdIndex, found: Edges, params: PrepareParams
+) -> pa.Array:
+    """The nodes to add. Unasked, a few are taken for strays, and many for unlabelled nodes."""
+    mode = params.edge_only_nodes or ("drop" if params.recorded or found.mostly_found else "check")
+    possible = found.absent and params.id is not None and index.known is None
+    if edges is None or mode == "drop" or not possible:
+        return index.ids[:0]
+    added = edge_only_ids(edges, [str(params.edge_from), str(params.edge_to)], index.ids)
+    if mode == "check" and len(added):
+        complaint = found.complaint(edges.name, f"column {params.id!r} of {nodes.name}")
+        if remedy := better_id(nodes, edges, params, None):
+            raise UserError(f"{complaint} {remedy}")
+        if mistake := likely_mistake(edges, index.ids, added, params):
+            raise UserError(f"{complaint} {mistake} {_CHECK_IDS} {ADD_THEM}")
+    return added
+
+
+def _edge_only_lines(nodes: Table, added: pa.Array, params: PrepareParams) -> list[str]:
+    example = added[0].as_py()
+    lines = [f"Nodes only in the edges, such as {example!r}, taken as unlabelled: {len(added):,}"]
+    if feature_columns(nodes, params) is not None:
+        lines.append("Their columns are blank, so scores on the nodes with a row may flatter them")
+    return lines
+
+
+def _with_blank_rows(nodes: Table, count: int) -> Table:
+    rows = np.arange(len(nodes.cells) + count)
+    return replace(nodes, cells=nodes.cells.take(pa.array(rows, mask=rows >= len(nodes.cells))))
+
+
+def _require_found(
+    nodes: Table, edges: Table, index: IdIndex, found: Edges, params: PrepareParams
+) -> None:
     if params.id is None and found.absent:  # numbers that miss once may be off by one throughout
         raise UserError(
             f"{found.complaint(edges.name, nodes.name)} No ID column fits, so nodes are numbered "
@@ -179,7 +240,9 @@ def _edges(nodes: Table, edges: Table | None, index: IdIndex, params: PreparePar
     if not found.mostly_found:
         where = f"column {params.id!r} of {nodes.name}"
         where += "" if index.known is None else " or in the trained graph"
-        remedy = better_id(nodes, edges, params, index.known)
+        could_add = index.known is None and params.edge_only_nodes in (None, "drop")
+        advice = f"{_CHECK_IDS} {ADD_THEM}" if could_add else _CHECK_IDS
+        remedy = better_id(nodes, edges, params, index.known) or advice
         raise UserError(f"{found.complaint(edges.name, where)} {remedy}")
     if index.known is not None and found.absent:  # old edges must not hide the new ones' faults
         fresh = replace(found, pairs=found.pairs[found.pairs.max(1) >= len(index.known)])
@@ -189,7 +252,6 @@ def _edges(nodes: Table, edges: Table | None, index: IdIndex, params: PreparePar
                 f"Edges between known nodes aside, {fresh.complaint(edges.name, where)} "
                 "Spell IDs alike in both files, or give only the new nodes' edges."
             )
-    return found
 
 
 def _refuse_totals(nodes: Table, ids: pa.Array, edges: Edges, known: pa.Array | None) -> None:

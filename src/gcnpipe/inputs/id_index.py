@@ -59,7 +59,7 @@ class IdIndex:
         texts = as_ids(column, where) if where else as_text(column)
         found = self._find_texts(texts, self.ids)
         if (missed := found == ABSENT).any() and any(map(_written_as_floats, (texts, self.ids))):
-            found[missed] = self._find_texts(_plain(texts), _plain(self.ids))[missed]
+            found[missed] = self._find_texts(plain_numbers(texts), plain_numbers(self.ids))[missed]
         return found
 
     def _find_texts(self, texts: pa.Array, ids: pa.Array) -> Array:
@@ -94,7 +94,7 @@ def known_numbers(texts: pa.Array, known: pa.Array) -> Array:
     return IdIndex(known).find(texts)
 
 
-def _plain(texts: pa.Array) -> pa.Array:
+def plain_numbers(texts: pa.Array) -> pa.Array:
     """In a column of numbers, whole ones that were written as floats, respelt as integers."""
     if not _written_as_floats(texts):
         return texts

@@ -76,10 +76,15 @@ class Columns:
             ids = _starts(graph) if of_edges else graph.ids
             for name in table.column_names:
                 self.all[name] = Column(name, _plain(table[name]), ids, day_first)
+        self._listed = np.arange(len(graph) - graph.edge_only) if graph.edge_only else None
         self._folded = {fold(name): column for name, column in self.all.items()}
 
     def get(self, name: str) -> Column | None:
         return self.all.get(name) or self._folded.get(fold(name))
+
+    def as_listed(self, name: str) -> Column:
+        """A column of the nodes, without the blanks of those that appear only in the edges."""
+        return self.all[name] if self._listed is None else self.all[name].take(self._listed)
 
 
 class Encoder(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.inputs.edge_only import id_form
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.archives import archive_format
 from gcnpipe.inputs.formats.damage import reading
@@ -74,9 +75,11 @@ def read_tables(
         given = nodes.get(params.id)
         columns = [given] if given else [c.name for c in id_candidates(nodes, params)]
         usable = (nodes.cells[name] for name in columns if has_text(nodes.cells[name]))
-        indexes = (IdIndex(as_text(column), known) for column in usable)
+        indexes = [IdIndex(as_text(column), known) for column in usable]
         cells = pa.array(row[:2])
-        return any((index.find(cells) != ABSENT).any() for index in indexes)
+        forms = {id_form(index.ids[0].as_py() or "") for index in indexes} - {None}
+        alike = known is None and forms.issuperset(map(id_form, row[:2]))  # they may have no row
+        return alike or any((index.find(cells) != ABSENT).any() for index in indexes)
 
     hints = Hints("edges", names_the_ends, holds_a_node, not _is_position(params.edge_from))
     edges = read_table(Path(files["edges"]), replace(hints, encoding=params.encodings.get("edges")))

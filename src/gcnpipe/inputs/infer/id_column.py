@@ -92,23 +92,24 @@ def id_by_fit(
         fits = _fits(nodes, edges, ends, candidates, known)
         best = next(iter(fits))
     if not fits[best].is_good:  # the error that follows should speak of the likeliest column
+        if best.name is None and known is None:  # the table may list only some of the nodes
+            first = (c for c in fits if c.rank == Rank.FIRST and _tells_apart(c.ids(nodes), None))
+            best = next(first, best)
         best = next((c for c in fits if c.rank <= Rank.ENDS_IN_ID), best)
     elif known is None:
         _require_no_rival(nodes, edges, best, fits)
     return best.name, fits[best]
 
 
-def better_id(nodes: Table, edges: Table, params: PrepareParams, known: pa.Array | None) -> str:
-    """The remedy for edges that do not fit `params.id`."""
+def better_id(
+    nodes: Table, edges: Table, params: PrepareParams, known: pa.Array | None
+) -> str | None:
+    """For edges that do not fit `params.id`, a sentence that names a column that they do fit."""
     others = [c for c in id_candidates(nodes, params) if c.name != params.id]
     fits = _fits(nodes, edges, [str(params.edge_from), str(params.edge_to)], others, known)
     if name := next((c.name for c, fit in fits.items() if fit.is_good), None):
         return f"They fit the column {name!r}: name it with --id or prepare.id."
-    return (
-        "Check prepare.id, prepare.edge_from and prepare.edge_to, and that both files spell IDs "
-        "alike. Give every node a row, with a blank label if it has none. If one end is another "
-        "kind of node, such as a device: gcnpipe reads only one kind so far."
-    )
+    return None
 
 
 def _are_row_numbers(ids: pa.Array) -> bool:

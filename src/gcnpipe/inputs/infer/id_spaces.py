@@ -23,18 +23,31 @@ _RELATIVE = re.compile(
 
 
 def require_one_kind(nodes: Table, id_column: str | None, edges: Table, ends: list[str]) -> None:
-    """Ask if the values, or the values and the names, suggest a second kind of node."""
+    if found := other_kind(nodes, id_column, edges, ends):
+        name, values = found
+        raise UserError(
+            f"{edges.where(name)} runs from {values[0]:.0f} to {values[-1]:.0f} in "
+            f"{len(values):,} values, like the IDs of another kind of node, and gcnpipe reads only "
+            f"one kind so far. If it does hold the IDs of the node table, name both ends with "
+            f"{SETTLE}."
+        )
+
+
+def other_kind(
+    nodes: Table, id_column: str | None, edges: Table, ends: list[str]
+) -> tuple[str, Array] | None:
+    """The end whose values, or values and name, suggest a second kind of node; and those values."""
     ids = np.arange(len(nodes.cells)) if id_column is None else as_numbers(nodes.cells[id_column])
     if not len(ids) or np.ptp(ids) > 4 * len(nodes.cells):  # sparse IDs do not fit by chance
-        return
+        return None
     columns = [as_numbers(edges.cells[name], _SAMPLE) for name in ends]
     if not all(shows_its_range(column, edges.stream is None) for column in columns):
-        return
+        return None
     pairs = np.column_stack(columns)
     pairs = pairs[np.isfinite(pairs).all(1)]
     is_ordered = abs(np.sign(pairs[:, 0] - pairs[:, 1]).sum()) == len(pairs)  # as citations are
     if is_ordered or (edges.has_header and _name_one_kind(*ends)):
-        return
+        return None
     for (own, other), rows in [(ends, pairs), (ends[::-1], pairs[:, ::-1])]:
         has_id_name = bool(ENDS_IN_ID.search(other))
         keyed = has_id_name and id_column is not None and _noun(own) == _noun(id_column) != ""
@@ -44,13 +57,8 @@ def require_one_kind(nodes: Table, id_column: str | None, edges: Table, ends: li
         # Accounts and their branches form no cycle by chance, unless nearly all have a row.
         if _is_hierarchy(rows) and (not has_id_name or len(rows) >= 0.9 * len(nodes.cells)):
             continue
-        values = np.unique(rows[:, 1])
-        raise UserError(
-            f"{edges.where(other)} runs from {values[0]:.0f} to {values[-1]:.0f} in "
-            f"{len(values):,} values, like the IDs of another kind of node, and gcnpipe reads only "
-            f"one kind so far. If it does hold the IDs of the node table, name both ends with "
-            f"{SETTLE}."
-        )
+        return other, np.unique(rows[:, 1])
+    return None
 
 
 def _noun(name: str) -> str:
