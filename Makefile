@@ -35,6 +35,6 @@ $(READY): requirements.lock pyproject.toml
 # Each build of torch asks for its own GPU libraries, or for none, so those are left to it.
 lock:
 	.venv/bin/python -m pip install --quiet uv
-	.venv/bin/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--quiet --no-header --no-annotate --output-file requirements.lock
+	.venv/bin/uv pip compile pyproject.toml --extra cora --extra dev --extra bench --universal \
+		--python-version 3.11 --quiet --no-header --no-annotate --output-file requirements.lock
 	sed -E -i.old '/^(cuda-|nvidia-|triton=)/d' requirements.lock && rm requirements.lock.old

@@ -19,6 +19,7 @@ prepare:
   columns: {}                 # column: number, boolean, category, date, text, list or ignore
   edge_columns: null          # column: number, boolean, date, category, type or ignore; null guesses
   keep: []                    # columns that may nearly give the label, as they are known before it
+  text_model: null            # a Hugging Face name or a folder, to embed text; init adds @revision
   date_order: null            # day_first or month_first, for dates that do not show it
   encodings: {}               # of text files that are not UTF-8, such as {nodes: cp1252}
   shape: null                 # the columns that init found; a change in them or the classes stops a run

@@ -104,12 +104,13 @@ def test_what_fits_or_chooses_depends_on_no_test_label(stage):
 def test_every_imported_package_is_required_and_pinned():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     required = {canonicalize_name(r.name): r for r in map(Requirement, project["dependencies"])}
+    optional = {Requirement(line).name for line in project["optional-dependencies"]["text"]}
     homes = packages_distributions()
     for file in FILES:
         for top in {name.split(".")[0] for name in imports(syntax(file))} & homes.keys() - {
             "gcnpipe"
         }:
-            assert required.keys() & set(map(canonicalize_name, homes[top])), (file, top)
+            assert {*required, *optional} & set(map(canonicalize_name, homes[top])), (file, top)
 
     lock = (ROOT / "requirements.lock").read_text("utf-8")
     pinned = dict(re.findall(r"^([\w-]+)==(\S+)", lock, re.MULTILINE))

@@ -44,6 +44,9 @@ def init(
     column: Annotated[
         list[str] | None, typer.Option(metavar="NAME=KIND", help="Such as zip=category.")
     ] = None,
+    text_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Embeds text: a Hugging Face name or folder.")
+    ] = None,
     date_order: Annotated[str | None, typer.Option(help="day_first or month_first.")] = None,
     encoding: Annotated[
         list[str] | None, typer.Option(metavar="FILE=CODEC", help="Such as nodes=cp1252.")
@@ -63,7 +66,7 @@ def init(
 ) -> None:
     """Make DIR a project for your graph, or for Cora if you name no files."""
     from gcnpipe.project import examine
-    from gcnpipe.project.create import check_folder, create_project
+    from gcnpipe.project.create import check_folder, create_project, pin_text_model
     from gcnpipe.project.tools import SCRIPTS
 
     given = {"nodes": nodes, "edges": edges, "features": features, "graph": graph}
@@ -77,6 +80,7 @@ def init(
         "split": split,
         "columns": _pairs("--column", column) | dict.fromkeys(ignore or [], "ignore"),
         "keep": keep,
+        "text_model": text_model,
         "date_order": date_order and date_order.replace("-", "_"),
         "encodings": _pairs("--encoding", encoding),
         "edge_from": edge_from,
@@ -90,6 +94,8 @@ def init(
     if files and (upgrade or accept):
         raise UserError("--upgrade and --accept take no files. To change them, edit params.yaml.")
 
+    if text_model:
+        options["text_model"] = pin_text_model(folder, text_model)
     if upgrade:
         _upgrade(folder)
     if accept:

@@ -33,6 +33,7 @@ class PrepareParams(Section, frozen=True):
     columns: dict[str, Kind] = {}  # noqa: RUF012
     edge_columns: dict[str, EdgeKind] | None = None  # None guesses them all
     keep: list[str] = []  # noqa: RUF012
+    text_model: str | None = None  # NAME, or NAME@REVISION once it is pinned
     date_order: Literal["day_first", "month_first"] | None = None
     encodings: dict[str, str] = {}  # noqa: RUF012 (by the keys of data.files)
     shape: dict[Content, list[str]] | None = None

@@ -15,6 +15,7 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import Matrix, join, mostly_zeros
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.kinds import FITS, AnyEncoder
+from gcnpipe.features.columns.sentences import Embedding
 from gcnpipe.features.columns.vectors import Vector
 from gcnpipe.features.structure import Structure
 
@@ -31,12 +32,15 @@ class Encoders:
     structure: Structure | None = None
 
     @classmethod
-    def fit(cls, graph: Graph, table: Columns, kinds: Mapping[str, str]) -> tuple[Self, Matrix]:
+    def fit(
+        cls, graph: Graph, table: Columns, kinds: Mapping[str, str], text_model: str | None = None
+    ) -> tuple[Self, Matrix]:
         """The encoders and the graph's own features [N, F]. No label is read."""
         matrix = (
             None if graph.features is None else Vector.learn(graph.features, graph.feature_names)
         )
-        columns = {n: FITS[kind](table.all[n]) for n, kind in kinds.items() if kind != "ignore"}
+        fits = FITS | {"text": lambda _: Embedding.fit(text_model)} if text_model else FITS
+        columns = {n: fits[kind](table.all[n]) for n, kind in kinds.items() if kind != "ignore"}
         blocks = cls(matrix, columns, sparse=False)._blocks(graph, table)
         if not any(map(_varies, blocks)):
             structure, features = Structure.fit(graph.edges, len(graph))

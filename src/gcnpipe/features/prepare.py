@@ -15,11 +15,13 @@ from gcnpipe.data.schema import Kind, PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.dates import Date
 from gcnpipe.features.columns.kinds import CONSTANT, EMPTY, Guess, infer
+from gcnpipe.features.columns.words import Text
 from gcnpipe.features.edge_encoders import EdgeEncoders
 from gcnpipe.features.edge_features import encode_edges
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.features.leaks import find_leaks
 from gcnpipe.features.shape import Shape, require_shape, shape_of
+from gcnpipe.features.text.store import SUGGESTED, pin
 from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.task import Task
 
@@ -50,6 +52,12 @@ class Prepared:
         """How the files were read, and all that was left out of them."""
         notes = self.graph.notes + self.labelled.notes + self.notes
         return notes + self.graph.warnings + self.labelled.warnings + self.warnings
+
+    def hints(self) -> list[str]:
+        """What might make better features."""
+        has_words = any(isinstance(encoder, Text) for encoder in self.encoders.columns.values())
+        hint = f"Text is read as a bag of words. For its meaning, try --text-model {SUGGESTED}"
+        return [hint] * has_words
 
     def save(self, folder: Path) -> None:
         """Of these files only labels.npz says which node has which label."""
@@ -97,7 +105,8 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
             del checked[name]
 
     kinds = {name: guess.kind for name, guess in guesses.items()}
-    encoders, features = Encoders.fit(graph, columns, kinds)
+    text_model = _pin_text_model(params, kinds)
+    encoders, features = Encoders.fit(graph, columns, kinds, text_model)
     # Empty and constant columns go by the shape alone, so that a run stops once they vary.
     unlisted = [EMPTY, CONSTANT, *[Guess("number")] * (len(kinds) > MOST_LISTED)]
     listed = {
@@ -110,7 +119,8 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
     edge_notes, edge_warnings = _describe(edges.guesses, "Edge columns")
     notes, warnings = notes + edge_notes, warnings + edge_warnings
     notes += [f"Dates such as 01/02/2024 are read {order}"] * bool(order)
-    settled = params.replace(columns=listed, date_order=order, shape=shape)
+    notes += [f"Text is embedded by {text_model}"] * bool(text_model)
+    settled = params.replace(columns=listed, date_order=order, text_model=text_model, shape=shape)
     return Prepared(
         graph, labelled, features, encoders, edges.edges, edges.encoders, settled, notes, warnings
     )
@@ -138,6 +148,15 @@ def _guess(columns: Columns, named: dict[str, Kind], recorded: Shape) -> dict[st
         else:
             guesses[name] = Guess(kind) if kind else infer(column)
     return guesses
+
+
+def _pin_text_model(params: PrepareParams, kinds: dict[str, str]) -> str | None:
+    if params.text_model and "text" not in kinds.values():
+        raise UserError(
+            "prepare.text_model is set, but no column of the nodes is text. Name one with "
+            "--column NAME=text (prepare.columns), or leave the model out."
+        )
+    return pin(params.text_model) if params.text_model else None
 
 
 def _leak_question(name: str, is_copy: bool) -> str:

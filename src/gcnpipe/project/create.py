@@ -11,6 +11,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_text
 from gcnpipe.core.params import read_params, update_params
+from gcnpipe.features.text.store import pin
 from gcnpipe.project import ignore, upgrade
 from gcnpipe.project.template import PIPELINE, outputs, project_files
 from gcnpipe.project.tools import git
@@ -64,6 +65,13 @@ def upgrade_project(folder: Path) -> Path | None:
     upgrade.renew_plot_template(folder)
     _add_ignore_rules(folder)
     return upgrade.replace(folder / PIPELINE, pipeline)  # last: `dvc repro` refuses until then
+
+
+def pin_text_model(folder: Path, name: str) -> str:
+    """The model as params.yaml names it: pinned, and relative to the project if it is a folder."""
+    if (path := Path(name).expanduser()).is_dir():
+        name = _name_in(folder.resolve(), path).as_posix()
+    return pin(name, folder)
 
 
 def _name_in(folder: Path, path: Path) -> Path:

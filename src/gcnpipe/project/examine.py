@@ -10,6 +10,7 @@ from gcnpipe.core.params import read_params, update_params
 from gcnpipe.data.schema import PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.shape import changes, shape_of
+from gcnpipe.features.text.store import pin
 from gcnpipe.inputs.read import DataFiles, read_graph
 from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project.findings import findings, goal
@@ -36,6 +37,8 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
     """Record the data's present shape. What has not changed keeps its settings."""
     path = folder / layout.PARAMS
     before = PrepareParams.load(path)
+    if before.text_model and "text_model" not in options:
+        options = options | {"text_model": pin(before.text_model, folder)}
     files = _files(folder)
     graph = read_graph(files, _amended(before, options).replace(shape=None, edge_columns=None))
 

@@ -18,6 +18,7 @@ def findings(choices: Choices) -> list[str]:
         f"Edges: {found['edge_rows']:,}{odd}",
         labelled.target.in_words(labelled.examples.targets),
         *prepared.lines(),
+        *prepared.hints(),
         f"Features: {found['features']:,}{origin}; row scaling: {settings.normalize.features}",
         f"Split: {STRATEGIES.get(strategy, strategy)}; {sizes}",
         goal(choices),

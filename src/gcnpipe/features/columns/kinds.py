@@ -19,11 +19,12 @@ from gcnpipe.features.columns.numbers import (
     is_numeric,
     to_numbers,
 )
+from gcnpipe.features.columns.sentences import Embedding
 from gcnpipe.features.columns.vectors import Vector
 from gcnpipe.features.columns.words import UNSPACED, Category, Text
 from gcnpipe.inputs.numerals import is_number, matches
 
-AnyEncoder = Number | Category | Date | Text | Tags | Vector
+AnyEncoder = Number | Category | Date | Text | Embedding | Tags | Vector
 
 SAMPLE = 10_000  # cells enough to tell a kind
 NEARLY_ALL = 0.9

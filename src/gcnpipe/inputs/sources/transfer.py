@@ -27,6 +27,10 @@ class Absent(Unusable):
     """Nothing is at that address."""
 
 
+def is_offline() -> bool:
+    return os.environ.get("GCNPIPE_OFFLINE", "") not in ("", "0")
+
+
 def transfer(location: str, target: BinaryIO, limit: int, decode: bool = True) -> bool:
     """Write the file at `location`, a path or a URL, into `target`.
 
@@ -69,7 +73,7 @@ def _download(url: str, target: BinaryIO, limit: int, decode: bool) -> bool:
 
 @contextmanager
 def _get(url: str) -> Iterator["Response"]:
-    offline = os.environ.get("GCNPIPE_OFFLINE", "") not in ("", "0")
+    offline = is_offline()
     if offline and urlsplit(url).hostname not in LOOPBACK:
         raise Unusable("not tried, as GCNPIPE_OFFLINE is set")
 
