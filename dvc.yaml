@@ -114,11 +114,11 @@ stages:
   report:
     cmd: python -m stages.report
     params: [data, prepare, split, normalize, context, model, train, blend, calibrate]
-    deps: [data/prepared, data/normalized/adjacency.npz, data/split, data/scores,
+    deps: [data/prepared, data/normalized/adjacency.npz, data/split, data/scores, data/blend,
       data/calibration.json, data/embedding_map.npz, metrics/data.json, metrics/train.json,
       metrics/test.json, metrics/baselines.json, metrics/plots/curves.csv,
       data/software.json, stages/report.py, src/gcnpipe/reports, src/gcnpipe/evaluation,
-      src/gcnpipe/training]
+      src/gcnpipe/training, src/gcnpipe/context]
     outs: [data/report.html]
 
 plots:

@@ -8,6 +8,7 @@ from gcnpipe.data.examples import Examples, load_split
 from gcnpipe.data.ids import load_ids
 from gcnpipe.data.matrices import load_matrix
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.page import headline, render
 from gcnpipe.reports.plots import read_curves
@@ -45,6 +46,7 @@ def main() -> None:
         train=read_json(layout.TRAIN_METRICS),
         test=read_json(layout.TEST_METRICS),
         baselines=read_json(layout.BASELINE_METRICS),
+        blend=BlendFindings.load(layout.BLEND),
     )
     write_text(layout.REPORT, render(results))
     print(f"Open {layout.REPORT} in a browser.\n{headline(results)}")

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pytest
 
 from gcnpipe import steps
+from gcnpipe.context.params import ALL_EVIDENCE
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.normalize import NormalizeParams, normalize
@@ -10,6 +13,7 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.features.prepare import Prepared
 from gcnpipe.features.summary import summarize
+from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import MAX_POINTS, EmbeddingMap
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.classes.target import Classes
@@ -28,7 +32,9 @@ def results_of(target, labels, outputs, select, node_id, stride=13):
     everyone, objective = Examples(nodes, labels), Objective(select)
     split = {name: everyone[i::4] for i, name in enumerate(PART_NAMES)}
     labelled = Labelled(target, everyone[nodes % 4 < 3], PrepareParams())
-    prepared = Prepared(Graph(ids, edges), labelled, features, None, PrepareParams(), [], [])
+    prepared = Prepared(
+        Graph(ids, edges), labelled, features, None, None, None, PrepareParams(), [], []
+    )
 
     predictions, seen = Predictions(outputs, outputs[0]), (split["train"], split["validation"])
     target = steps.calibrate(prepared.task, predictions, *seen, objective, CalibrateParams())
@@ -62,6 +68,7 @@ def results_of(target, labels, outputs, select, node_id, stride=13):
         baselines={
             target.constant_name: guessing(0),
             "features_only": guessing(0.45),
+            "trees_on_features": guessing(0.2),
             "label_propagation": guessing(0.1),
         },
     )
@@ -109,5 +116,20 @@ def make_regression():
         outputs += noise * rng.standard_normal(outputs.shape)
         outputs[8] -= 3 * np.sign(outputs[8])
         return results_of(Quantity(), labels, outputs[None], select, node_id)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def as_blend():
+    """The same results, as if they came from a blend with these weights."""
+
+    def make(results, column="mean height of neighbours", evidence=ALL_EVIDENCE, **weights):
+        weights = weights or {"gnn": 0.4, "linear": 0.0, "trees": 1.2}
+        scores = {name: 0.61 + 0.1 * place for place, name in enumerate(weights)}
+        shares = {"width": 0.3, column: 0.7}
+        blend = BlendFindings(weights, results.metric, scores, shares, shares)
+        params = results.params | {"context": {"evidence": evidence}}
+        return replace(results, blend=blend, params=params)
 
     return make

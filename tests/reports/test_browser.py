@@ -40,6 +40,8 @@ def browser():
 def report(request, tmp_path_factory):
     make, options = request.param
     results = request.getfixturevalue(make)(size=800, node_id=NODE_ID, **options)
+    if options.get("classes") != 2:  # that one stays a plain GNN
+        results = request.getfixturevalue("as_blend")(results, CLASS_NAME.format("x" * 200))
     path = tmp_path_factory.mktemp("report") / "report.html"
     path.write_text(render(results), encoding="utf-8")
     return results, path.as_uri()

@@ -5,24 +5,6 @@ from gcnpipe.reports import diagnoses
 from gcnpipe.tasks.metrics import METRICS
 
 
-@pytest.mark.parametrize(
-    ("metric", "model", "rival", "standard_error", "helps"),
-    [
-        ("accuracy", 0.8, 0.7, 0.02, True),
-        ("accuracy", 0.6, 0.7, 0.02, False),
-        ("accuracy", 0.73, 0.7, 0.06, False),
-        ("accuracy", 0.705, 0.7, 0.0005, False),
-        ("rmse", 2e-9, 3e-9, 1e-10, True),
-        ("rmse", 3e-9, 2e-9, 1e-10, False),
-        ("mae", 999e6, 1000e6, 1e3, False),
-        ("r2", -0.1, -0.5, 0.1, True),
-    ],
-)
-def test_the_graph_helps_only_by_a_clear_margin(metric, model, rival, standard_error, helps):
-    found = diagnoses.graph_helps(METRICS[metric], model, rival, standard_error)
-    assert (found.remedy is None) == helps
-
-
 def test_a_class_that_swallows_a_small_minority_is_named():
     labels, classes = np.repeat([0, 1], [4, 1600]), ["fraud", "honest"]
     assert diagnoses.classes_stay_apart(labels, labels, classes).remedy is None

@@ -43,6 +43,34 @@ def test_a_poor_model_is_called_poor(results):
     assert 'class="problem"><h3>The graph does not help' in page
 
 
+def test_a_plain_gnn_has_no_word_of_members(page):
+    assert not re.search("GNN|blend|member", page.partition("<body>")[2].partition("<img")[0])
+    assert 'id="reliance"' not in page
+
+
+def cells(html):
+    rows = re.findall("<tr><td>.*?</tr>", html)
+    return [re.findall("<td>(?:<bdi>)?([^<]+)", row) for row in rows]
+
+
+def test_a_blend_shows_its_weights_as_shares_and_what_mattered(results, as_blend):
+    page = render(as_blend(results, "<b>mass</b> of “a”"))
+    assert cells(section(page, "blend")) == [
+        ["Boosted trees", "81.0%", "75.0%"],
+        ["GNN", "61.0%", "25.0%"],
+        ["Linear model", "71.0%", "left out"],
+    ]
+    ranked = [["&lt;b&gt;mass&lt;/b&gt; of “a”", "70.0%"], ["width", "30.0%"]]
+    assert cells(section(page, "reliance")) == 2 * ranked
+    for name in ("diagnoses", "curves", "embedding"):
+        assert "GNN" in section(page, name)
+
+
+def test_a_gnn_that_the_blend_leaves_out_is_not_diagnosed(results, as_blend):
+    page = render(replace(as_blend(results, gnn=0.0, linear=0.9), train={"best_epoch": 1}))
+    assert "plateau" not in page and "the blend leaves it out" in section(page, "curves")
+
+
 def test_the_interval_belongs_to_the_metric_that_leads(make_results):
     results = make_results(classes=2, select="roc_auc")
     area, ends = results.test["roc_auc"], results.test["roc_auc_interval"]

@@ -1,7 +1,6 @@
-"""Common faults in plain words. No check reads a test label, so it is safe to act on them."""
+"""Common faults in plain words. No advice on a setting rests on a test label."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from gcnpipe.data.arrays import Array
 from gcnpipe.reports.plots import shorten
 from gcnpipe.reports.results import Results
+from gcnpipe.reports.standing import Diagnosis, against_baselines
 from gcnpipe.tasks.intervals import Z_95
 from gcnpipe.tasks.metrics import METRICS, Metric
 
@@ -17,47 +17,25 @@ FEW_PER_CLASS = 5
 PLATEAU = 0.9  # of the first epoch's loss
 
 
-@dataclass(frozen=True)
-class Diagnosis:
-    title: str
-    evidence: str
-    remedy: str | None = None  # None when all is well
-
-
 def diagnose(results: Results[Any]) -> list[Diagnosis]:
     """Those of every task, and the target's own. Problems come first."""
-    target, labels = results.target, results.split["validation"].targets
-    name = target.headline(labels)
-    metric, features_only = METRICS[name], results.baselines["features_only"]["validation"][name]
+    target, labels, blend = results.target, results.split["validation"].targets, results.blend
+    name, blended = target.headline(labels), blend is not None
     ends = target.interval(name, labels, results.validation_answers)
     reach = (ends["high"] - ends["low"]) / 2
     sizes = list(target.describe(labels).get("class_counts", {}).values())
-    found = [
-        graph_helps(metric, results.validation[name], features_only, reach / Z_95),
-        *(OF_SOME_TASKS[check](results) for check in target.presentation.diagnoses),
-        training_got_going(results.curves, results.train["best_epoch"]),
-        enough_validation(metric, reach, len(labels), sizes, target.presentation.plural),
-    ]
+    found = [against_baselines(results, name, reach / Z_95)]
+    found += [OF_SOME_TASKS[check](results) for check in target.presentation.diagnoses]
+    if blend is None or blend.uses_gnn:
+        found.append(training_got_going(results.curves, results.train["best_epoch"], blended))
+    plural = target.presentation.plural
+    found.append(enough_validation(METRICS[name], reach, len(labels), sizes, plural, blended))
     return sorted(found, key=lambda diagnosis: diagnosis.remedy is None)
 
 
-def graph_helps(
-    metric: Metric, model: float, features_only: float, standard_error: float
+def classes_stay_apart(
+    labels: Array, predicted: Array, classes: list[str], blended: bool = False
 ) -> Diagnosis:
-    evidence = f"Validation {metric.title} is {metric.format(model)}, "
-    evidence += f"against {metric.format(features_only)} on features alone."
-    lead = metric.sign * (model - features_only)
-    if lead > max(standard_error, metric.point(features_only)):
-        return Diagnosis("The graph helps", evidence)
-    return Diagnosis(
-        "The graph does not help this model",
-        f"{evidence} That lead is too small to count on." if lead > 0 else evidence,
-        "If linked nodes tend to differ, set model.kind to sage, which keeps a node's own features "
-        "apart from its neighbours'. Or let gcnpipe tune choose.",
-    )
-
-
-def classes_stay_apart(labels: Array, predicted: Array, classes: list[str]) -> Diagnosis:
     taken = np.bincount(predicted[predicted != labels], minlength=len(classes))
     others = len(labels) - np.bincount(labels, minlength=len(classes))
     shares = taken / np.maximum(others, 1)
@@ -67,30 +45,40 @@ def classes_stay_apart(labels: Array, predicted: Array, classes: list[str]) -> D
             evidence = f"Any one class claims at most {shares.max():.1%} of the other classes' "
             evidence += "validation nodes."
         return Diagnosis("Classes stay apart", evidence)
+    # normalize.features reaches the GNN alone.
+    more = "label more nodes or add columns" if blended else "try another normalize.features"
     return Diagnosis(
         "One class swallows the rest",
         f"“{shorten(classes[shares.argmax()], 60)}” is predicted for {shares.max():.0%} of the "
         "validation nodes that belong to other classes.",
         "If classes differ much in size, set train.select to balanced_accuracy. If not, the "
-        "model has learnt too little: try another normalize.features.",
+        f"model has learnt too little: {more}.",
     )
 
 
-def training_got_going(curves: Mapping[str, Array], best_epoch: int) -> Diagnosis:
+def training_got_going(
+    curves: Mapping[str, Array], best_epoch: int, blended: bool = False
+) -> Diagnosis:
     losses = curves["train_loss"]
     first, lowest = losses[0], losses[curves["epoch"] <= best_epoch].min()
+    training, model = ("The GNN's training", "GNN") if blended else ("Training", "model")
     evidence = f"Training loss went from {first:.2f} to {lowest:.2f} by epoch {best_epoch:,}"
     if lowest < PLATEAU * first:
-        return Diagnosis("Training left the plateau", f"{evidence}, the one kept.")
+        return Diagnosis(f"{training} left the plateau", f"{evidence}, the one kept.")
     return Diagnosis(
-        "Training stopped on the plateau",
-        f"{evidence}, the one kept: the model had hardly begun to learn.",
+        f"{training} stopped on the plateau",
+        f"{evidence}, the one kept: the {model} had hardly begun to learn.",
         "Raise train.patience and train.epochs, or try another train.lr or normalize.features.",
     )
 
 
 def enough_validation(
-    metric: Metric, reach: float, nodes: int, class_sizes: list[int], plural: str
+    metric: Metric,
+    reach: float,
+    nodes: int,
+    class_sizes: list[int],
+    plural: str,
+    blended: bool = False,
 ) -> Diagnosis:
     """`reach` is half of the metric's interval. A quantity has no `class_sizes`."""
     evidence = f"{nodes:,} validation nodes measure {metric.title} "
@@ -101,10 +89,11 @@ def enough_validation(
         evidence += f"fewer than {FEW_PER_CLASS} validation nodes."
     if nodes >= FEW_NODES and (not thin or thin < classes / 2):
         return Diagnosis("Enough validation nodes", evidence)
+    chosen = "The members' weights" if blended else "The epoch kept"
     return Diagnosis(
         "Too few validation nodes",
         evidence,
-        "The epoch kept, the confidence and any comparison of settings rest partly on luck. "
+        f"{chosen}, the confidence and any comparison of settings rest partly on luck. "
         "Label more nodes, or give validation a larger part of the split.",
     )
 
@@ -114,5 +103,6 @@ OF_SOME_TASKS: dict[str, Callable[[Results[Any]], Diagnosis]] = {
         results.split["validation"].targets,
         results.validation_answers.predicted,
         results.target.names,
+        results.blend is not None,
     ),
 }

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Split
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import Objective
@@ -35,6 +36,7 @@ class Results(Generic[T]):
     train: dict[str, Any]
     test: dict[str, Any]
     baselines: dict[str, Any]
+    blend: BlendFindings | None = None  # None for a plain GNN
 
     def answers(self, nodes: Array) -> Answers:
         return self.target.answer(self.predictions, nodes)
