@@ -97,6 +97,15 @@ def test_an_upgrade_fills_a_section_that_has_no_key_left(tmp_path):
     assert read_params(tmp_path / "params.yaml")["calibrate"]["coverage"] == 0.9
 
 
+def test_an_upgrade_keeps_the_gnn_alone_and_reads_no_more_edge_columns(tmp_path):
+    create_project(tmp_path, {}, {})
+    (tmp_path / "params.yaml").write_text("prepare: {label: y}\nmodel: {kind: sage}\n")
+    upgrade_project(tmp_path)
+    params = read_params(tmp_path / "params.yaml")
+    assert (params["context"], params["blend"]) == ({"evidence": []}, {"members": []})
+    assert (params["model"]["kind"], params["prepare"]["edge_columns"]) == ("sage", {})
+
+
 @pytest.mark.parametrize("rules", ["", "*.lock\n*.json\nplots/\n", "models/churn/*"])
 def test_a_project_in_a_repository_travels_with_it(tmp_path, rules):
     outer, folder = tmp_path / "outer", tmp_path / "outer/models/churn"
