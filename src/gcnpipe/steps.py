@@ -20,7 +20,6 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.models.params import BlendParams
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.scores import full_scores
@@ -35,6 +34,7 @@ if TYPE_CHECKING:
     from gcnpipe.context.surroundings import Surroundings
     from gcnpipe.features.prepare import Prepared
     from gcnpipe.models.blend import Blend
+    from gcnpipe.models.params import BlendParams
     from gcnpipe.nn.params import ModelParams
     from gcnpipe.settings.sections import Settings
     from gcnpipe.training.params import TrainParams
@@ -94,6 +94,7 @@ def train(
     """Fit the GNN and any models beside it. `options` are those of `GNNModel.fit`."""
     from gcnpipe.models.blend import Blend
     from gcnpipe.models.gnn import GNNModel
+    from gcnpipe.models.params import BlendParams
 
     return Blend(GNNModel(model, params), blend or BlendParams()).fit(problem, **options)
 

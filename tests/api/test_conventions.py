@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from gcnpipe import Graph, NodeClassifier, NodeRegressor, UserError
 
-QUICK = {"epochs": 40, "runs": 1, "hidden": 16, "lr": 0.03}
+SMALL = {"epochs": 40, "runs": 1, "hidden": 16, "lr": 0.03}
+QUICK = SMALL | {"members": ["linear"]}
 KNOWN = 300
 
 _rng = np.random.default_rng(0)
@@ -102,7 +103,9 @@ def test_it_comes_back_from_a_folder_and_from_a_pickle(case, fitted, tmp_path):
 
 
 def test_it_learns_from_sampled_neighbours(case):
-    sampled = case.estimator(**QUICK | {"epochs": 10}, sampling="always", fanout=3, batch_size=64)
+    sampled = case.estimator(
+        **SMALL | {"epochs": 10, "members": []}, sampling="always", fanout=3, batch_size=64
+    )
     assert sampled.fit(case.graph()).score(None, case.truth[:KNOWN]) > 0.8
 
 
@@ -152,7 +155,7 @@ def test_every_documented_keyword_is_taken():
         Graph.from_frames(frame, None, label="y", id="name", features=features, unlabelled=["?"]),
     )
     for graph, tested in zip(graphs, (110, 66), strict=True):
-        fitted = NodeClassifier("mlp", split={"seed": 1}, coverage=0.8, features="none", **QUICK)
+        fitted = NodeClassifier("mlp", split={"seed": 1}, coverage=0.8, features="none", **SMALL)
         fitted.fit(graph)
         assert fitted.classes_.tolist() == ["a", "b", "c"] and fitted.ids_.to_pylist() == ids
         assert fitted.embeddings_.shape == (340, 16)

@@ -48,8 +48,8 @@ def test_another_kind_of_node_is_not_taken_for_this_one(clubs):
 
 @pytest.mark.parametrize("times", [1.1e9 + 60 * A, 1.7e12 + A, 20310101 + SMALL % 28])
 def test_times_are_no_weights(times):
-    with pytest.warns(UserWarning, match="they hold times, not weights: weight"):
-        graph = Graph.from_frames(NODES, pd.DataFrame({"u": A, "v": B, "weight": times}))
+    graph = Graph.from_frames(NODES, pd.DataFrame({"u": A, "v": B, "weight": times}))
+    assert graph.edge_columns.column_names == ["weight"]
     assert (graph.weights, graph.params.weight) == (None, False)
 
 

@@ -197,8 +197,8 @@ def test_a_measurement_is_no_label():
 
 
 def test_notes_say_what_was_chosen_and_what_went_unused():
-    with pytest.warns(UserWarning, match="only the ends and a --weight are read: amount"):
-        graph = build(edges={"amount": [1, 2]}, unlabelled=["unkown"])
+    with pytest.warns(UserWarning, match="prepare.edge_columns gives them no use: amount"):
+        graph = build(edges={"amount": [1, 2]}, unlabelled=["unkown"], edge_columns={})
     assert graph.notes + read_labels(graph).notes == [
         "ID column: id",
         "Edge columns: source -> target; weight: none",

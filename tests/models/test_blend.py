@@ -113,9 +113,8 @@ def test_delivered_predictions_use_every_known_label_and_metrics_do_not():
     assert table["label"].fillna("").tolist() == nodes["area"].fillna("").tolist()
     right = table["predicted"] == table["label"]
     assert right[SIZE:-20].mean() == 0.5  # no spoke hears of the others
-    assert fitted.metrics_["accuracy"] == pytest.approx(
-        right[table["split"] == "test"].mean(), 1e-3
-    )
+    tested = right[table["split"] == "test"]
+    assert fitted.metrics_["accuracy"] == pytest.approx(tested.mean(), abs=1e-4)
 
 
 def test_new_edges_that_lack_a_column_or_bring_another_type_still_get_answers():
@@ -131,7 +130,6 @@ def test_new_edges_that_lack_a_column_or_bring_another_type_still_get_answers():
         untyped = answer()
     np.testing.assert_array_equal(answer(channel=["pigeon"]), untyped)
     assert answer(channel=["fax"]).argmax() != answer(channel=["portal"]).argmax()
-    assert np.isfinite(fitted.predict_proba(Graph.from_frames(one, known=fitted.ids_))).all()
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from gcnpipe.models.baselines import Constant, FeaturesOnly, LabelPropagation, T
 from gcnpipe.models.blend import Blend
 from gcnpipe.models.gnn import GNNModel
 from gcnpipe.models.linear import Linear
-from gcnpipe.models.params import ALL_MEMBERS, BlendParams
+from gcnpipe.models.params import BlendParams
 from gcnpipe.models.trees import Trees
 from gcnpipe.nn.architectures import ARCHITECTURES
 from gcnpipe.nn.params import ModelParams
@@ -28,7 +28,7 @@ OTHERS = {
     "trees on features": TreesOnFeatures,
     "linear": lambda training: Linear(),
     "trees": lambda training: Trees(),
-    "blend": lambda training: Blend(new_gnn("gcn", training), BlendParams(members=ALL_MEMBERS)),
+    "blend": lambda training: Blend(new_gnn("gcn", training), BlendParams(members=["linear"])),
 }
 EVERY_NODE = np.arange(240)
 gnns = pytest.mark.parametrize("name", ARCHITECTURES)

@@ -94,7 +94,7 @@ def test_the_library_leaves_reading_params_to_the_stages():
     assert readers == [ROOT / "src/gcnpipe/core/params.py"]
 
 
-@pytest.mark.parametrize("stage", ["normalize", "train", "calibrate"])
+@pytest.mark.parametrize("stage", ["normalize", "context", "train", "calibrate"])
 def test_what_fits_or_chooses_depends_on_no_test_label(stage):
     labelled = ["data/raw", "data/prepared/labels.npz", "data/split/test.npz", "metrics"]
     for dep in map(Path, STAGES[stage]["deps"]):

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 
+import pandas as pd
 import pytest
 
 TRAIN_ONWARD = {"train", "calibrate", "evaluate"}
@@ -27,7 +28,9 @@ def test_a_section_makes_only_its_readers_stale(project):
         ({"prepare": {"columns": {"z": "ignore"}}}, {"prepare"}),
         ({"split": {"strategy": "fractions"}}, {"split"}),
         ({"normalize": {"adjacency": "random_walk"}}, {"normalize"}),
+        ({"context": {"evidence": ["labels"]}}, {"context"}),
         ({"model": {"hidden": 5}}, {"train"}),
+        ({"blend": {"members": ["trees"]}}, {"train"}),
         ({"train": {"seed": 1}}, {"train", "calibrate", "baselines"}),
         ({"calibrate": {"coverage": 0.6}}, {"calibrate", "baselines"}),
         ({"gate": {"min_accuracy": 0.1}}, set()),
@@ -63,7 +66,7 @@ def test_a_change_reruns_only_what_it_affects_and_changing_back_nothing(project)
 
 def test_an_edit_reruns_only_the_stages_that_run_that_code(project):
     project.edit("src/gcnpipe/nn/layers/gcn.py", "import", "import ")
-    assert project.stale() == {"train", "baselines"}
+    assert project.stale() == {"train", "predict", "baselines"}
 
     project.edit("src/gcnpipe/tasks/splits.py", "import", "import ")  # all stages share this
     project.repro("software")
@@ -86,12 +89,14 @@ def test_test_labels_reach_neither_model_nor_calibration_nor_predictions(project
         "".join(f"{a},{b.translate(shifted) if a.endswith('test') else b}" for a, _, b in rows)
     )
     assert {"prepare", "split"} == project.repro("split")
-    assert "train" not in project.stale()
+    assert not {"context", "train"} & project.stale()
 
-    stages = "normalize", "train", "calibrate", "evaluate", "predict"
+    stages = "normalize", "context", "train", "calibrate", "evaluate", "predict"
     assert project.repro("--force", "--single-item", *stages) == set(stages)
-    for name in ("model.safetensors", "calibration.json", "predictions.csv", "embeddings.parquet"):
+    for name in ("model.safetensors", "calibration.json", "embeddings.parquet"):
         assert (project / "data" / name).read_bytes() == (built / "data" / name).read_bytes()
+    ours, theirs = (pd.read_csv(each / "data/predictions.csv") for each in (project, built))
+    pd.testing.assert_frame_equal(ours.drop(columns="label"), theirs.drop(columns="label"))
     assert project.metrics()["accuracy"] < 0.3 < 0.7 < built.metrics()["accuracy"]
 
 

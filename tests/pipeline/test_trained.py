@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from planted import tables
 from typer.testing import CliRunner
 
 from gcnpipe import Graph, NodeClassifier, UserError
@@ -113,3 +114,35 @@ def test_a_save_on_a_full_disk_leaves_the_old_model(inside, tmp_path, monkeypatc
     loaded = NodeClassifier.load(folder)
     assert loaded.coverage == loaded.threshold == 0.5
     assert (folder / "prepared/notes.txt").read_text() == "mine"
+
+
+def test_a_blend_answers_alike_in_the_pipeline_in_python_and_for_new_nodes(inside):
+    nodes, edges = tables("edge type")
+    nodes.loc[270:, "area"] = None  # these hear every known label
+    edges["weight"] = 1 + np.arange(len(edges)) % 3
+    late = pd.DataFrame({"from": "late", "to": ["c1", "c2"], "channel": "fax", "weight": 2})
+    frames = {"input/nodes": nodes, "input/edges": edges, "links": late}
+    for name, frame in (frames | {"late": pd.DataFrame({"id": ["late"], "beds": [1]})}).items():
+        frame.to_csv(f"{name}.csv", index=False)
+    inside.set(prepare={"label": "area"})
+    gcnpipe("recipe blend")
+    inside.set(train={"epochs": 5, "runs": 1})
+    assert inside.repro("predict") >= {"context", "train", "predict"}
+
+    ours = NodeClassifier.load(".")
+    assert ours.members == ["linear", "trees", "trees_without_labels"]
+    ours.fit(
+        Graph.from_frames(
+            *map(pd.read_csv, ["input/nodes.csv", "input/edges.csv"]), label="area", split="part"
+        )
+    )
+    new = Graph.from_frames(pd.read_csv("late.csv"), late, known=ours.ids_)
+    for _ in range(2):  # the second run replaces the first one's file
+        gcnpipe("predict --nodes late.csv --edges links.csv")
+    for path, which in (layout.PREDICTIONS, None), (layout.NEW_PREDICTIONS, new):
+        written, table = pd.read_csv(path), ours.predict_table(which)
+        assert list(written) == list(table) and written["predicted"].equals(table["predicted"])
+        np.testing.assert_allclose(written["p_rural"], table["p_rural"], atol=1e-5)
+    assert "among" in gcnpipe("explain c280")
+    with pytest.raises(UserError, match="holds something else"):
+        gcnpipe("predict --nodes late.csv --out links.csv")

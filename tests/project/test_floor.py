@@ -12,19 +12,21 @@ from gcnpipe.tasks.params import CalibrateParams
 NAMES = np.array(["x", "y", "z"])
 
 
-def choose(shares=(0.4, 0.3, 0.3), label=lambda groups, noise: NAMES[groups]):
+def choose(shares=(0.4, 0.3, 0.3), label=lambda groups, noise: NAMES[groups], members=()):
     """The features hint at a node's group, and the neighbours' features settle it."""
     rng = np.random.default_rng(0)
     groups = rng.choice(len(shares), 900, p=shares)
-    members = (np.flatnonzero(groups == group) for group in range(len(shares)))
-    edges = np.concatenate([rng.choice(nodes, (4 * len(nodes), 2)) for nodes in members])
+    grouped = (np.flatnonzero(groups == group) for group in range(len(shares)))
+    edges = np.concatenate([rng.choice(nodes, (4 * len(nodes), 2)) for nodes in grouped])
     features = rng.normal(0.8 * np.eye(8)[groups]).astype(np.float32)
     nodes = {"id": np.arange(900), "part": ["train", "validation", "test"] * 300}
     tables = (
         pd.DataFrame(nodes | {"label": label(groups, rng.normal(size=900))}),
         pd.DataFrame(edges, columns=["from", "to"]),
     )
-    return steps.choose(Graph.from_frames(*tables, features=features, label="label", split="part"))
+    graph = Graph.from_frames(*tables, features=features, label="label", split="part")
+    choices = steps.choose(graph)
+    return replace(choices, settings=choices.settings.blending(list(members)))
 
 
 @pytest.mark.parametrize(
@@ -57,6 +59,13 @@ def test_the_real_model_passes_and_a_weaker_one_fails(problem, metric, side):
     [limit] = gate.limits()
     assert limit.name == metric and f"{side} {limit.bound:g}" in line
     assert passes() and not passes(kind="mlp") and not passes(epochs=1)
+
+
+def test_the_limit_for_a_blend_comes_from_the_blend(monkeypatch):
+    monkeypatch.setattr(floor, "FEWEST_EPOCHS", 1)
+    monkeypatch.setattr(floor, "WORK", 1)
+    alone, blended = (floor.pilot_gate(choose(members=m))[0] for m in ([], ["linear"]))
+    assert alone["min_accuracy"] < 0.8 < blended["min_accuracy"]
 
 
 def test_the_pilot_is_short_on_a_large_graph_and_reads_no_test_label(monkeypatch):
