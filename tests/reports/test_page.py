@@ -62,13 +62,15 @@ def test_a_blend_shows_its_weights_as_shares_and_what_mattered(results, as_blend
     ]
     ranked = [["&lt;b&gt;mass&lt;/b&gt; of “a”", "70.0%"], ["width", "30.0%"]]
     assert cells(section(page, "reliance")) == 2 * ranked
-    for name in ("diagnoses", "curves", "embedding"):
+    for name in ("curves", "embedding"):
         assert "GNN" in section(page, name)
 
 
-def test_a_gnn_that_the_blend_leaves_out_is_not_diagnosed(results, as_blend):
-    page = render(replace(as_blend(results, gnn=0.0, linear=0.9), train={"best_epoch": 1}))
-    assert "plateau" not in page and "the blend leaves it out" in section(page, "curves")
+@pytest.mark.parametrize(("weight", "blamed"), [(0.0, False), (0.3, False), (1.1, True)])
+def test_a_gnn_on_the_plateau_is_a_fault_only_if_it_leads(results, as_blend, weight, blamed):
+    page = render(replace(as_blend(results, gnn=weight, linear=0.9), train={"best_epoch": 1}))
+    assert ("GNN&#39;s training stopped on the plateau" in page) == blamed
+    assert ("the blend leaves it out" in section(page, "curves")) == (weight == 0)
 
 
 def test_the_interval_belongs_to_the_metric_that_leads(make_results):

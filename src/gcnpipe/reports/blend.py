@@ -45,5 +45,5 @@ class BlendFindings(msgspec.Struct, frozen=True):
         return sorted(members, key=lambda member: -member.share)
 
     @property
-    def uses_gnn(self) -> bool:
-        return self.weights["gnn"] > 0
+    def led_by_gnn(self) -> bool:
+        return self.weights["gnn"] == max(self.weights.values())

@@ -26,7 +26,7 @@ def diagnose(results: Results[Any]) -> list[Diagnosis]:
     sizes = list(target.describe(labels).get("class_counts", {}).values())
     found = [against_baselines(results, name, reach / Z_95)]
     found += [OF_SOME_TASKS[check](results) for check in target.presentation.diagnoses]
-    if blend is None or blend.uses_gnn:
+    if blend is None or blend.led_by_gnn:  # or else the GNN may just have nothing to learn from
         found.append(training_got_going(results.curves, results.train["best_epoch"], blended))
     plural = target.presentation.plural
     found.append(enough_validation(METRICS[name], reach, len(labels), sizes, plural, blended))

@@ -93,5 +93,5 @@ def _ahead(metric: Metric, ours: float, theirs: Mapping[str, float]) -> list[str
 
 
 def _compared(part: str, metric: Metric, ours: float, theirs: Mapping[str, float]) -> str:
-    rivals = " and ".join(f"{metric.format(score)} for {title}" for title, score in theirs.items())
+    rivals = " and ".join(f"{metric.format(score)} ({title})" for title, score in theirs.items())
     return f"{part} {metric.title} is {metric.format(ours)}, against {rivals}."
