@@ -105,27 +105,6 @@ def masks(graph: str, recipe: str, count: int) -> None:
     )
 
 
-def untuned() -> None:
-    """What `init` chooses, beside the better of the two simple models."""
-    for graph in datasets.REAL:
-        found = datasets.load(graph)
-        masks = 1 if found.parts is None else len(found.parts)
-        count = 3 if len(found) > 5000 else 10
-        splits = [{"seed": i, "mask": i % masks} for i in range(count)]
-        means = []
-        for recipe in (None, "kipf", "mlp"):
-            scores = []
-            for index, split in enumerate(splits):
-                settings = chosen = auto_settings(graph, split)
-                if recipe:  # with the scaling that suits the features, which can only help it
-                    other = chosen.following(RECIPES[recipe])
-                    settings = Settings(chosen.normalize, other.model, other.train)
-                scores.append(measure(graph, split, settings, index)[0])
-            means.append(np.mean(scores))
-        cells = " | ".join(f"{mean:.1f}" for mean in means)
-        print(f"| {graph} | {count} | {cells} | {means[0] - max(means[1:]):+.1f} |", flush=True)
-
-
 def few_labels() -> None:
     def one(seed: int) -> tuple[float, float]:
         split = {"strategy": "per_class", "seed": seed}
@@ -220,7 +199,6 @@ TABLES: dict[str, Callable[[], None]] = {
     "few-labels": few_labels,
     **{f"tune-{graph}": lambda graph=graph: tuned(graph) for graph in PROTOCOLS},
     "sampled": sampled,
-    "untuned": untuned,
     "depth": depth,
 }
 

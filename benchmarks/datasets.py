@@ -50,6 +50,22 @@ REAL: dict[str, tuple[dict[str, str], PrepareParams]] = {
         _tables("airports_usa", "labels-usa-airports.txt", "usa-airports.edgelist"),
         PrepareParams(label="label"),
     ),
+    "m10": (_tables("citeseer_m10", "nodes.csv", "edges.csv"), PrepareParams()),
+    "counties": (
+        _tables("us_counties", "counties.csv", "borders.csv"),
+        PrepareParams(label="margin"),
+    ),
+    "wiki": (
+        _tables("wiki_chameleon", "chameleon_target.csv", "chameleon_edges.csv", "chameleon.json"),
+        PrepareParams(),
+    ),
+}
+REAL |= {
+    name: (
+        {role: f"multilabel/{name}/{role}.csv.gz" for role in ("nodes", "edges")},
+        PrepareParams(),
+    )
+    for name in ("blogcatalog", "pcg", "humloc")
 }
 # Nodes, edges, features, classes: the sizes of ogbn-arxiv and ogbn-products, and a tenth of that.
 GENERATED = {

@@ -14,7 +14,7 @@ FEW_FEATURES = 48  # as in a table of measurements, and not in a bag of words or
 MANY_WORDS = 8  # values a node; with fewer, input dropout erases what a node is
 SMALL_GRAPH = 50_000  # nodes; up to here an ensemble takes seconds
 MANY_LABELS = 1000  # from here, a deep GCN on measurements does not overfit
-DEEP_EDGES = 1_000_000  # up to here it takes well under a minute
+DEEP_EDGES = 200_000  # up to here it takes well under a minute
 
 
 def auto_settings(
