@@ -97,13 +97,13 @@ def test_an_upgrade_fills_a_section_that_has_no_key_left(tmp_path):
     assert read_params(tmp_path / "params.yaml")["calibrate"]["coverage"] == 0.9
 
 
-def test_an_upgrade_keeps_the_gnn_alone_and_reads_no_more_edge_columns(tmp_path):
+def test_an_upgrade_keeps_the_gnn_alone(tmp_path):
     create_project(tmp_path, {}, {})
     (tmp_path / "params.yaml").write_text("prepare: {label: y}\nmodel: {kind: sage}\n")
     upgrade_project(tmp_path)
     params = read_params(tmp_path / "params.yaml")
     assert (params["context"], params["blend"]) == ({"evidence": []}, {"members": []})
-    assert (params["model"]["kind"], params["prepare"]["edge_columns"]) == ("sage", {})
+    assert params["model"]["kind"] == "sage"
 
 
 @pytest.mark.parametrize("rules", ["", "*.lock\n*.json\nplots/\n", "models/churn/*"])

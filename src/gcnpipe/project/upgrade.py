@@ -17,9 +17,6 @@ from gcnpipe.project.template import (
     project_files,
 )
 
-# New options whose default would change what an existing project reads.
-AS_BEFORE: dict[tuple[str, str], Any] = {("prepare", "edge_columns"): {}}
-
 
 def renewed_pipeline(path: Path) -> str:
     """Today's dvc.yaml, with the stages, plots, vars and so on that the user added to `path`."""
@@ -52,11 +49,7 @@ def renew_plot_template(folder: Path) -> None:
 def add_new_options(path: Path) -> None:
     settings = read_params(path)
     missing = {
-        section: {
-            key: AS_BEFORE.get((section, key), default)
-            for key, default in keys.items()
-            if key not in (settings.get(section) or {})
-        }
+        section: {key: keys[key] for key in keys if key not in (settings.get(section) or {})}
         for section, keys in read_params(TEMPLATE / layout.PARAMS).items()
     }
     update_params(missing, path)
