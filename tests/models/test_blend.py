@@ -61,6 +61,14 @@ def test_the_default_learns_and_explains_a_class_that_shows_only_in(evidence, ca
     assert cause in cause_names(predictor)[found.features[0].number]
 
 
+@pytest.mark.parametrize("evidence", ["direction", "edge type"])
+def test_the_blend_is_unsure_of_a_node_with_no_edge(evidence):
+    fitted = fit(*tables(evidence, 400))
+    late = pd.DataFrame({"id": [f"late{n}" for n in range(40)], "beds": np.linspace(-2, 2, 40)})
+    lone = fitted.predict_proba(Graph.from_frames(late, known=fitted.ids_))
+    assert lone.max(1).mean() < 0.8 < 0.95 < fitted.predict_proba().max(1).mean()
+
+
 @pytest.fixture(scope="module")
 def shuffled():
     """A large validation part, on which chance is narrow: 50% give or take 1.6."""
@@ -157,6 +165,10 @@ def weigh(size, *skills):
 def test_a_member_that_adds_nothing_gets_no_weight():
     first, noise, second = weigh(4000, 1, 0, 1)
     assert noise == 0 and first == pytest.approx(second, rel=0.2)
+
+
+def test_members_that_make_no_mistake_get_no_huge_weights():
+    assert weigh(100, 8, 8).sum() < 1.5
 
 
 def test_a_few_validation_nodes_leave_equal_members_with_like_weights():

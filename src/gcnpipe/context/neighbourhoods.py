@@ -56,6 +56,20 @@ class Neighbourhoods:
                     table[some, start : start + width] = aggregate(each.statistic, links, values)
         return table
 
+    def lone(self) -> list[float]:
+        """The aggregates of a node with no neighbour: zeros, and the labels' overall shares.
+
+        None are given if a node with a known label has no neighbour, as it is an example already.
+        """
+        if not np.diff(self._matrix(Relation()).indptr)[self.known.nodes].all():
+            return []
+        shares = [*self.target.ideal(self.known.targets).mean(0).tolist(), 0.0]
+        return [
+            value
+            for each, width in zip(self.encoder.plan, self.encoder.widths, strict=True)
+            for value in (shares if each.statistic == "share" else [0.0] * width)
+        ]
+
     def _links(self, each: Aggregate, nodes: Array, without: Array | None) -> sp.csr_array:
         of_edges = each.message in _OF_EDGES
         links = self._matrix(each.relation, of_edges)[nodes]

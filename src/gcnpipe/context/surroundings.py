@@ -1,6 +1,6 @@
 """A graph's context, with all that it takes to compute more rows of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -35,8 +35,9 @@ class Surroundings:
     ) -> Self:
         encoder = ContextEncoder.fit(edges, features, target, params)
         own = encoder.projection.apply(features)
-        columns = Neighbourhoods(encoder, edges, own, target, train).columns(np.arange(len(own)))
-        return cls(encoder, edges, encoder.describe(columns, names, edges, target))
+        around = Neighbourhoods(encoder, edges, own, target, train)
+        context = encoder.describe(around.columns(np.arange(len(own))), names, edges, target)
+        return cls(encoder, edges, replace(context, lone=around.lone()))
 
     def knowing(self, known: Examples, target: Target) -> Neighbourhoods:
         """The graph with these labels as evidence."""

@@ -1,6 +1,6 @@
 """Each node's own columns and what its neighbourhood says about it, as one table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +15,7 @@ class Context:
     relations: list[str]  # [K] through which each column looks
     own: int  # how many are the node's own
     label_free: int  # how many come before the first that reads a label
+    lone: list[float] = field(default_factory=list)  # [K - own] of a node with no neighbour
 
     def save(self, folder: Path) -> None:
         save_arrays(folder / "columns.npz", columns=self.columns)

@@ -6,12 +6,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gcnpipe.data.arrays import Array, chunks
+from gcnpipe.data.context import Context
+from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.target import Target
 
 SAMPLE_CELLS = 40_000_000  # of the training nodes' table: plenty for trees and a linear model
+LONE_ROWS = 200  # training rows that are repeated without their neighbours, if there are so many
 
 
 class Rows(NamedTuple):
@@ -35,10 +38,19 @@ class Tabular:
         self.inputs = len(context.names) if self.with_labels else context.label_free
         self.width, self.size = problem.target.width, len(context.columns)
         most = self.most_rows()
-        parts = problem.train.sample(most, rng), problem.validation.sample(max(most // 4, 1), rng)
-        rows = [Rows(context.columns[p.nodes, : self.inputs], p.targets) for p in parts]
-        self.learn(problem.target, *rows)
+        train = problem.train.sample(most, rng)
+        validation = problem.validation.sample(max(most // 4, 1), rng)
+        copies = LONE_ROWS if context.lone and len(train) >= LONE_ROWS else 0
+        rows = self._rows(context, train, train.sample(copies, rng))
+        self.learn(problem.target, rows, self._rows(context, validation, validation[:0]))
         return self
+
+    def _rows(self, context: Context, linked: Examples, lone: Examples) -> Rows:
+        """A model that has never seen a node without neighbours would be sure of one, and wrong."""
+        columns = context.columns[np.r_[linked.nodes, lone.nodes], : self.inputs]
+        if len(lone):
+            columns[len(linked) :, context.own :] = context.lone[: self.inputs - context.own]
+        return Rows(columns, np.concatenate([linked.targets, lone.targets]))
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
         assert inputs.context is not None

@@ -9,7 +9,9 @@ from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import Objective
 from gcnpipe.tasks.target import Target
 
-SHRINKAGE = 15  # in nodes' worth of loss: with few validation nodes, all weights stay alike
+SHRINKAGE = (
+    15  # in nodes' worth of loss: with few validation nodes, the blend stays near a plain mean
+)
 LEAST_SHARE = 0.05  # a member with less is left out
 
 
@@ -41,7 +43,7 @@ def _lowest_loss(outputs: Array, targets: Array, target: Target, objective: Obje
     loss = target.loss(targets, objective.balanced)
 
     def penalised(weights: torch.Tensor) -> torch.Tensor:
-        spread = (weights - weights.mean()).square().sum()
+        spread = (weights - 1 / len(weights)).square().sum()
         return (
             len(targets) * loss(torch.tensordot(weights, members, 1), encoded) + SHRINKAGE * spread
         )
