@@ -31,7 +31,7 @@ normalize:
   weight_unit: null           # the edge weight that counts as one; null is the median
 
 split:
-  strategy: classic           # classic, per_class, by_position, fractions or given
+  strategy: classic           # classic, per_class, by_position, fractions, given or none
   seed: 42
   train_per_class: 20         # classic and per_class
   validation_per_class: 30    # per_class

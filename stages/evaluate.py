@@ -1,5 +1,7 @@
 """Judge the model on the test nodes, draw the plots, and keep what `gcnpipe compare` needs."""
 
+import numpy as np
+
 from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
@@ -9,6 +11,7 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation.record import Record, digest_files, save_records
 from gcnpipe.reports import plots
 from gcnpipe.tasks.scores import confusion_csv, in_words
+from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.task import load_target
 
 
@@ -19,6 +22,10 @@ def main() -> None:
 
     scores = steps.evaluate(target, predictions, test)
     write_json(layout.TEST_METRICS, scores)
+    print(in_words(target, scores))
+    if not len(test):
+        write_unscored()
+        return
 
     data = digest_files([layout.PREPARED / "edges.npz", layout.PREPARED / "features.npz"])
     records = [Record.of(target, predictions, split, name, data) for name in ("validation", "test")]
@@ -31,7 +38,14 @@ def main() -> None:
     best_epoch = read_json(layout.TRAIN_METRICS)["best_epoch"]
     curves = plots.curves(plots.read_curves(layout.CURVES), best_epoch)
     plots.save(curves, layout.PLOTS / "curves.png")
-    print(in_words(target, scores))
+
+
+def write_unscored() -> None:
+    """DVC expects every output, even where there is nothing to put in it."""
+    save_records(layout.RECORDS, [])
+    write_text(layout.PLOTS / "confusion.csv", confusion_csv(np.empty((0, 0)), []))
+    for name in "confusion.png", "curves.png":
+        plots.save(plots.notice(NO_SCORE), layout.PLOTS / name)
 
 
 if __name__ == "__main__":

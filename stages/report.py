@@ -10,9 +10,10 @@ from gcnpipe.data.matrices import load_matrix
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.reports.page import headline, render
+from gcnpipe.reports.page import headline, render, render_unscored
 from gcnpipe.reports.plots import read_curves
 from gcnpipe.reports.results import Results
+from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.task import load_target
 from gcnpipe.training.params import TrainParams
 
@@ -30,6 +31,11 @@ SECTIONS = (
 
 
 def main() -> None:
+    if not read_json(layout.TEST_METRICS)["nodes"]:
+        write_text(layout.REPORT, render_unscored(read_json(layout.DATA_SUMMARY)))
+        print(f"{NO_SCORE} The predictions are in {layout.PREDICTIONS}.")
+        return
+
     params = read_params()
     results = Results(
         params={name: params.get(name) or {} for name in SECTIONS},

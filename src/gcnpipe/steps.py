@@ -12,6 +12,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from gcnpipe.core.errors import UserError
 from gcnpipe.data import normalize as matrices
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.edge_list import EdgeList
@@ -96,6 +97,13 @@ def train(
     from gcnpipe.models.gnn import GNNModel
     from gcnpipe.models.params import BlendParams
 
+    if not problem.is_validated:
+        if blend and blend.members:
+            raise UserError(
+                "A blend is weighed on validation labels, and split.strategy none holds none out. "
+                "Set blend.members to []."
+            )
+        problem = replace(problem, validation=problem.train)  # only to choose the epoch to keep
     return Blend(GNNModel(model, params), blend or BlendParams()).fit(problem, **options)
 
 
@@ -144,7 +152,7 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
     from gcnpipe.settings.defaults import auto_settings, auto_strategy
 
     labelled = read_labels(graph, tasks)
-    strategy = auto_strategy(graph.parts, labelled.examples)
+    strategy = auto_strategy(graph.parts, labelled.examples, labelled.target)
     params = SplitParams.parse({"strategy": strategy} | split_options)
     parts, hidden = split(Task(labelled.target), labelled.examples, graph.ids, graph.parts, params)
     seen = parts["train"], parts["validation"]

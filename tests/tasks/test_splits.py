@@ -34,7 +34,7 @@ def test_parts_are_disjoint_labelled_ascending_and_repeatable(strategy, seed):
     assert len(set(nodes)) == len(nodes)
     for part in parts.values():
         assert (np.diff(part.nodes) > 0).all()
-        assert (part.targets == LABELS[part.nodes]).all() and part.targets.min() >= 0
+        assert (part.targets == LABELS[part.nodes]).all() and (part.targets >= 0).all()
     assert (membership(parts) == membership(split(parts=OWN, strategy=strategy, seed=seed))).all()
 
 

@@ -28,6 +28,7 @@ from gcnpipe.project.findings import findings
 from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.quantity.target import Quantity
+from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.target import Answers
 
 _MARK = "classifier.json"  # holds the settings, and tells a folder that `save` wrote from any other
@@ -53,6 +54,7 @@ class NodeEstimator(Configurable):
         choices = steps.choose(graph, self.tasks, **self._given().get("split", {}))
         prepared = choices.prepared
         warn(prepared.labelled.warnings + prepared.warnings)
+        warn([] if len(choices.split["test"]) else [NO_SCORE])
         fitted = steps.fit(choices, self._overriding(choices.settings), calibrate)
         self._predictor = Predictor(
             fitted.model,

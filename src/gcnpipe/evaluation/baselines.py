@@ -15,6 +15,8 @@ Scores = dict[str, dict[str, float]]  # {"validation" or "test": {metric: value}
 def score_baselines(
     problem: Problem, test: Examples, training: TrainParams, params: CalibrateParams
 ) -> dict[str, Scores]:
+    if not len(test):
+        return {}
     target, validation = problem.target, problem.validation
     nodes = np.concatenate([validation.nodes, test.nodes])
     held_out = Examples(np.arange(len(validation)), validation.targets)  # as rows of `nodes`

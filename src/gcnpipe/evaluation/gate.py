@@ -11,6 +11,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import some, suggest
 from gcnpipe.core.params import Section, Share
 from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.splits import NOTHING_TO_JUDGE
 
 ROUNDING = 1e-5  # metrics are stored to six decimals, and errors to six digits
 ERRORS = {name for name, metric in METRICS.items() if metric.kind == "error"}
@@ -53,6 +54,8 @@ class Run:
 
 def shortfalls(metrics: Mapping[str, Any], params: GateParams) -> list[str]:
     """A sentence for each floor or ceiling that the test metrics miss."""
+    if metrics.get("nodes") == 0:
+        return [NOTHING_TO_JUDGE]
     values = flatten(metrics)
     found = []
     for limit in params.limits():

@@ -2,6 +2,7 @@
 
 from gcnpipe.features.summary import summarize
 from gcnpipe.steps import Choices
+from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
 
 STRATEGIES = {"given": "the data's own", "fractions": "random fractions"}
 
@@ -26,5 +27,7 @@ def findings(choices: Choices) -> list[str]:
 
 
 def goal(choices: Choices) -> str:
+    if not len(choices.split["validation"]):
+        return f"Training: on every label. {NO_SCORE} {FOR_A_SCORE}"
     train = choices.settings.train
     return f"Training: class weights {train.class_weights}, best epoch by validation {train.select}"

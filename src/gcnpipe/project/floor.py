@@ -25,6 +25,8 @@ MARGIN = 3  # standard errors; the best of many epochs flatters the pilot
 def pilot_gate(choices: Choices) -> tuple[dict[str, Any], str]:
     """The `gate` params, and a line that explains them."""
     gate: dict[str, Any] = {"min_accuracy": None, "at_least": {}, "at_most": {}}
+    if not len(choices.split["test"]):
+        return gate, "Gate: no limit, as there is no score to judge"
     short = choices.settings.train.replace(runs=1, epochs=_epochs(choices))
     try:
         pilot = steps.fit(choices, _quicker(choices, short), CalibrateParams())

@@ -13,6 +13,7 @@ from gcnpipe.evaluation.gate import flatten
 from gcnpipe.evaluation.record import Record, Revision
 from gcnpipe.project.status import require_current_metrics
 from gcnpipe.project.tools import git
+from gcnpipe.tasks.splits import NOTHING_TO_JUDGE
 
 
 def workspace() -> Revision:
@@ -52,6 +53,8 @@ def _read(name: str, root: Path) -> Revision:
             f"{layout.RECORDS} in {name!r} is damaged, or from another version of gcnpipe "
             f"({error}). Run `dvc repro --force evaluate` there."
         ) from None
+    if not records:
+        raise UserError(f"in {name!r}, {NOTHING_TO_JUDGE}")
     return Revision(name, params, {record.part: record for record in records})
 
 

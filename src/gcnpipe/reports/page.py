@@ -15,6 +15,7 @@ from gcnpipe.reports.diagnoses import diagnose
 from gcnpipe.reports.results import Results
 from gcnpipe.reports.sections import SECTIONS
 from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
 from gcnpipe.tasks.target import Target
 
 LONGEST_TEXT = 100  # characters: escaped, a map full of such IDs is still under 2 MB
@@ -50,6 +51,12 @@ def render(results: Results[Target]) -> str:
         sections={name: SECTIONS[name](results) for name in target.presentation.sections},
         versions={"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
     )
+
+
+def render_unscored(data: dict[str, Any]) -> str:
+    """The page for a model with no held-out label. `data` is metrics/data.json."""
+    template = _environment().get_template("unscored.html")
+    return template.render(data=data, reason=NO_SCORE, remedy=FOR_A_SCORE)
 
 
 def _environment() -> jinja2.Environment:

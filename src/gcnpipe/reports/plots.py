@@ -111,6 +111,14 @@ def curves(
 
 
 @style()
+def notice(text: str) -> Figure:
+    """In place of a plot that there are no figures for."""
+    figure = Figure((6, 1))
+    figure.text(0.5, 0.5, text, ha="center", va="center")
+    return figure
+
+
+@style()
 def confusion(counts: Array, classes: list[str], words: ConfusionWords) -> Figure:
     """Each row is shaded by its own total, so that a rare class shows as clearly as a large one."""
     size = len(classes)

@@ -2,12 +2,15 @@
 
 from typing import Literal
 
+import numpy as np
+
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.matrices import Matrix, mostly_zeros
 from gcnpipe.models.params import Member
-from gcnpipe.settings.recipes import RECIPES
+from gcnpipe.settings.recipes import RECIPES, Recipe
 from gcnpipe.settings.sections import Settings
+from gcnpipe.tasks.splits import Strategy
 from gcnpipe.tasks.target import Target
 
 FEW_FEATURES = 48  # as in a table of measurements, and not in a bag of words or an embedding
@@ -15,6 +18,14 @@ MANY_WORDS = 8  # values a node; with fewer, input dropout erases what a node is
 SMALL_GRAPH = 50_000  # nodes; up to here an ensemble takes seconds
 MANY_LABELS = 1000  # from here, a deep GCN on measurements does not overfit
 DEEP_EDGES = 200_000  # up to here it takes well under a minute
+FEWEST_TO_SPLIT = 20  # labels; with fewer, a score says nothing and training needs them all
+
+_UNVALIDATED = Recipe(
+    "ten hops of propagation, which carry a handful of labels across the graph",
+    "unit",
+    {"kind": "appnp", "hidden": 64, "input_dropout": 0, "node_dropout": 0},
+    {"weight_decay": 5e-4, "consistency": 0, "epochs": 150, "patience": 0},
+)
 
 
 def auto_settings(
@@ -22,6 +33,10 @@ def auto_settings(
 ) -> Settings:
     """A blend, less the parts that would not help here."""
     start, nodes = Settings.parse({"normalize": {"features": scaling(features)}}), features.shape[0]
+    if not len(validation):
+        chosen = start.following(_UNVALIDATED).as_dict()
+        chosen["train"]["select"] = "loss"
+        return Settings.parse(chosen)
     measured = features.shape[1] <= FEW_FEATURES
     deep = measured and len(train) >= MANY_LABELS and nodes <= SMALL_GRAPH and edges <= DEEP_EDGES
     recipe = RECIPES["tabular" if deep else "blend"]
@@ -44,11 +59,15 @@ def _members(labels: int, outputs: int) -> list[Member]:
     return members
 
 
-def auto_strategy(parts: Array | None, examples: Examples) -> Literal["given", "fractions"]:
+def auto_strategy(parts: Array | None, examples: Examples, target: Target) -> Strategy:
     """For `split.strategy`: the data's own split, if it has labels to train and to test on."""
     present = [] if parts is None else parts[0, examples.nodes]
     usable = all(PART_NAMES.index(name) in present for name in ("train", "test"))
-    return "given" if usable else "fractions"
+    if usable:
+        return "given"
+    sizes = np.bincount(target.strata(examples.targets))
+    # A class needs three labels to have one in each part.
+    return "fractions" if len(examples) >= FEWEST_TO_SPLIT and sizes.max() >= 3 else "none"
 
 
 def scaling(features: Matrix) -> Literal["unit", "none"]:

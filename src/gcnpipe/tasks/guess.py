@@ -35,6 +35,8 @@ def plausible_tasks(labels: LabelColumns, params: PrepareParams) -> list[str]:
     if words and (mark := separator_of(sizes)) and any(mark in word for word in words):
         return ["multilabel"]
     numbers = list(compress(sizes, numeric))
+    if numbers and not words and max(sizes.values()) <= 2 and len(numbers) <= FEW_VALUES:
+        return _tasks_for_a_handful(set(map(meaning, numbers)))
     if len(numbers) <= FEW_VALUES or len(words) > len(numbers) / 10:  # fewer words are mistakes
         return ["classification"]
     counts = {meaning(n): sizes[n] for n in numbers if not is_sentinel(n, numbers)}
@@ -62,6 +64,15 @@ def split_labels(cell: str, separator: str) -> list[str]:
     quoted = _QUOTED_LIST.fullmatch(cell)
     parts = re.findall(_QUOTED, cell) if quoted else cell.strip("[]{}").split(separator)
     return [name for part in parts if (name := part.strip().strip("'\""))]
+
+
+def _tasks_for_a_handful(numbers: set[str]) -> list[str]:
+    """So few labels have few values whatever they are. Only small numbers pass for classes."""
+    if not all(number.removeprefix("-").isdecimal() for number in numbers):
+        return ["regression"]
+    values = [int(number) for number in numbers if not is_sentinel(number, numbers)]
+    is_plain = len(values) < 2 or max(map(abs, values)) <= FEW_VALUES
+    return ["classification"] if is_plain else ["classification", "regression"]
 
 
 def _tasks_for_whole_numbers(counts: Mapping[str, int]) -> list[str]:

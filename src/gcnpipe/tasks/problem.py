@@ -15,3 +15,8 @@ class Problem:
     train: Examples
     validation: Examples
     target: Target  # fitted to those two
+
+    @property
+    def is_validated(self) -> bool:
+        """Are there validation examples, other than the training ones standing in for them?"""
+        return len(self.validation) > 0 and self.validation is not self.train

@@ -14,11 +14,14 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem
+from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
 from gcnpipe.tasks.target import Target
 
 
 def full_scores(target: Target, predictions: Predictions, examples: Examples) -> dict[str, Any]:
     """The ensemble's metrics on these examples, with all that the target has to add."""
+    if not len(examples):
+        return {"nodes": 0, "note": NO_SCORE}
     targets, answers = examples.targets, target.answer(predictions, examples.nodes)
     metric = target.headline(targets)
     return {
@@ -35,6 +38,8 @@ def validation_scores(
     problem: Problem, predictions: Predictions, objective: Objective
 ) -> dict[str, Any]:
     """With the thresholds that `calibrate` would choose by default."""
+    if not problem.is_validated:
+        return {}
     train, validation = problem.train, problem.validation
     target = problem.target.calibrate(predictions, train, validation, objective, CalibrateParams())
     scores = target.score(validation.targets, target.answer(predictions, validation.nodes))
@@ -56,6 +61,8 @@ def single_runs(target: Target, predictions: Predictions, examples: Examples) ->
 
 def in_words(target: Target, scores: dict[str, Any]) -> str:
     """The leading test metric with its own interval, and what the target has to add."""
+    if not scores["nodes"]:
+        return f"{NO_SCORE} {FOR_A_SCORE}"
     name = scores["metric"]
     metric, ends = METRICS[name], scores[f"{name}_interval"]
     value, low, high = map(metric.format, (scores[name], ends["low"], ends["high"]))

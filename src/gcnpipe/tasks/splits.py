@@ -12,11 +12,17 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES, Examples, Split
 from gcnpipe.tasks.params import Fraction
 
+NO_SCORE = "No label is held out (split.strategy is none), so there is no score."
+FOR_A_SCORE = "For a score, label more nodes and set split.strategy to fractions."
+NOTHING_TO_JUDGE = f"there is nothing to judge. {NO_SCORE} {FOR_A_SCORE}"
+
+Strategy = Literal["classic", "per_class", "by_position", "fractions", "given", "none"]
+
 
 class SplitParams(Section, frozen=True):
     section = "split"
 
-    strategy: Literal["classic", "per_class", "by_position", "fractions", "given"] = "classic"
+    strategy: Strategy = "classic"
     seed: Seed = 42
     train_per_class: Count = 20
     validation_per_class: Count = 30
@@ -120,12 +126,18 @@ def given(pool: Pool, params: SplitParams) -> list[Array]:
     return [train, validation, test]
 
 
+def none(pool: Pool, params: SplitParams) -> list[Array]:
+    """Every label to train on, for when there are too few to hold any out."""
+    return np.split(np.arange(len(pool.nodes)), [len(pool.nodes)] * 2)
+
+
 STRATEGIES = {
     "classic": classic,
     "per_class": per_class,
     "by_position": by_position,
     "fractions": fractions,
     "given": given,
+    "none": none,
 }
 
 
@@ -135,10 +147,10 @@ def split_nodes(
     pool = Pool(examples.nodes, strata, None if parts is None else parts[:, examples.nodes], ids)
     split = {}
     for name, positions in zip(PART_NAMES, STRATEGIES[params.strategy](pool, params), strict=True):
-        if not len(positions):
+        if not len(positions) and params.strategy != "none":
             raise UserError(
                 f"The {params.strategy} split leaves no labelled node in its {name} part. "
-                "Label more nodes, or choose another split.strategy."
+                "Label more nodes, or choose another split.strategy: none gives no score."
             )
         split[name] = examples[np.sort(positions)]
     return split

@@ -131,10 +131,11 @@ def _map(work: Callable[[int], _Result], count: int, plan: Plan, fork: bool) -> 
 
 def _with_bar(epochs: Iterator[Epoch], run: Run, title: str) -> Iterator[Epoch]:
     metric = METRICS[run.job.problem.target.metrics[0]]
+    part = "validation" if run.job.problem.is_validated else "training"
     with tqdm(epochs, title, run.job.params.epochs, initial=len(run.history), unit="epoch") as bar:
         for epoch in bar:
             best = run.history[run.best_epoch].validation_score
-            bar.set_postfix_str(f"validation {metric.title} {best:.3f}", refresh=False)
+            bar.set_postfix_str(f"{part} {metric.title} {best:.3f}", refresh=False)
             yield epoch
 
 

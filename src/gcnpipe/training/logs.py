@@ -24,5 +24,8 @@ def curves_csv(trained: Trained) -> str:
     metric = trained.job.problem.target.metrics[0]
     rows = [["epoch", "train_loss", "validation_loss", f"train_{metric}", f"validation_{metric}"]]
     for number, epoch in enumerate(trained.curves, 1):
-        rows.append([str(number), *(f"{figure:.4f}" for figure in epoch[:4])])
+        cells = [f"{figure:.4f}" for figure in epoch[:4]]
+        if not trained.job.problem.is_validated:
+            cells[1::2] = "", ""
+        rows.append([str(number), *cells])
     return "".join(",".join(row) + "\n" for row in rows)

@@ -7,6 +7,7 @@ import numpy as np
 
 from gcnpipe import steps
 from gcnpipe.core import layout
+from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.edge_list import EdgeList, load_hidden_edges
 from gcnpipe.data.examples import Examples
@@ -14,6 +15,7 @@ from gcnpipe.data.matrices import Matrix, load_matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.settings.sections import Settings
 from gcnpipe.tasks.problem import Problem
+from gcnpipe.tasks.splits import NOTHING_TO_JUDGE
 from gcnpipe.tasks.task import Task
 from gcnpipe.training.fit import Watcher
 from gcnpipe.training.job import Job
@@ -30,6 +32,10 @@ class Trials:
     validation: Examples
     start: Settings  # the user's own, which the search has to beat
     _inputs: dict[NormalizeParams, Inputs] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not len(self.validation):
+            raise UserError(NOTHING_TO_JUDGE)
 
     @classmethod
     def load(cls, start: Settings) -> Self:

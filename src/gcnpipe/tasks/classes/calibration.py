@@ -36,6 +36,8 @@ class Calibration(msgspec.Struct, frozen=True):
     def fit(
         cls, predictions: Predictions, validation: Examples, params: CalibrateParams, goal: Goal
     ) -> Self:
+        if not len(validation):
+            return cls._neutral(params, goal)
         part = validation.sample(CALIBRATION_SAMPLE, np.random.default_rng(0))
         labels, probabilities = part.targets, predictions.mean(softmax, part.nodes)
         weights = _class_weights(predictions, labels, probabilities.argmax(1))[labels]
@@ -54,6 +56,14 @@ class Calibration(msgspec.Struct, frozen=True):
             max(conformal_floor(truth, params.coverage, weights), 0),
             params.coverage,
         )
+
+    @classmethod
+    def _neutral(cls, params: CalibrateParams, goal: Goal) -> Self:
+        """The model's own probabilities, and sets that hold every class."""
+        classes = len(goal.classes)
+        even = np.full(classes, 1 / classes)
+        thresholds = even if params.threshold is None else given_thresholds(params.threshold, goal)
+        return cls([1.0] * classes, 0.0, even.tolist(), thresholds.tolist(), 0.0, params.coverage)
 
     def apply(self, probabilities: Array) -> Array:
         """The model's probabilities [n, C], calibrated."""

@@ -35,6 +35,9 @@ class Calibration(msgspec.Struct, frozen=True):
         params: CalibrateParams,
     ) -> Self:
         """From the validation nodes. `shift` [L] is what class weights added to each logit."""
+        if not len(truth):  # the model's own probabilities, and sets that hold every label
+            halves = _overridden(np.full(len(names), 0.5), names, params.threshold)
+            return cls([1.0] * len(names), (-shift).tolist(), halves.tolist(), 0.0, params.coverage)
         slopes, biases = _fit_platt(logit(means) - shift, truth)
         biases -= slopes * shift
         calibrated = sigmoid(slopes * logit(means) + biases)
