@@ -70,7 +70,7 @@ def test_decimals(classes_of, read, save):
 
     nodes = {"id": decimals(0, 10**25, 20), "label": decimals(0, "1.5", 10)}
     edges = {"source": decimals(0), "target": decimals(10**25)}
-    graph = read(nodes=save(nodes), edges=save(edges, "e"))
+    graph = read(nodes=save(nodes), edges=save(edges, "e"), task="classification")
     assert graph.ids.to_pylist() == ["0", str(10**25), "20"]
     assert ([str(name) for name in classes_of(graph)], len(graph.edges)) == (["0", "1.5", "10"], 1)
 
