@@ -28,6 +28,15 @@ def fit_steps(nodes, edges):
     return steps.fit(choices, replace(choices.settings, train=train), CalibrateParams())
 
 
+@pytest.mark.parametrize(("gnn_is_blind", "epochs"), [(True, 2), (False, 10)])
+def test_a_costly_gnn_goes_on_unless_it_is_far_behind(monkeypatch, gnn_is_blind, epochs):
+    monkeypatch.setattr("gcnpipe.models.blend.COSTLY", 0)
+    monkeypatch.setattr("gcnpipe.models.blend.PILOT_EPOCHS", 2)
+    nodes, edges = tables("edge amount")
+    fitted = fit_steps(nodes, edges if gnn_is_blind else edges.iloc[::2, :2])
+    assert fitted.model.gnn.training.epochs == epochs
+
+
 def files(folder, *names):
     paths = [path for name in names for path in folder.glob(name)]
     return {path.relative_to(folder): path.read_bytes() for path in paths}

@@ -42,8 +42,8 @@ def test_losing_to_any_baseline_has_a_remedy_that_suits_the_model(results, as_bl
     behind = rivalled(results, rival, "validation", -0.002)
     plain, blended = (against_baselines(r, "accuracy", 0.02) for r in (behind, as_blend(behind)))
     assert results.rivals[rival] in plain.evidence and plain.evidence == blended.evidence
-    assert "gcnpipe recipe blend" in plain.remedy
-    assert "recipe" not in blended.remedy and "model.kind" not in blended.remedy
+    assert "Turn on the blend" in plain.remedy
+    assert "Turn on" not in blended.remedy and "model.kind" not in blended.remedy
 
 
 @pytest.mark.parametrize("rival", RIVALS)

@@ -28,7 +28,8 @@ from gcnpipe.training.machine import threaded, usable_cores
 
 WEIGHING_CELLS = 1_000_000  # validation nodes times outputs: plenty for four weights
 COSTLY = 1e12  # multiplications in the GNN's forward passes: a minute or more
-PILOT_EPOCHS = 20  # in which a costly GNN must earn a weight
+PILOT_EPOCHS = 20  # after which a costly GNN goes on, unless it is far behind
+FAR_BEHIND = 2  # times the best member's error
 LISTED_COLUMNS = 30
 
 
@@ -56,10 +57,11 @@ class Blend:
 
         inputs = problem.inputs
         epoch = epoch_work(self.gnn.params, inputs.features, inputs.adjacency.matrix.nnz)
-        if epoch * training.epochs * training.runs > COSTLY and training.epochs > PILOT_EPOCHS:
+        costly = epoch * training.epochs * training.runs > COSTLY and training.epochs > PILOT_EPOCHS
+        if costly:
             self.gnn.training = training.replace(epochs=PILOT_EPOCHS, runs=1)
             self._fit_and_weigh(problem, members, options)
-        if self.weights["gnn"]:
+        if not costly or self._gnn_keeps_up():
             self.gnn.training = training
             self._fit_and_weigh(problem, members, options)
 
@@ -125,6 +127,11 @@ class Blend:
 
         kind, with_labels = MEMBERS[name]
         return kind(self.gnn.training.seed, self.gnn.training.objective.balanced, with_labels)
+
+    def _gnn_keeps_up(self) -> bool:
+        is_error = METRICS[self.findings["metric"]].kind == "error"
+        errors = {n: s if is_error else 1 - s for n, s in self.findings["validation"].items()}
+        return errors["gnn"] <= FAR_BEHIND * min(errors.values())
 
     def _fit_and_weigh(
         self, problem: Problem, members: dict[str, Tabular], options: dict[str, Any]

@@ -1,5 +1,6 @@
 """What `gcnpipe init` writes into params.yaml: for new data, changed data or an older project."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -48,14 +49,13 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
     stale = set(map(fold, changed)) - set(map(fold, options.get("columns", {})))
     kinds = {n: k for n, k in graph.params.columns.items() if fold(n) not in stale}
     of_edges = Columns(graph, of_edges=True)
-    kinds = {
-        n: k for n, k in (before.edge_columns or {}).items() if k == "ignore" and of_edges.get(n)
-    } | kinds
+    edge_kinds = {n: k for n, k in (before.edge_columns or {}).items() if of_edges.get(n)}
     keep = [name for name in graph.params.keep if present.get(name) or of_edges.get(name)]
     is_new = any(name in changed for name in shape.get("weights", []))
     weight = graph.params.weight or (None if is_new else False)
     # Again, as a column's kind decides how its cells are parsed.
     graph = read_graph(files, graph.params.replace(columns=kinds, keep=keep, weight=weight))
+    graph = replace(graph, params=graph.params.replace(edge_columns=edge_kinds))
     choices = choose(graph, **SplitParams.load(path).as_dict())
 
     print(*(f"Column {change}" for change in changed.values()), *choices.prepared.lines(), sep="\n")

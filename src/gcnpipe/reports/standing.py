@@ -53,7 +53,7 @@ def _behind_on_test(results: Results[Any]) -> Diagnosis | None:
 
 def _remedy(results: Results[Any], rival: str) -> str:
     if results.blend is None:
-        blend = "Run gcnpipe recipe blend, which adds boosted trees and a linear model"
+        blend = "Turn on the blend (docs/blend.md), which adds boosted trees and a linear model"
         if rival == "label_propagation":
             return f"{blend} that read the known labels nearby. A GNN alone never sees them."
         return (

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+import pyarrow.compute as pc
 import scipy.sparse as sp
 from msgspec.structs import replace
 
@@ -152,7 +153,8 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         return leading, self._probability_columns(probabilities)
 
     def label_cells(self, targets: Array) -> pa.Array:
-        return self._joined(targets, targets.astype(np.int8))
+        cells = self._joined(targets, targets.astype(np.int8))
+        return pc.if_else(targets.any(1), cells, "[]")  # a blank would mean unknown
 
     def as_labels(self, predicted: Array, label_type: str) -> Array:
         return predicted[:, self.typed_names(label_type)[1]].astype(np.int64)
