@@ -88,7 +88,8 @@ def test_a_model_trained_without_weights_reads_none_from_new_edges(graph, tables
     fitted = NodeClassifier(**QUICK).fit(replace(graph, weights=None))
     new = Graph.from_frames(*tables[2:], known=fitted.ids_)
     unweighted = replace(new, weights=None)
-    np.testing.assert_array_equal(fitted.predict_proba(new), fitted.predict_proba(unweighted))
+    with pytest.warns(UserWarning, match="the edges' weights"):
+        np.testing.assert_array_equal(fitted.predict_proba(new), fitted.predict_proba(unweighted))
 
 
 def test_new_nodes_can_come_as_matrices():
@@ -147,7 +148,7 @@ def test_a_minority_of_one_in_400_is_found():
     links = sp.coo_array((np.ones(len(ends)), ends.T), (len(rare),) * 2)
     features = rng.standard_normal((len(rare), 8)) + 0.9 * rare[:, None]
     graph = Graph.from_matrices(links, features, np.where(rare, "rare", "common"))
-    classes = NodeClassifier(runs=1, epochs=60).fit(graph).metrics_["per_class"]
+    classes = NodeClassifier(runs=1, epochs=60, members=["linear"]).fit(graph).metrics_["per_class"]
     assert classes["rare"]["recall"] > 0.5
     assert classes["common"]["recall"] > 0.9
 

@@ -9,9 +9,7 @@ from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import Objective
 from gcnpipe.tasks.target import Target
 
-SHRINKAGE = (
-    15  # in nodes' worth of loss: with few validation nodes, the blend stays near a plain mean
-)
+SHRINKAGE = 15  # in nodes' worth of loss: with few validation nodes, it stays near a plain mean
 LEAST_SHARE = 0.05  # a member with less is left out
 
 
