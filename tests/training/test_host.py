@@ -48,7 +48,7 @@ def test_a_fit_changes_no_setting_and_never_forks(make_job, monkeypatch, two_cor
 
 def test_importing_the_library_sets_no_variable():
     program = """
-import os, joblib, torch  # joblib sets one of its own
+import os, sklearn, torch  # scikit-learn, which LightGBM imports, sets some of its own
 before = dict(os.environ)
 import gcnpipe.models.baselines
 assert os.environ == before, os.environ.keys() - before.keys()
