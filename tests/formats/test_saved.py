@@ -1,7 +1,8 @@
 """What earlier releases saved must still open, and answer as it did. Never rewrite these files.
 
-Each version's folder holds a classifier of 40 of the example's accounts, a model of every kind for
-the same graph, and their answers at the time.
+Each version's folder holds a classifier of some of the example's accounts, a model of every kind for
+the same graph, and their answers at the time. From version 2, the classifier is a blend, and there
+are estimators for a number and for several labels.
 """
 
 import json
@@ -11,14 +12,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gcnpipe import Graph, NodeClassifier
+from gcnpipe import Graph, NodeClassifier, NodeRegressor
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.models.gnn import GNNModel
 
 VERSIONS = sorted(Path(__file__).parent.glob("version-*"))
-pytestmark = pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+every_version = pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
 
 
+@every_version
 def test_a_saved_classifier_gives_its_old_answers(folder):
     then = json.loads((folder / "answers.json").read_bytes())
     classifier = NodeClassifier.load(folder / "classifier")
@@ -28,6 +30,20 @@ def test_a_saved_classifier_gives_its_old_answers(folder):
     assert classifier.metrics_["accuracy"] == then["accuracy"]
 
 
+@pytest.mark.parametrize("folder", VERSIONS[1:], ids=lambda path: path.name)
+def test_saved_estimators_of_the_other_tasks_give_their_old_answers(folder):
+    then = json.loads((folder / "answers.json").read_bytes())
+    nodes, edges = pd.DataFrame(then["nodes"]), pd.DataFrame(then["edges"])
+    regressor, tagger = (
+        NodeRegressor.load(folder / "regressor"),
+        NodeClassifier.load(folder / "tags"),
+    )
+    new = Graph.from_frames(nodes, edges, known=regressor.ids_)
+    np.testing.assert_allclose(regressor.predict_interval(new), then["intervals"], rtol=1e-4)
+    np.testing.assert_allclose(tagger.predict_proba(new), then["tags"], atol=1e-4)
+
+
+@every_version
 def test_saved_models_of_every_kind_give_their_old_logits(folder):
     inputs = Inputs.load(folder / "classifier/normalized")
     for kind, then in json.loads((folder / "answers.json").read_bytes())["logits"].items():
