@@ -2,12 +2,14 @@ from pathlib import Path
 
 import pytest
 
+from gcnpipe.context.params import ContextParams
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import read_params, update_params
 from gcnpipe.data.normalize import NormalizeParams
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.evaluation.gate import GateParams
 from gcnpipe.inputs.sources.params import DataParams
+from gcnpipe.models.params import BlendParams
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.settings.search.search import TuneParams
 from gcnpipe.tasks.params import CalibrateParams
@@ -15,7 +17,7 @@ from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.params import TrainParams
 
 SECTIONS = [DataParams, PrepareParams, NormalizeParams, SplitParams, ModelParams, TrainParams]
-SECTIONS += [CalibrateParams, TuneParams, GateParams]
+SECTIONS += [ContextParams, BlendParams, CalibrateParams, TuneParams, GateParams]
 
 
 def test_params_yaml_lists_every_option_and_no_other():

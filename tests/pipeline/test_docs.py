@@ -53,9 +53,6 @@ def test_the_walkthrough_which_begins_with_the_readmes_commands(clone):
 
     assert "new_predictions" not in project.run("git", "status", "--porcelain", "-uall")
 
-    project.set(tune={"trials": 2, "redraws": 0})
-    assert "model.kind: mlp -> gcn" in project.gcnpipe("tune")
-
     nodes = clone / "examples/fraud/new_accounts.csv"
     before = nodes.read_bytes()
     refusal = project.run("gcnpipe", "predict", "--nodes", nodes, "--out", nodes, fails=True)
@@ -63,13 +60,14 @@ def test_the_walkthrough_which_begins_with_the_readmes_commands(clone):
     assert nodes.read_bytes() == before
 
     # Rows in another order, and a run that stops before training: the pieces no longer fit.
-    project.run("git", "checkout", "params.yaml")
-    project.repro("evaluate")
     header, *lines = (clone / "examples/fraud/accounts.csv").read_text().splitlines(keepends=True)
     (clone / "examples/fraud/accounts.csv").write_text("".join([header, *reversed(lines)]))
     assert "accounts.csv changed" in project.run("gcnpipe", "compare", "HEAD", fails=True)
     project.repro("prepare")
     assert "stopped halfway" in project.run("gcnpipe", "explain", "0003", fails=True)
+
+    project.set(tune={"trials": 2, "redraws": 0})
+    assert "model.kind: mlp -> gcn" in project.gcnpipe("tune")
 
 
 def test_the_readmes_make_targets_exist(elsewhere):
@@ -129,7 +127,7 @@ def test_a_regression_project_goes_through_every_command_and_agrees_with_python(
     np.testing.assert_allclose(new["predicted"], expected, rtol=1e-5)
     assert "area" in project.gcnpipe("explain", "F003")
 
-    project.set(train={"epochs": 1})
+    project.set(train={"epochs": 1}, blend={"members": []})
     project.repro("evaluate")
     assert "## Worse than" in project.gcnpipe("compare", "HEAD", "--fail-if-worse", fails=True)
     said = project.gcnpipe("gate", fails=True)

@@ -27,7 +27,7 @@ def lay_out(job, root):
     job.problem.train.save(root / layout.SPLIT, "train")
     job.problem.validation.save(root / layout.SPLIT, "validation")
     Task(job.problem.target).save(root / layout.PREPARED)
-    sections = {"model": job.model.as_dict(), "train": job.params.as_dict()}
+    sections = {"model": job.model.as_dict(), "train": job.params.as_dict(), "blend": {}}
     (root / layout.PARAMS).write_text(json.dumps(sections))
 
 
