@@ -15,7 +15,6 @@ from gcnpipe import Graph, NodeClassifier
 from gcnpipe.cli.init import init
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.schema import PrepareParams
-from gcnpipe.features.columns.sentences import LENGTH
 from gcnpipe.features.text import embed as embedding
 from gcnpipe.features.text.embed import embed
 from gcnpipe.features.text.store import home, pin
@@ -91,7 +90,7 @@ def test_each_text_is_embedded_once_and_a_blank_is_zeros(toy, graph, prepare):
     again = prepare(graph({"x": ["an oar", "yes", "dry sea"]}), params)
     assert len(toy.seen) == len(set(toy.seen)) and {"an oar", "yes", "dry sea"} <= set(toy.seen)
     rows, more = (np.asarray(p.features @ np.eye(8, dtype="f")) for p in (first, again))
-    assert np.linalg.norm(rows, axis=1) == pytest.approx([LENGTH, 0, LENGTH, LENGTH, 0])
+    assert np.linalg.norm(rows, axis=1) == pytest.approx([1, 0, 1, 1, 0])
     np.testing.assert_array_equal(rows[[2, 3]], more[[0, 2]])
     assert first.encoders.names[-1] == "x: embedding 7"
 

@@ -8,25 +8,22 @@ from gcnpipe.data.matrices import Matrix
 from gcnpipe.features.columns.column import Column, Encoder
 from gcnpipe.features.text.embed import embed
 
-LENGTH = 4.0
-
 
 class Embedding(Encoder, frozen=True):
-    """A vector for each cell. A blank one gets zeros."""
+    """A vector of unit length for each cell, as TF-IDF gives. A blank one gets zeros."""
 
     model: str  # pinned
     width: int
-    length: float  # of each vector
 
     @classmethod
     def fit(cls, model: str) -> Self:
-        return cls(model, embed(["a"], model).shape[1], LENGTH)
+        return cls(model, embed(["a"], model).shape[1])
 
     def transform(self, column: Column) -> Matrix:
         cells = column.text.dictionary_encode()
         vectors = np.zeros((len(cells.dictionary) + 1, self.width), np.float32)
         if texts := cells.dictionary.to_pylist():
-            vectors[:-1] = self.length * embed(texts, self.model)
+            vectors[:-1] = embed(texts, self.model)
         return vectors[cells.indices.fill_null(-1).to_numpy()]
 
     def names(self, column: str) -> list[str]:
