@@ -1,8 +1,8 @@
 """What earlier releases saved must still open, and answer as it did. Never rewrite these files.
 
-Each version's folder holds a classifier of some of the example's accounts, a model of every kind for
-the same graph, and their answers at the time. From version 2, the classifier is a blend, and there
-are estimators for a number and for several labels.
+Each version's folder holds a classifier of some of the example's accounts, a model of every kind
+for the same graph, and their answers at the time. From version 2, the classifier is a blend, and
+there are estimators for a number and for several labels.
 """
 
 import json

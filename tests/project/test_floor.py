@@ -61,6 +61,16 @@ def test_the_real_model_passes_and_a_weaker_one_fails(problem, metric, side):
     assert passes() and not passes(kind="mlp") and not passes(epochs=1)
 
 
+def test_a_ceiling_allows_for_a_heavy_tail_that_validation_lacks():
+    huge = np.isin(np.arange(900) % 150, (0, 2))  # a few of the training and the test nodes
+    choices = choose(label=lambda g, noise: np.exp(g + 0.2 * noise) + 200 * huge)
+    fitted = steps.fit(choices, choices.settings, CalibrateParams())
+    metrics = steps.evaluate(fitted.target, fitted.predictions, choices.split["test"])
+    [limit] = GateParams.parse(floor.pilot_gate(choices)[0]).limits()
+    guessing = abs(choices.split["validation"].targets - np.e).mean()
+    assert limit.bound > guessing and metrics[limit.name] > guessing
+
+
 def test_the_limit_for_a_blend_comes_from_the_blend(monkeypatch):
     monkeypatch.setattr(floor, "FEWEST_EPOCHS", 1)
     monkeypatch.setattr(floor, "WORK", 1)

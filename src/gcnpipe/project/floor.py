@@ -6,6 +6,7 @@ from typing import Any
 
 from gcnpipe import steps
 from gcnpipe.core.errors import UserError
+from gcnpipe.data.examples import Examples
 from gcnpipe.models.baselines import Constant
 from gcnpipe.models.blend import epoch_work
 from gcnpipe.settings.sections import Settings
@@ -13,6 +14,8 @@ from gcnpipe.steps import Choices
 from gcnpipe.tasks.intervals import SEED_NOISE_NODES
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import CalibrateParams
+from gcnpipe.tasks.problem import Problem
+from gcnpipe.tasks.target import Answers
 from gcnpipe.training.params import TrainParams
 
 WORK = 2e10  # multiplications in all of the pilot's forward passes: a few seconds
@@ -44,12 +47,13 @@ def pilot_gate(choices: Choices) -> tuple[dict[str, Any], str]:
     worst = ends["high" if metric.kind == "error" else "low"]
 
     # However few the nodes, a model must get a little of the way from guessing to the pilot.
-    constant = Constant().fit(pilot.problem).predict(pilot.problem.inputs, validation.nodes)
-    guessing = target.measure(name, targets, pilot.problem.target.answer(constant))
+    guessing = target.measure(name, targets, _guesses(pilot.problem, validation))
+    least = guessing + LEAST_GAIN * (score - guessing)
+    if metric.kind == "error" and guessing:
+        harder = max(1, _worst_guessing(pilot.problem, name, len(choices.split["test"])) / guessing)
+        worst, least = max(worst, harder * score), harder * least
     if metric.sign * (score - guessing) > 0:
-        worst = max(
-            worst, guessing + LEAST_GAIN * (score - guessing), key=lambda v: metric.sign * v
-        )
+        worst = max(worst, least, key=lambda value: metric.sign * value)
     if metric.kind == "error":
         side, limit = "at most", float(f"{worst:.3g}")
     else:
@@ -61,6 +65,17 @@ def pilot_gate(choices: Choices) -> tuple[dict[str, Any], str]:
         f"Gate: test {metric.title} of {side} {limit:g}; a pilot of {short.epochs} epochs "
         f"scored {metric.format(score)} on validation"
     )
+
+
+def _guesses(problem: Problem, part: Examples) -> Answers:
+    return problem.target.answer(Constant().fit(problem).predict(problem.inputs, part.nodes))
+
+
+def _worst_guessing(problem: Problem, metric: str, test_nodes: int) -> float:
+    """A constant's error on unlucky test nodes. Validation alone may lack a heavy tail's end."""
+    known = problem.train | problem.validation
+    z = MARGIN * math.sqrt(1 + len(known) / test_nodes)
+    return problem.target.interval(metric, known.targets, _guesses(problem, known), z)["high"]
 
 
 def _quicker(choices: Choices, short: TrainParams) -> Settings:
