@@ -25,10 +25,11 @@ STRATEGIES = {"cora": "classic", "citeseer": "classic", "tolokers": "given"}
 
 
 def choices_of(name: str, number: int) -> steps.Choices:
-    """The classic split gets the default model, and any other the settings of `init`."""
+    """The classic split gets the default model, and any other the `general` GCN."""
     strategy = STRATEGIES.get(name, "fractions")
     choices = datasets.choose(name, strategy=strategy, seed=number, mask=number)
-    return replace(choices, settings=Settings.parse({})) if strategy == "classic" else choices
+    chosen = Settings.parse({}) if strategy == "classic" else datasets.general_gcn(choices.settings)
+    return replace(choices, settings=chosen)
 
 
 @lru_cache(maxsize=4)

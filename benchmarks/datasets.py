@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from gcnpipe import steps
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.read import read_graph
+from gcnpipe.settings.recipes import RECIPES
+from gcnpipe.settings.sections import Settings
 
 FOLDER = Path(os.environ.get("GCNPIPE_GRAPHS", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -108,6 +111,14 @@ def load(name: str) -> Graph:
 def choose(name: str, **split: object) -> steps.Choices:
     """The graph prepared and split, with the settings that `init` would give it."""
     return steps.choose(load(name), **split)
+
+
+def general_gcn(chosen: Settings) -> Settings:
+    """`init`'s settings for the `general` GCN, with no other members and never the deep one."""
+    general = chosen.following(RECIPES["general"])
+    if chosen.model.layers == general.model.layers:
+        return chosen.blending([])
+    return replace(general, model=general.model.replace(input_dropout=0))
 
 
 def _graph(edges: np.ndarray, features: np.ndarray, labels: np.ndarray, names: list[str]) -> Graph:

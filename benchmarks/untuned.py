@@ -11,7 +11,6 @@ from gcnpipe import steps
 from gcnpipe.data.matrices import dense
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.models.baselines import LabelPropagation
-from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.problem import Problem
@@ -19,14 +18,11 @@ from gcnpipe.training.process import set_environment
 
 
 def gcn_alone(choices: steps.Choices, ours: steps.Fitted) -> Predictions:
-    """The `general` recipe as `init` adapts it. On most graphs the blend has already trained it."""
-    chosen, gnn = choices.settings, ours.model.gnn
-    general = chosen.following(RECIPES["general"])
-    if gnn.params.layers != general.model.layers:
-        chosen = replace(general, model=general.model.replace(input_dropout=0))
-    elif gnn.training == chosen.train:
+    """On most graphs the blend has already trained it."""
+    settings, gnn = datasets.general_gcn(choices.settings), ours.model.gnn
+    if (gnn.params, gnn.training) == (settings.model, settings.train):
         return gnn.trained.predictions
-    return steps.fit(choices, chosen.blending([]), CalibrateParams(), own_process=True).predictions
+    return steps.fit(choices, settings, CalibrateParams(), own_process=True).predictions
 
 
 def lightgbm_script(choices: steps.Choices, problem: Problem) -> Predictions:
