@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from matplotlib.figure import Figure
 
-from benchmarks import datasets
+from benchmarks import datasets, untuned
 from gcnpipe import steps
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.reports import plots
@@ -188,6 +188,7 @@ def depth() -> None:
 
 
 TABLES: dict[str, Callable[[], None]] = {
+    "untuned": untuned.main,
     "classic": classic,
     "kipf": lambda: public("kipf"),
     "papers": lambda: public("sgc", "appnp", "gat", graphs=("cora",)),

@@ -28,7 +28,7 @@ def choices_of(name: str, number: int) -> steps.Choices:
     """The classic split gets the default model, and any other the `general` GCN."""
     strategy = STRATEGIES.get(name, "fractions")
     choices = datasets.choose(name, strategy=strategy, seed=number, mask=number)
-    chosen = Settings.parse({}) if strategy == "classic" else datasets.general_gcn(choices.settings)
+    chosen = Settings.parse({}) if strategy == "classic" else datasets.general_gcn(choices)
     return replace(choices, settings=chosen)
 
 

@@ -113,12 +113,14 @@ def choose(name: str, **split: object) -> steps.Choices:
     return steps.choose(load(name), **split)
 
 
-def general_gcn(chosen: Settings) -> Settings:
-    """`init`'s settings for the `general` GCN, with no other members and never the deep one."""
-    general = chosen.following(RECIPES["general"])
-    if chosen.model.layers == general.model.layers:
+def general_gcn(choices: steps.Choices) -> Settings:
+    """Release 0.2.0's default: the `general` GCN alone, less the parts that would not help."""
+    chosen, seen = choices.settings, (choices.split["train"], choices.split["validation"])
+    if chosen.model.layers == RECIPES["general"].model.get("layers", 2):
         return chosen.blending([])
-    return replace(general, model=general.model.replace(input_dropout=0))
+    general = chosen.following(RECIPES["general"])
+    train = general.train.replace(**choices.prepared.task.target.auto_settings(*seen))
+    return replace(general, model=general.model.replace(input_dropout=0), train=train)
 
 
 def _graph(edges: np.ndarray, features: np.ndarray, labels: np.ndarray, names: list[str]) -> Graph:

@@ -2,9 +2,12 @@
 
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+import torch
 
 from benchmarks import datasets, script
 from gcnpipe import steps
@@ -15,11 +18,12 @@ from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.training.process import set_environment
+from gcnpipe.training.workers import forked_map
 
 
 def gcn_alone(choices: steps.Choices, ours: steps.Fitted) -> Predictions:
     """On most graphs the blend has already trained it."""
-    settings, gnn = datasets.general_gcn(choices.settings), ours.model.gnn
+    settings, gnn = datasets.general_gcn(choices), ours.model.gnn
     if (gnn.params, gnn.training) == (settings.model, settings.train):
         return gnn.trained.predictions
     return steps.fit(choices, settings, CalibrateParams(), own_process=True).predictions
@@ -65,17 +69,23 @@ def contest(graph: str, number: int) -> tuple[str, list[float]]:
     return metric, [*(100 * np.array([*scores, coverage])), seconds]
 
 
-def main(splits: int, graphs: list[str]) -> None:
-    print("| graph | metric | default | GCN | propagation | script | lead | coverage | seconds |")
+def main(splits: int = 5, graphs: Iterable[str] = datasets.REAL) -> None:
+    """The splits go side by side, a core each."""
+    print("| graph | metric | blend | 0.2.0 | propagation | script | lead | coverage | seconds |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    leads = []
     for graph in filter(datasets.available, graphs):
-        metrics, results = zip(*(contest(graph, number) for number in range(splits)), strict=True)
+        datasets.load(graph)
+        contests = forked_map(partial(contest, graph), splits, torch.get_num_threads())
+        metrics, results = zip(*contests, strict=True)
         *scores, coverage, seconds = np.mean(results, 0)
+        leads.append(scores[0] - max(scores[1:]))
         cells = [graph, METRICS[metrics[0]].title, *(f"{score:.1f}" for score in scores)]
-        cells += [f"{scores[0] - max(scores[1:]):+.1f}", f"{coverage:.1f}", f"{seconds:.0f}"]
+        cells += [f"{leads[-1]:+.1f}", f"{coverage:.1f}", f"{seconds:.0f}"]
         print(f"| {' | '.join(cells)} |", flush=True)
+    print(f"\nThe lead is {np.mean(leads):+.2f} on average, and {min(leads):+.2f} at the least.")
 
 
 if __name__ == "__main__":
     set_environment()
-    main(int(sys.argv[1]) if sys.argv[1:] else 5, sys.argv[2:] or list(datasets.REAL))
+    main(int(sys.argv[1]) if sys.argv[1:] else 5, sys.argv[2:] or datasets.REAL)

@@ -85,6 +85,11 @@ def pose(task: Task, inputs: Inputs, train: Examples, validation: Examples) -> P
     return Problem(inputs, train, validation, task.target.fit(train, validation))
 
 
+def surround(problem: Problem, surroundings: Surroundings | None) -> Problem:
+    context = surroundings.context if surroundings else None
+    return replace(problem, inputs=replace(problem.inputs, context=context))
+
+
 def train(
     problem: Problem,
     model: ModelParams,
@@ -166,8 +171,12 @@ class Fitted:
     problem: Problem
     surroundings: Surroundings | None
     model: Blend
-    predictions: Predictions  # for every node
     target: Target  # calibrated
+
+    @property
+    def predictions(self) -> Predictions:
+        """For every node."""
+        return self.model.predictions
 
 
 def fit(choices: Choices, settings: Settings, params: CalibrateParams, **options: Any) -> Fitted:
@@ -176,8 +185,7 @@ def fit(choices: Choices, settings: Settings, params: CalibrateParams, **options
     task, seen = prepared.task, (problem.train, problem.validation)
     graph = prepared.edges, choices.hidden_edges, prepared.features, prepared.encoders.names
     surroundings = context(task, *graph, problem.train, settings.context)
-    if surroundings:
-        problem = replace(problem, inputs=replace(problem.inputs, context=surroundings.context))
+    problem = surround(problem, surroundings)
     model = train(problem, settings.model, settings.train, settings.blend, **options)
     target = calibrate(task, model.predictions, *seen, settings.train.objective, params)
-    return Fitted(problem, surroundings, model, model.predictions, target)
+    return Fitted(problem, surroundings, model, target)

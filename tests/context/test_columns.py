@@ -162,9 +162,10 @@ def test_edges_that_are_listed_both_ways_or_in_order_have_no_direction():
 
 
 def test_the_plan_for_a_large_graph_is_bounded_and_keeps_the_known_labels():
-    widths = dict.fromkeys(plan.EVIDENCE, 48)
-    relations = find_relations(EDGES, SIZE, 2)
-    made = plan.make_plan(relations, widths, ALL_EVIDENCE, nodes=3_000_000, edges=60_000_000)
-    columns = sum(1 if each.statistic == "count" else 48 for each in made)
-    assert columns * 3_000_000 <= plan.MOST_CELLS
-    assert made[-1] == plan.Aggregate("share", "labels")
+    def width_of(each):
+        return 1 if each.statistic == "count" else 48
+
+    optional = plan.by_worth(find_relations(EDGES, SIZE, 2), narrow=True)
+    made = plan.make_plan(plan.ESSENTIAL, optional, width_of, lambda _: 1e8, 3_000_000, 47)
+    assert sum(map(width_of, made)) * 3_000_000 <= plan.MOST_CELLS
+    assert [(each.message, len(each.path)) for each in made[-2:]] == [("labels", 1), ("labels", 2)]

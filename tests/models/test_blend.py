@@ -83,7 +83,7 @@ def shuffled():
     """A large validation part, on which chance is narrow: 50% give or take 1.6."""
     nodes, edges = tables("edge type", 2000)
     nodes["area"] = np.random.default_rng(1).permutation(nodes["area"])
-    nodes["part"] = np.repeat(["train", "validation", "test"], [950, 1000, 50])
+    nodes["part"] = np.repeat(["train", "validation", "test"], [1000, 950, 50])
     return fit_steps(nodes, edges)
 
 

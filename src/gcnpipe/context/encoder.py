@@ -1,6 +1,7 @@
 """What is learnt once from a graph, so that new nodes get the same columns as known ones."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -9,9 +10,9 @@ import numpy as np
 
 from gcnpipe.context.names import OWN, column_names
 from gcnpipe.context.params import ContextParams
-from gcnpipe.context.plan import Aggregate, Message, make_plan
+from gcnpipe.context.plan import ESSENTIAL, NARROW, Aggregate, Message, by_worth, make_plan
 from gcnpipe.context.projection import Projection
-from gcnpipe.context.relations import Relation, find_relations
+from gcnpipe.context.relations import ANY, find_relations
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.data.context import Context
@@ -39,23 +40,27 @@ class ContextEncoder:
         own = len(projection.kept) + projection.components.shape[1]
         widths: dict[Message, int] = {
             "features": own,
-            "features from afar": own,
             "degree": 1,
             "position": POSITIONS,
             "edge columns": len(edges.column_names),
             "labels": target.width + 1,
-            "labels two hops away": target.width + 1,
-            "labels from afar": target.width + 1,
+            "propagated labels": target.width + 1,
         }
-        relations = find_relations(edges, size, len(edges.type_names))
-        plan = make_plan(relations, widths, params.evidence, size, len(edges.pairs))
+
+        def width_of(each: Aggregate) -> int:
+            if each.evidence not in params.evidence:
+                return 0
+            return 1 if each.statistic == "count" else widths[each.message]
+
+        optional = by_worth(find_relations(edges, size, len(edges.type_names)), own <= NARROW)
+        links_of = cache(lambda relation: relation.count(edges))
+        plan = make_plan(ESSENTIAL, optional, width_of, links_of, size, target.width)
         positions = np.zeros((size, 0), np.float32)
         if any(aggregate.message == "position" for aggregate in plan):
-            links = Relation().neighbours(edges._replace(weights=None), size)
+            links = ANY.neighbours(edges._replace(weights=None), size)
             positions = smooth_positions(links, np.diff(links.indptr), POSITIONS) * np.sqrt(size)
         unit = 1.0 if edges.weights is None else typical_weight(edges.weights)
-        sizes = [1 if each.statistic == "count" else widths[each.message] for each in plan]
-        return cls(projection, plan, sizes, unit, positions.astype(np.float32))
+        return cls(projection, plan, [*map(width_of, plan)], unit, positions.astype(np.float32))
 
     def describe(
         self, columns: Array, features: list[str], edges: EdgeList, target: Target
@@ -69,7 +74,7 @@ class ContextEncoder:
         }
         names, relations, label_free = list(own), [OWN] * len(own), len(own)
         for each in self.plan:
-            relation, labelled = each.relation.name(edges.type_names), each.evidence == "labels"
+            relation, labelled = each.path[0].name(edges.type_names), each.evidence == "labels"
             aggregated = target.output_names if labelled else things.get(each.message, own)
             added = column_names(each, relation, aggregated)
             names += added

@@ -1,26 +1,26 @@
 """Compute the context columns of any nodes of one graph.
 
-Every column is an aggregate over one last hop. What lies farther away reaches a node through the
-messages that its neighbours hand over.
+A column is an aggregate along a path of relations. Each hop works only on the nodes that the hop
+before it reached, so a few nodes of a large graph cost little.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 
-from gcnpipe.context.aggregate import aggregate
+from gcnpipe.context.aggregate import aggregate, shares, weighted_sums
 from gcnpipe.context.encoder import ContextEncoder
-from gcnpipe.context.plan import FOLDS, LABEL_STEPS, Aggregate, Message
-from gcnpipe.context.relations import Relation
+from gcnpipe.context.plan import FOLDS, LABEL_STEPS, Aggregate
+from gcnpipe.context.relations import ANY, Relation
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import dense
 from gcnpipe.tasks.target import Target
 
-_OF_EDGES = ("edge rows", "edge columns")
-_ECHOING = ("labels two hops away", "labels from afar")  # a node's own label would come back
+Rows = Array | slice  # ascending node numbers or edge rows, or all of them
 
 
 class Neighbourhoods:
@@ -34,26 +34,23 @@ class Neighbourhoods:
     ) -> None:
         """`own` [N, F] are the projected features. The `known` labels count as evidence."""
         self.encoder, self.edges, self.target, self.known = encoder, edges, target, known
-        self.size, self.own = len(own), np.ascontiguousarray(own)
+        self.size, self.own = own.shape[0], own
         self._matrices: dict[tuple[Relation, bool], sp.csr_array] = {}
         self._folds = np.full(self.size, FOLDS)  # a node with no known label has none to hide
         self._folds[known.nodes] = np.random.RandomState(0).permutation(len(known)) % FOLDS
 
     def columns(self, nodes: Array, without: Array | None = None) -> Array:
         """[n, K] for these nodes; each of them `without` its edges to one neighbour, if given."""
-        widths = self.encoder.widths
-        starts = np.cumsum([self.own.shape[1], *widths])
-        table = np.empty((len(nodes), starts[-1]), np.float32)
-        for part in chunks(len(nodes), starts[0]):
-            table[part, : starts[0]] = self.own[nodes[part]]
-        for each, start, width in zip(self.encoder.plan, starts, widths, strict=False):
-            for rows, values in self._messages(each.message, nodes):
-                for part in chunks(len(rows), width // 8):
-                    some = rows[part]
-                    links = self._links(
-                        each, nodes[some], None if without is None else without[some]
-                    )
-                    table[some, start : start + width] = aggregate(each.statistic, links, values)
+        widths = dict(zip(self.encoder.plan, self.encoder.widths, strict=True))
+        start = self.own.shape[1]
+        table = np.empty((len(nodes), start + sum(widths.values())), np.float32)
+        for part in chunks(len(nodes), start):
+            table[part, :start] = self.own[nodes[part]]
+        for each, width in widths.items():
+            for rows, known in self._evidence(each, nodes):
+                cut = None if without is None else without[rows]
+                table[rows, start : start + width] = self._aggregate(each, known, nodes[rows], cut)
+            start += width
         return table
 
     def lone(self) -> list[float]:
@@ -61,24 +58,94 @@ class Neighbourhoods:
 
         None are given if a node with a known label has no neighbour, as it is an example already.
         """
-        if not np.diff(self._matrix(Relation()).indptr)[self.known.nodes].all():
+        if not np.diff(self._matrix(ANY).indptr)[self.known.nodes].all():
             return []
-        shares = [*self.target.ideal(self.known.targets).mean(0).tolist(), 0.0]
+        overall = [*self.target.ideal(self.known.targets).mean(0).tolist(), 0.0]
         return [
             value
             for each, width in zip(self.encoder.plan, self.encoder.widths, strict=True)
-            for value in (shares if each.statistic == "share" else [0.0] * width)
+            for value in (overall if each.evidence == "labels" else [0.0] * width)
         ]
 
-    def _links(self, each: Aggregate, nodes: Array, without: Array | None) -> sp.csr_array:
-        of_edges = each.message in _OF_EDGES
-        links = self._matrix(each.relation, of_edges)[nodes]
-        if without is not None:
-            cut = without.repeat(np.diff(links.indptr))[:, None]
-            ends = self.edges.pairs[links.indices] if of_edges else links.indices[:, None]
-            links.data[(ends == cut).any(1)] = 0
-            links.eliminate_zeros()
-        return links
+    def _evidence(self, each: Aggregate, nodes: Array) -> Iterator[tuple[Array, Examples]]:
+        """Rows of `nodes`, each time with the labels that they may hear of."""
+        if not each.echoes:
+            yield np.arange(len(nodes)), self.known
+            return
+        for fold in np.unique(self._folds[nodes]):
+            others = self.known[self._folds[self.known.nodes] != fold]
+            yield np.flatnonzero(self._folds[nodes] == fold), others
+
+    def _aggregate(
+        self, each: Aggregate, known: Examples, nodes: Array, cut: Array | None
+    ) -> Array:
+        if each.evidence != "labels":
+            return self._follow(each, known, 0, nodes, cut)
+        totals = np.append(self.target.ideal(known.targets).sum(0), len(known))
+        return shares(self._follow(each, known, 0, nodes, cut), totals / self.size)
+
+    def _follow(
+        self, each: Aggregate, known: Examples, hop: int, nodes: Rows, cut: Array | None = None
+    ) -> Array:
+        """[n, K] what reaches these nodes along the path from `hop` on."""
+        if hop == len(each.path):
+            return self._message(each, known, nodes)
+        last = hop == len(each.path) - 1
+        of_edges = last and each.evidence == "edges"
+        matrix = self._matrix(each.path[hop], of_edges)
+        reduce: Callable[[sp.csr_array, Array], Array]
+        reduce = partial(aggregate, each.statistic if last else "mean")
+        if hop == 0 and each.evidence == "labels":
+            reduce = weighted_sums
+        if isinstance(nodes, slice):
+            return reduce(matrix, self._follow(each, known, hop + 1, nodes))
+
+        # Few nodes reach few others, and only those need a value.
+        few = np.diff(matrix.indptr)[nodes].sum() < matrix.shape[1] / 2
+        reached: Rows = np.unique(matrix[nodes].indices) if few else slice(None)
+        values, results = self._follow(each, known, hop + 1, reached), []
+        for part in chunks(len(nodes), matrix.nnz // self.size):
+            links = matrix[nodes[part]]
+            if cut is not None:
+                ends = self.edges.pairs[links.indices] if of_edges else links.indices[:, None]
+                links.data[(ends == cut[part].repeat(np.diff(links.indptr))[:, None]).any(1)] = 0
+                links.eliminate_zeros()
+            results.append(reduce(links[:, reached] if few else links, values))
+        return np.concatenate(results) if results else reduce(matrix[:0, reached], values)
+
+    def _message(self, each: Aggregate, known: Examples, rows: Rows) -> Array:
+        """What the nodes or edges at the end of a path hand over."""
+        match each.message:
+            case "features":
+                return np.ascontiguousarray(self.own[rows])
+            case "degree":
+                return aggregate("count", self._matrix(ANY), np.empty(0))[rows]
+            case "position":  # a node that came after training has none to hand over
+                positions = self.encoder.positions
+                return np.pad(positions, [(0, self.size - len(positions)), (0, 0)])[rows]
+            case "edge columns":
+                assert self.edges.columns is not None
+                return self.edges.columns[rows]
+            case "labels":
+                return self._labels(known, rows)
+            case "propagated labels":
+                seeds = self._labels(known, slice(None))
+                spread = aggregate("mean", self._matrix(ANY), seeds)
+                for _ in range(LABEL_STEPS - 2):
+                    spread = aggregate("mean", self._matrix(ANY), 0.5 * (spread + seeds))
+                return spread[rows]
+        return np.empty(0)  # a count needs no values
+
+    def _labels(self, known: Examples, nodes: Rows) -> Array:
+        """[n, W + 1] the labels as a sure model would give them, then whether there is one."""
+        places = np.full(self.size, -1, np.int32)
+        places[known.nodes] = np.arange(len(known))
+        places = places[nodes]
+        labelled = np.flatnonzero(places >= 0)
+        values = np.zeros((len(places), self.target.width + 1), np.float32)
+        values[labelled, :-1] = dense(self.target.ideal(known.targets[places[labelled]]))
+        values[labelled, -1] = 1
+        return values
 
     def _matrix(self, relation: Relation, of_edges: bool = False) -> sp.csr_array:
         if (relation, of_edges) not in self._matrices:
@@ -88,41 +155,3 @@ class Neighbourhoods:
                 else relation.neighbours(self.edges, self.size, self.encoder.weight_unit)
             )
         return self._matrices[relation, of_edges]
-
-    def _messages(self, message: Message, nodes: Array) -> Iterator[tuple[Array, Array]]:
-        """Rows of `nodes`, each time with the values that their neighbours hand to them."""
-        if message not in _ECHOING:
-            yield np.arange(len(nodes)), self._values(message)
-            return
-        for fold in np.unique(self._folds[nodes]):
-            seeds = self._labels(self.known[self._folds[self.known.nodes] != fold])
-            spread = self._mean(seeds)
-            for _ in range(LABEL_STEPS - 2 if message == "labels from afar" else 0):
-                spread = self._mean(0.5 * (spread + seeds))
-            yield np.flatnonzero(self._folds[nodes] == fold), spread
-
-    def _values(self, message: Message) -> Array:
-        match message:
-            case "features from afar":
-                return self._mean(self.own)
-            case "degree":
-                return aggregate("count", self._matrix(Relation()), self.own)
-            case "position":  # a node that came after training has none to hand over
-                positions = self.encoder.positions
-                return np.pad(positions, [(0, self.size - len(positions)), (0, 0)])
-            case "edge columns":
-                assert self.edges.columns is not None
-                return self.edges.columns
-            case "labels":
-                return self._labels(self.known)
-        return self.own
-
-    def _labels(self, known: Examples) -> Array:
-        """[N, W + 1] the labels as a sure model would give them, then whether there is one."""
-        values = np.zeros((self.size, self.target.width + 1), np.float32)
-        values[known.nodes, :-1] = dense(self.target.ideal(known.targets))
-        values[known.nodes, -1] = 1
-        return values
-
-    def _mean(self, values: Array) -> Array:
-        return aggregate("mean", self._matrix(Relation()), values)

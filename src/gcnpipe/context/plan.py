@@ -1,103 +1,117 @@
 """Which aggregates to compute: the most telling first, for as long as they stay affordable."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 import msgspec
 
 from gcnpipe.context.aggregate import Statistic
 from gcnpipe.context.params import Evidence
-from gcnpipe.context.relations import Relation
+from gcnpipe.context.relations import ANY, Relation
 
-# What a neighbour or an edge hands over. Those from afar have been averaged over hops before.
+# What the nodes or edges at the end of a path hand over.
 Message = Literal[
     "nothing",
     "features",
-    "features from afar",
     "degree",
     "position",
     "edge rows",
     "edge columns",
     "labels",
-    "labels two hops away",
-    "labels from afar",
+    "propagated labels",
 ]
 EVIDENCE: dict[Message, Evidence] = {
     "nothing": "structure",
     "features": "features",
-    "features from afar": "features",
     "degree": "structure",
     "position": "structure",
     "edge rows": "edges",
     "edge columns": "edges",
     "labels": "labels",
-    "labels two hops away": "labels",
-    "labels from afar": "labels",
+    "propagated labels": "labels",
 }
 
 FOLDS = 10  # of the known labels: a node never hears those of its own fold from beyond one hop
 LABEL_STEPS = 6
-MOST_COLUMNS = 400
 NARROW = 48  # features; of more, the extremes and each relation's means cost more than they tell
 MOST_CELLS = 4e8  # of the whole table, which then takes 1.6 GB
+# The limits below spare the essential aggregates.
+MOST_COLUMNS = 400
+MOST_WEIGHTS = 1e9  # nodes x columns x outputs, which the members' time follows
 MOST_WORK = 6e9  # additions in sparse products, which take a few seconds
-_PASSES: dict[Message, int] = {  # over the edges, for each column
-    "features from afar": 2,
-    "position": 64,
-    "labels two hops away": FOLDS + 2,
-    "labels from afar": (FOLDS + 1) * LABEL_STEPS,
-}
+_PASSES: dict[Message, int] = {"position": 64, "propagated labels": LABEL_STEPS}  # over the edges
 _BUILDING = 16  # a relation's matrix costs about as much as so many columns
 
 
 class Aggregate(msgspec.Struct, frozen=True):
-    statistic: Statistic
+    """The statistic is taken over the path's last hop, and its mean over the hops before."""
+
     message: Message
-    relation: Relation = Relation()
+    statistic: Statistic = "mean"  # of labels, the mean is each one's share
+    path: tuple[Relation, ...] = (ANY,)
 
     @property
     def evidence(self) -> Evidence:
         return EVIDENCE[self.message]
 
+    @property
+    def echoes(self) -> bool:
+        """Could a node's own label come back to it?"""
+        return self.message == "propagated labels" or (
+            self.message == "labels" and len(self.path) > 1
+        )
+
 
 def make_plan(
-    relations: list[Relation],
-    widths: Mapping[Message, int],
-    evidence: list[Evidence],
+    essential: list[Aggregate],
+    optional: Iterable[Aggregate],
+    width_of: Callable[[Aggregate], int],
+    links_of: Callable[[Relation], int],
     nodes: int,
-    edges: int,
+    outputs: int,
 ) -> list[Aggregate]:
     """From sizes alone, so that every machine makes the same one. Label columns come last."""
     plan: list[Aggregate] = []
-    columns, work = min(MOST_COLUMNS, MOST_CELLS // nodes), 0.0
-    for rank, aggregate in enumerate(_by_worth(relations, widths["features"] <= NARROW)):
-        width = 1 if aggregate.statistic == "count" else widths[aggregate.message]
-        cost = 2 * edges * width * _PASSES.get(aggregate.message, 1)
-        cost += 2 * edges * _BUILDING * all(a.relation != aggregate.relation for a in plan)
-        affordable = work + cost <= MOST_WORK or rank < 3  # the first three are always worth it
-        if aggregate.evidence in evidence and 0 < width <= columns and affordable:
-            plan.append(aggregate)
-            columns, work = columns - width, work + cost
-    return sorted(plan, key=lambda aggregate: aggregate.evidence == "labels")
+    room, work = MOST_CELLS // nodes, MOST_WORK
+    for each in essential:
+        if 0 < width_of(each) <= room:
+            plan.append(each)
+            room -= width_of(each)
+    room = min(room, MOST_COLUMNS, max(MOST_WEIGHTS // (nodes * outputs), 32))
+    for each in optional:
+        passes = _PASSES.get(each.message, 1) * (FOLDS + 1 if each.echoes else 1)
+        built = {relation for planned in plan for relation in planned.path}
+        cost = sum(map(links_of, each.path)) * width_of(each) * passes
+        cost += sum(map(links_of, set(each.path) - built)) * _BUILDING
+        if 0 < width_of(each) <= room and cost <= work:
+            plan.append(each)
+            room, work = room - width_of(each), work - cost
+    return sorted(plan, key=lambda each: each.evidence == "labels")
 
 
-def _by_worth(relations: list[Relation], narrow: bool) -> Iterator[Aggregate]:
-    yield Aggregate("count", "nothing")
-    yield Aggregate("share", "labels")
-    yield Aggregate("mean", "features")
-    yield Aggregate("mean", "edge columns")
-    for relation in relations[1:]:
-        yield Aggregate("count", "nothing", relation)
-        yield Aggregate("share", "labels", relation)
-        yield Aggregate("mean", "edge columns", relation)
-    yield Aggregate("share", "labels two hops away")
-    yield Aggregate("share", "labels from afar")
-    yield Aggregate("mean", "features from afar")
-    yield from (Aggregate(statistic, "degree") for statistic in ("mean", "max", "min"))
-    for relation in relations:
-        yield Aggregate("count", "edge rows", relation)
-        yield from (Aggregate(s, "edge columns", relation) for s in ("max", "min", "sum"))
-    yield Aggregate("mean", "position")
+ESSENTIAL = [
+    Aggregate("nothing", "count"),
+    Aggregate("labels"),
+    Aggregate("labels", path=(ANY, ANY)),
+    Aggregate("features"),
+]
+
+
+def by_worth(relations: list[Relation], narrow: bool) -> Iterator[Aggregate]:
+    """The optional aggregates of a graph with one kind of node."""
+    paths = [(relation,) for relation in relations]
+    yield Aggregate("edge columns")
+    for path in paths[1:]:
+        yield Aggregate("nothing", "count", path)
+        yield Aggregate("labels", path=path)
+        yield Aggregate("edge columns", path=path)
+    yield Aggregate("propagated labels")
+    yield Aggregate("features", path=(ANY, ANY))
+    yield from (Aggregate("degree", statistic) for statistic in ("mean", "max", "min"))
+    for path in paths:
+        yield Aggregate("edge rows", "count", path)
+        yield from (Aggregate("edge columns", s, path) for s in ("max", "min", "sum"))
+    yield Aggregate("position")
     if narrow:
-        yield from (Aggregate("mean", "features", relation) for relation in relations[1:])
-        yield from (Aggregate(statistic, "features") for statistic in ("max", "min"))
+        yield from (Aggregate("features", path=path) for path in paths[1:])
+        yield from (Aggregate("features", statistic) for statistic in ("max", "min"))

@@ -8,7 +8,6 @@ import scipy.sparse as sp
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix, dense
-from gcnpipe.data.normalize import scale_rows
 
 NARROW = 128  # columns; up to here, all stay as they are
 KEPT = 32  # of more, so many that are seldom zero
@@ -51,9 +50,9 @@ class Projection:
 
 
 def _others(features: Matrix, kept: Array) -> Matrix:
-    """With the kept columns at zero. A bag of words' length says little, so it is scaled away."""
+    """With the kept columns at zero. Rows keep their length, which may itself tell the label."""
     if not sp.issparse(features):
         return features
     mask = np.ones(features.shape[1], np.float32)
     mask[kept] = 0
-    return scale_rows(sp.csr_array(features @ sp.diags_array(mask)), "unit")
+    return sp.csr_array(features @ sp.diags_array(mask))

@@ -37,8 +37,15 @@ class Relation(msgspec.Struct, frozen=True):
         places = edges.pairs[rows][:, sides].ravel(), rows.repeat(len(sides))
         return sp.csr_array((np.ones(len(places[1]), np.float32), places), (size, len(edges.pairs)))
 
+    def count(self, edges: EdgeList) -> int:
+        """About how many links it has."""
+        return len(edges.pairs[self._rows(edges), :0]) * (2 if self.direction == "any" else 1)
+
     def _rows(self, edges: EdgeList) -> Array | slice:
         return slice(None) if self.type is None or edges.types is None else edges.types == self.type
+
+
+ANY = Relation()
 
 
 def find_relations(edges: EdgeList, size: int, types: int) -> list[Relation]:

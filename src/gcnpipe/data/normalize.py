@@ -1,8 +1,8 @@
 """The two matrices a model reads: the normalised adjacency Â and the scaled features X."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -33,6 +33,11 @@ class Inputs:
     weighted: bool  # did the edges come with weights?
     weight_unit: float = 1.0  # the weight that counts as much as a self loop
     context: Context | None = None  # for the models that read it; it has files of its own
+
+    def with_columns(self, columns: Any) -> Self:
+        """With another table in place of the context's."""
+        assert self.context is not None
+        return replace(self, context=replace(self.context, columns=columns))
 
     def save(self, folder: Path) -> None:
         save_matrix(folder / "adjacency.npz", self.adjacency.matrix)

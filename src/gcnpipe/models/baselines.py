@@ -24,7 +24,7 @@ from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.training.params import TrainParams
 
-MLP_NODES = 50_000  # of each part, at most: plenty for so small a model
+MOST_NODES = 50_000  # of each part: plenty for a small model of the features
 STEPS = 20
 SPREAD = 0.9  # the share of a node's score that comes from its neighbours
 OUTPUTS_AT_ONCE = 64  # bounds memory when there are hundreds of classes
@@ -53,12 +53,7 @@ class FeaturesOnly:
         self.mlp = GNNModel(ModelParams.parse(recipe.model), TrainParams.parse(recipe.train | goal))
 
     def fit(self, problem: Problem) -> Self:
-        rng = np.random.default_rng(self.mlp.training.seed)
-        parts = [part.sample(MLP_NODES, rng) for part in (problem.train, problem.validation)]
-        used = np.union1d(*(part.nodes for part in parts))
-        train, validation = (Examples(used.searchsorted(p.nodes), p.targets) for p in parts)
-        inputs = _unlinked(problem.inputs.features[used])
-        self.mlp.fit(replace(problem, inputs=inputs, train=train, validation=validation))
+        self.mlp.fit(_only_labelled(problem, self.mlp.training.seed))
         return self
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
@@ -75,20 +70,21 @@ class TreesOnFeatures:
     """Boosted trees on the node's own columns, which is what a table's owner would try first."""
 
     def __init__(self, like: TrainParams) -> None:
-        self.trees = Trees(like.seed, like.objective.balanced)
+        self.trees = Trees(like)
 
     def fit(self, problem: Problem) -> Self:
-        self.projection = Projection.fit(problem.inputs.features)
-        self.trees.fit(replace(problem, inputs=self._with_own_columns(problem.inputs)))
+        self.projection, parts = Projection.fit(problem.inputs.features), _only_labelled(problem)
+        self.trees.fit(replace(parts, inputs=self._with_own_columns(parts.inputs.features)))
         return self
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
-        return self.trees.predict(self._with_own_columns(inputs), nodes)
+        rows = self._with_own_columns(inputs.features[nodes])
+        return self.trees.predict(rows, np.arange(len(nodes)))
 
-    def _with_own_columns(self, inputs: Inputs) -> Inputs:
-        own = self.projection.apply(inputs.features)
+    def _with_own_columns(self, features: Matrix) -> Inputs:
+        own = self.projection.apply(features)
         names = [""] * own.shape[1]
-        return replace(inputs, context=Context(own, names, names, len(names), len(names)))
+        return replace(_unlinked(own), context=Context(own, names, names, len(names), len(names)))
 
 
 class LabelPropagation:
@@ -127,6 +123,16 @@ class LabelPropagation:
             spread *= SPREAD / graph.directions
             spread[self.nodes] += (1 - SPREAD) * seeds
         return spread
+
+
+def _only_labelled(problem: Problem, seed: int = 0) -> Problem:
+    """A sample of the examples, with their features and no edge."""
+    rng = np.random.default_rng(seed)
+    parts = [part.sample(MOST_NODES, rng) for part in (problem.train, problem.validation)]
+    used = np.union1d(*(part.nodes for part in parts))
+    train, validation = (Examples(used.searchsorted(p.nodes), p.targets) for p in parts)
+    inputs = _unlinked(problem.inputs.features[used])
+    return replace(problem, inputs=inputs, train=train, validation=validation)
 
 
 def _unlinked(features: Matrix) -> Inputs:

@@ -18,8 +18,8 @@ from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.models.gnn import GNNModel
+from gcnpipe.models.model import Member
 from gcnpipe.models.params import BlendParams
-from gcnpipe.models.tabular import Tabular
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.problem import Problem
@@ -40,7 +40,7 @@ class Blend:
 
     def __init__(self, gnn: GNNModel, params: BlendParams) -> None:
         self.gnn, self.params = gnn, params
-        self.members: dict[str, Tabular] = {}  # those with a weight
+        self.members: dict[str, Member] = {}  # those with a weight
         self.weights = {"gnn": 1.0}
         self.findings: dict[str, Any] = {}  # each member's score, and what the members relied on
 
@@ -67,7 +67,7 @@ class Blend:
 
         self.findings |= _reliance(self.members, self.weights, context)
         everyone = np.arange(len(context.columns))
-        self.predictions = self.combine(self.gnn.trained.predictions, context.columns, everyone)
+        self.predictions = self.combine(self.gnn.trained.predictions, inputs, everyone)
         return self
 
     @property
@@ -76,25 +76,34 @@ class Blend:
         return self.gnn.trained
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
-        columns = None if inputs.context is None else inputs.context.columns
-        return self.combine(self.gnn.predict(inputs, nodes), columns, nodes)
+        return self.combine(self.gnn.predict(inputs, nodes), inputs, nodes)
 
-    def combine(self, of_gnn: Predictions, columns: Array | None, rows: Array) -> Predictions:
-        """From the GNN's predictions for some nodes, and those nodes' `rows` of context."""
-        if not self.members or columns is None:
+    def combine(self, of_gnn: Predictions, inputs: Inputs, nodes: Array) -> Predictions:
+        """The predictions for some nodes, given the GNN's."""
+        if not self.members:
             return of_gnn
-        outputs = self.of_members(columns, rows)
-        for part in chunks(len(rows), of_gnn.outputs[:, 0].size) if self.weights["gnn"] else []:
-            outputs[part] += self.weights["gnn"] * self._as_one_run(of_gnn, part)
+        outputs = self.of_members(inputs, nodes)
+        for part in chunks(len(nodes), of_gnn.outputs[:, 0].size) if self.weights["gnn"] else []:
+            outputs[part] += self.of_gnn(of_gnn, part)
         return Predictions(outputs[None], of_gnn.embeddings)
 
-    def of_members(self, columns: Array, rows: Array) -> Array:
-        """[n, W] what all but the GNN add to the outputs."""
-        outputs = np.zeros((len(rows), self.gnn.target.width), np.float32)
+    def of_gnn(self, predictions: Predictions, rows: slice = slice(None)) -> Array:
+        """[n, W] what the GNN adds to the outputs."""
+        return self.weights["gnn"] * self._as_one_run(predictions, rows)
+
+    def of_members(self, inputs: Inputs, nodes: Array, by_row: bool = False) -> Array:
+        """[n, W] what all but the GNN add to the outputs, or just those that go `by_row`."""
+        outputs = np.zeros((len(nodes), self.gnn.target.width), np.float32)
         for name, member in self.members.items():
-            for part in chunks(len(rows), outputs.shape[1]):
-                outputs[part] += self.weights[name] * member.outputs(columns, rows[part])
+            if not (by_row and member.hops):
+                added = member.predict(inputs, nodes).outputs[0]
+                outputs += np.multiply(added, self.weights[name], out=added)
         return outputs
+
+    @property
+    def context_hops(self) -> int:
+        """A node's prediction reads the context of the nodes that lie up to so far away."""
+        return max((member.hops for member in self.members.values()), default=0)
 
     def summary(self) -> dict[str, Any]:
         """For metrics/train.json, which goes into git and so names no column."""
@@ -122,11 +131,10 @@ class Blend:
             blend.members = {name: blend._member(name).load(folder / name) for name in kept}
         return blend
 
-    def _member(self, name: str) -> Tabular:
+    def _member(self, name: str) -> Member:
         from gcnpipe.models.members import MEMBERS  # LightGBM, which the GNN alone need not load
 
-        kind, with_labels = MEMBERS[name]
-        return kind(self.gnn.training.seed, self.gnn.training.objective.balanced, with_labels)
+        return MEMBERS[name](self.gnn.training)
 
     def _gnn_keeps_up(self) -> bool:
         is_error = METRICS[self.findings["metric"]].kind == "error"
@@ -134,7 +142,7 @@ class Blend:
         return errors["gnn"] <= FAR_BEHIND * min(errors.values())
 
     def _fit_and_weigh(
-        self, problem: Problem, members: dict[str, Tabular], options: dict[str, Any]
+        self, problem: Problem, members: dict[str, Member], options: dict[str, Any]
     ) -> None:
         from gcnpipe.models.weighting import blend_weights
 
@@ -174,7 +182,7 @@ def epoch_work(params: ModelParams, features: Matrix, links: int) -> int:
 
 
 def _reliance(
-    members: dict[str, Tabular], weights: dict[str, float], context: Context
+    members: dict[str, Member], weights: dict[str, float], context: Context
 ) -> dict[str, Any]:
     """The columns and relations that mattered, as shares of all that the members relied on."""
     shares = np.zeros(len(context.names))

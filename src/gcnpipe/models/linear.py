@@ -17,7 +17,7 @@ from gcnpipe.tasks.target import Target
 PENALTIES = (1, 0.1, 0.01, 0.001, 0.0001)
 STEPS = 25  # for each penalty, starting from the weights for the one before
 CLIP = 6  # standard deviations
-LONGEST_STEP = 6e8  # rows x columns x outputs; above it, a sample of the rows
+LONGEST_STEP = 1e9  # rows x columns x outputs; above it, a sample of the rows
 
 
 class Linear(Tabular):

@@ -1,12 +1,17 @@
 """The models that stand beside the GNN in a blend."""
 
-from gcnpipe.models.linear import Linear
-from gcnpipe.models.tabular import Tabular
-from gcnpipe.models.trees import Trees
+from collections.abc import Callable
+from functools import partial
 
-# Each one's class, and whether it reads the label columns, which mislead among near-duplicates.
-MEMBERS: dict[str, tuple[type[Tabular], bool]] = {
-    "linear": (Linear, True),
-    "trees": (Trees, True),
-    "trees_without_labels": (Trees, False),
+from gcnpipe.models.context_gnn import ContextGNN
+from gcnpipe.models.linear import Linear
+from gcnpipe.models.model import Member
+from gcnpipe.models.trees import Trees
+from gcnpipe.training.params import TrainParams
+
+MEMBERS: dict[str, Callable[[TrainParams], Member]] = {
+    "linear": Linear,
+    "trees": Trees,
+    "trees_without_labels": partial(Trees, with_labels=False),  # they mislead among near-duplicates
+    "gnn_on_context": ContextGNN,
 }

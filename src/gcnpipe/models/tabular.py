@@ -1,6 +1,5 @@
 """What the models that read the context's columns have in common."""
 
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.target import Target
+from gcnpipe.training.params import TrainParams
 
 SAMPLE_CELLS = 40_000_000  # of the training nodes' table: plenty for trees and a linear model
 LONE_ROWS = 200  # training rows that are repeated without their neighbours, if there are so many
@@ -25,12 +25,13 @@ class Rows(NamedTuple):
 class Tabular:
     """It sees each node as one row. All that it knows of the graph is in the columns."""
 
+    hops = 0
     inputs: int  # it reads so many of the context's first columns
     width: int
     size: int  # of the graph
 
-    def __init__(self, seed: int = 0, balanced: bool = False, with_labels: bool = True) -> None:
-        self.seed, self.balanced, self.with_labels = seed, balanced, with_labels
+    def __init__(self, like: TrainParams, with_labels: bool = True) -> None:
+        self.seed, self.balanced, self.with_labels = like.seed, like.objective.balanced, with_labels
 
     def fit(self, problem: Problem) -> Self:
         context, rng = problem.inputs.context, np.random.default_rng(self.seed)
@@ -54,14 +55,10 @@ class Tabular:
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
         assert inputs.context is not None
-        return Predictions.of_one_run(self.outputs(inputs.context.columns, nodes))
-
-    def outputs(self, columns: Array, rows: Array) -> Array:
-        """[n, W] for these rows of a table."""
-        outputs = np.empty((len(rows), self.width), np.float32)
-        for part in chunks(len(rows), max(self.inputs, self.width)):
-            outputs[part] = self.apply(columns[rows[part], : self.inputs])
-        return outputs
+        outputs = np.empty((len(nodes), self.width), np.float32)
+        for part in chunks(len(nodes), max(self.inputs, self.width)):
+            outputs[part] = self.apply(inputs.context.columns[nodes[part]][:, : self.inputs])
+        return Predictions.of_one_run(outputs)
 
     def most_rows(self) -> int:
         return SAMPLE_CELLS // self.inputs
@@ -70,14 +67,4 @@ class Tabular:
         raise NotImplementedError
 
     def apply(self, columns: Array) -> Array:
-        raise NotImplementedError
-
-    def importance(self) -> Array:
-        """[inputs] how much it relies on each column, in any unit."""
-        raise NotImplementedError
-
-    def save(self, stem: Path) -> None:
-        raise NotImplementedError
-
-    def load(self, stem: Path) -> Self:
         raise NotImplementedError

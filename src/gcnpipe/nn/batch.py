@@ -10,6 +10,7 @@ from torch import Tensor
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.normalize import Inputs
+from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.nn.blocks import Block, Hop, blocks_around
 from gcnpipe.nn.kernels.dropout import DropoutMasks
 from gcnpipe.nn.kernels.products import Features
@@ -73,8 +74,8 @@ class Batch:
         return layer(h, Hop(self.blocks[span], initial, masks))
 
 
-def rows_of(features: Matrix, nodes: Array, device: torch.device) -> Features:
-    if len(nodes) < features.shape[0]:
+def rows_of(features: Matrix | Overlaid, nodes: Array, device: torch.device) -> Features:
+    if isinstance(features, Overlaid) or len(nodes) < features.shape[0]:
         features = features.take(nodes, 0) if isinstance(features, np.ndarray) else features[nodes]
     return features_on(features, device)
 

@@ -5,11 +5,13 @@ Gradients only draw up the shortlist. What is reported is the measured effect of
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import torch
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.nn.batch import Batch
 from gcnpipe.nn.kernels.products import Features
@@ -43,25 +45,27 @@ class Probe:
 
     def __init__(self, predictor: Predictor, node: int) -> None:
         self.predictor, self.node, self._nodes = predictor, node, np.array([node])
-        self.batch = Batch.around(predictor.inputs, self._nodes, predictor.model.gnn.hops)
         self.neighbourhoods = predictor.neighbourhoods_of(node)
-        self.columns = self.neighbourhoods.columns(self._nodes) if self.neighbourhoods else None
-        self.answers = predictor.answer(self.batch, self.columns)
+        self.inputs = predictor.inputs_for(self._nodes, self.neighbourhoods, predictor.inputs)
+        self.batch = Batch.around(self.inputs, self._nodes, predictor.model.gnn.hops)
+        self.prediction = predictor.model.predict(self.inputs, self._nodes)
+        self.answers = predictor.target.answer(self.prediction)
 
-    def values(self, batch: Batch, columns: Array | None) -> Array:
+    def values(self, predictions: Predictions) -> Array:
         """In double precision, where probabilities near one stay distinct."""
-        means = self.predictor.answer(batch, columns).means.astype(np.float64)
-        return self.predictor.target.decide(means).values[0]
+        target = self.predictor.target
+        return target.decide(predictions.mean(target.activate).astype(np.float64)).values
 
     def without_links(self, others: Array) -> Iterator[Array]:
         """With its link to each of `others` cut in turn."""
-        inputs, hops = self.predictor.inputs, self.predictor.model.gnn.hops
-        around = self.neighbourhoods
-        columns = around.columns(self._nodes.repeat(len(others)), others) if around else None
-        for row, other in enumerate(others.tolist()):
-            cut = EditedAdjacency.without_link(inputs.adjacency, self.node, other)
-            batch = Batch.around(replace(inputs, adjacency=cut), self._nodes, hops)
-            yield self.values(batch, None if columns is None else columns[row : row + 1])
+        around, context = self.neighbourhoods, self.inputs.context
+        rows = around.columns(self._nodes.repeat(len(others)), others) if around else None
+        for place, other in enumerate(others.tolist()):
+            cut = EditedAdjacency.without_link(self.inputs.adjacency, self.node, other)
+            inputs = replace(self.inputs, adjacency=cut)
+            if context and rows is not None:
+                inputs = inputs.with_columns(Overlaid(context.columns, self._nodes, rows[[place]]))
+            yield self.values(self.predictor.model.predict(inputs, self._nodes))[0]
 
     def without_feature(self, feature: int) -> Array:
         """With a feature at zero: on all the nodes that the GNN sees, and in the node's own row."""
@@ -70,25 +74,43 @@ class Probe:
             x = x.with_values(x.values * (x.pattern.columns != feature))
         else:
             x = x.index_fill(1, torch.tensor(feature), 0)
-        columns = self.columns
-        if self.neighbourhoods and columns is not None:
-            kept, columns = self.neighbourhoods.encoder.projection.kept, columns.copy()
-            columns[0, np.flatnonzero(kept == feature)] = 0
-        return self.values(replace(self.batch, features=x), columns)
+        model = self.predictor.model
+        found = model.gnn.predict_batch(replace(self.batch, features=x))
+        if self.neighbourhoods is None:
+            return self.values(found)[0]
+        row = self._row.copy()
+        row[0, np.flatnonzero(self.neighbourhoods.encoder.projection.kept == feature)] = 0
+        change = self._by_row(row) - self._by_row(self._row)
+        return self._changed(change + model.of_gnn(found) - self._of_gnn)[0]
 
     def without_aggregates(self) -> Iterator[Array]:
         """With each context column that is not the node's own at its median, in turn."""
-        if self.predictor.surroundings is None or self.columns is None:
+        if self.predictor.surroundings is None:
             return
-        model, context = self.predictor.model, self.predictor.surroundings.context
+        context = self.predictor.surroundings.context
         typical = np.median(context.columns[:: 1 + len(context.columns) // SAMPLE], axis=0)
         changed = np.arange(context.own, len(typical))
-        rows, columns = np.arange(len(changed)), self.columns.repeat(len(changed), 0)
-        columns[rows, changed] = typical[changed]
-        of_gnn = model.gnn.predict_batch(self.batch)
-        repeated = Predictions(of_gnn.outputs.repeat(len(rows), 1), of_gnn.embeddings)
-        means = model.combine(repeated, columns, rows).mean(self.predictor.target.activate)
-        yield from self.predictor.target.decide(means.astype(np.float64)).values
+        rows = self._row.repeat(len(changed), 0)
+        rows[np.arange(len(changed)), changed] = typical[changed]
+        yield from self._changed(self._by_row(rows) - self._by_row(self._row))
+
+    @cached_property
+    def _row(self) -> Array:
+        assert self.inputs.context is not None
+        return self.inputs.context.columns[self._nodes]
+
+    @cached_property
+    def _of_gnn(self) -> Array:
+        model = self.predictor.model
+        return model.of_gnn(model.gnn.predict_batch(self.batch))
+
+    def _by_row(self, rows: Array) -> Array:
+        """What the members that read a single row add to the outputs, for each of these."""
+        inputs = self.inputs.with_columns(rows)
+        return self.predictor.model.of_members(inputs, np.arange(len(rows)), by_row=True)
+
+    def _changed(self, changes: Array) -> Array:
+        return self.values(Predictions.of_one_run(self.prediction.outputs[0] + changes))
 
 
 def cause_names(predictor: Predictor) -> list[str]:
@@ -105,7 +127,7 @@ def explain(predictor: Predictor, node: int) -> list[Explanation]:
 
 def _follow(probe: Probe, followed: Followed) -> Explanation:
     predictor, node, batch, output = probe.predictor, probe.node, probe.batch, followed.output
-    value = float(probe.values(batch, probe.columns)[output])
+    value = float(probe.values(probe.prediction)[0, output])
     strength = np.abs if followed.two_sided else np.positive
     by_node, by_feature = map(strength, _influence(predictor, batch, output))
 

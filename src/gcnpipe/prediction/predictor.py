@@ -1,12 +1,11 @@
 """A trained model together with the graph it was trained on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
-import scipy.sparse as sp
 
 from gcnpipe.context.neighbourhoods import Neighbourhoods
 from gcnpipe.context.surroundings import Surroundings
@@ -17,13 +16,14 @@ from gcnpipe.data.examples import Examples, load_known
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.ids import Types, load_ids, save_ids
 from gcnpipe.data.normalize import Inputs, scale_rows
+from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.schema import fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.edge_encoders import EdgeEncoders
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.models.blend import Blend
-from gcnpipe.nn.batch import CPU, Batch, features_on
+from gcnpipe.nn.batch import CPU
 from gcnpipe.nn.blocks import blocks_around
 from gcnpipe.prediction.edited import EditedAdjacency, is_fresh
 from gcnpipe.tasks.target import Answers, Target
@@ -73,10 +73,14 @@ class Predictor:
             self.surroundings.edges.save(folder / layout.PREPARED.name)
             self.surroundings.save(folder / layout.CONTEXT.name)
 
-    def answer(self, batch: Batch, columns: Array | None = None) -> Answers:
-        """`columns` are the context of the batch's nodes, if the model reads any."""
-        of_gnn = self.model.gnn.predict_batch(batch)
-        return self.target.answer(self.model.combine(of_gnn, columns, np.arange(len(of_gnn))))
+    def inputs_for(self, nodes: Array, around: Neighbourhoods | None, graph: Inputs) -> Inputs:
+        """The `graph`, with the rows of context that these nodes' predictions read."""
+        if around is None or self.surroundings is None:
+            return graph
+        blocks = blocks_around(graph.adjacency, nodes, self.model.context_hops, CPU)
+        read, context = blocks[0].sources if blocks else nodes, self.surroundings.context
+        columns: Any = Overlaid(context.columns, read, around.columns(read))
+        return replace(graph, context=replace(context, columns=columns))
 
     def with_every_label(self, predictions: Predictions) -> Predictions:
         """The trained graph's predictions, with all known labels as evidence for the other nodes.
@@ -86,10 +90,11 @@ class Predictor:
         nodes = np.delete(np.arange(len(self.ids)), self.known.nodes)
         if self.surroundings is None or not len(nodes):
             return predictions
-        columns = self.surroundings.knowing(self.known, self.target).columns(nodes)
+        before = replace(self.inputs, context=self.surroundings.context)
+        now = before.with_columns(self.surroundings.knowing(self.known, self.target).columns(nodes))
         outputs = predictions.outputs.copy()
-        outputs[0, nodes] -= self.model.of_members(self.surroundings.context.columns, nodes)
-        outputs[0, nodes] += self.model.of_members(columns, np.arange(len(nodes)))
+        outputs[0, nodes] -= self.model.of_members(before, nodes, by_row=True)
+        outputs[0, nodes] += self.model.of_members(now, np.arange(len(nodes)), by_row=True)
         return Predictions(outputs, predictions.embeddings)
 
     def neighbourhoods_of(self, node: int) -> Neighbourhoods | None:
@@ -109,18 +114,14 @@ class Predictor:
             weights = new.weights / known.weight_unit
         graph = EditedAdjacency.enlarged(known.adjacency, len(new), new.edges, weights)
         nodes = np.arange(known.adjacency.size, graph.size)
-        blocks = blocks_around(graph, nodes, self.model.gnn.hops, CPU)
-        sources = blocks[0].sources if blocks else nodes  # ascending, so the new nodes come last
-        encoded, columns = self.encoders.transform(new), None
+        encoded, around = self.encoders.transform(new), None
         if self.surroundings:
             edges = self.edge_encoders.transform(new, Columns(new, of_edges=True))
             edges = edges.take(is_fresh(known.adjacency, new.edges))
-            enlarged = self.surroundings.enlarged(encoded, edges, self.known, self.target)
-            columns = enlarged.columns(nodes)
-        theirs = scale_rows(encoded, known.scaling)
-        rows = [known.features[sources[: -len(new)]], theirs]
-        features = sp.vstack(rows, "csr") if sp.issparse(theirs) else np.concatenate(rows)
-        return self.answer(Batch(sources, features_on(features, CPU), blocks), columns)
+            around = self.surroundings.enlarged(encoded, edges, self.known, self.target)
+        features: Any = Overlaid(known.features, nodes, scale_rows(encoded, known.scaling))
+        inputs = self.inputs_for(nodes, around, replace(known, adjacency=graph, features=features))
+        return self.target.answer(self.model.predict(inputs, nodes))
 
     def warnings(self, new: Graph) -> list[str]:
         """A line for what the new nodes bring that the model cannot use."""

@@ -82,7 +82,9 @@ def _quicker(choices: Choices, short: TrainParams) -> Settings:
     """Trees take part only where they are quick."""
     settings = replace(choices.settings, train=short)
     quick = len(choices.split["train"]) * choices.prepared.task.target.width <= QUICK_TREES
-    return settings.blending([m for m in settings.blend.members if quick or m == "linear"])
+    return settings.blending(
+        [m for m in settings.blend.members if m == "linear" or (quick and "trees" in m)]
+    )
 
 
 def _epochs(choices: Choices) -> int:

@@ -16,7 +16,7 @@ from gcnpipe.tasks.target import Target
 FEW_FEATURES = 48  # as in a table of measurements, and not in a bag of words or an embedding
 MANY_WORDS = 8  # values a node; with fewer, input dropout erases what a node is
 SMALL_GRAPH = 50_000  # nodes; up to here an ensemble takes seconds
-MANY_LABELS = 1000  # from here, a deep GCN on measurements does not overfit
+MANY_LABELS = 1000  # from here, a deep or wide GCN on measurements does not overfit
 DEEP_EDGES = 200_000  # up to here it takes well under a minute
 FEWEST_TO_SPLIT = 20  # labels; with fewer, a score says nothing and training needs them all
 
@@ -38,9 +38,10 @@ def auto_settings(
         chosen["train"]["select"] = "loss"
         return Settings.parse(chosen)
     measured = features.shape[1] <= FEW_FEATURES
-    deep = measured and len(train) >= MANY_LABELS and nodes <= SMALL_GRAPH and edges <= DEEP_EDGES
-    recipe = RECIPES["tabular" if deep else "blend"]
-    chosen = start.following(recipe).blending(_members(len(train), target.width)).as_dict()
+    tabular = measured and len(train) >= MANY_LABELS and nodes <= SMALL_GRAPH
+    recipe = RECIPES["tabular" if tabular and edges <= DEEP_EDGES else "blend"]
+    members = _members(len(train), target.width, tabular)
+    chosen = start.following(recipe).blending(members).as_dict()
     chosen["train"] |= target.auto_settings(train, validation)
     if not mostly_zeros(features) or features.size < MANY_WORDS * nodes:
         chosen["model"]["input_dropout"] = 0
@@ -49,13 +50,15 @@ def auto_settings(
     return Settings.parse(chosen)
 
 
-def _members(labels: int, outputs: int) -> list[Member]:
+def _members(labels: int, outputs: int, tabular: bool) -> list[Member]:
     """Trees take time in proportion to the labels times the classes."""
     members: list[Member] = ["linear"]
     if outputs <= 10 or (outputs <= 100 and labels * outputs <= 1e6):
         members.append("trees")
     if outputs <= 2 or (outputs <= 20 and labels * outputs <= 40_000):
         members.append("trees_without_labels")
+    if tabular:
+        members.append("gnn_on_context")
     return members
 
 

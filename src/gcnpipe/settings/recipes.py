@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.normalize import Scaling
+from gcnpipe.models.params import Member
 
 
 class Recipe(NamedTuple):
@@ -11,7 +12,7 @@ class Recipe(NamedTuple):
     scaling: Scaling  # for bags of words; other features are never scaled by row
     model: dict[str, Any]
     train: dict[str, Any]
-    blended: bool = False  # with trees and a linear model beside the GNN
+    members: tuple[Member, ...] = ()  # of a blend, beside the GNN
 
 
 def _paper(about: str, dropout: float, model: dict[str, Any], **train: Any) -> Recipe:
@@ -24,6 +25,7 @@ _CONSISTENT = {"warmup": 100, "epochs": 600, "patience": 0, "runs": 10}
 _RESIDUAL = {"residual": True, "norm": "batch", "layers": 4, "hidden": 64, "node_dropout": 0}
 _DEEP = {"skip": 1, "norm": "batch", "input_dropout": 0, "node_dropout": 0}
 _SUPERVISED = {"weight_decay": 5e-4, "consistency": 0, "patience": 100}
+_BY_ROW: tuple[Member, ...] = "linear", "trees", "trees_without_labels"
 _GENERAL = Recipe(
     "for any graph: a GCN with a path for each node's own features",
     "unit",
@@ -35,14 +37,15 @@ RECIPES = {
     "default": Recipe("a two-layer GCN with node dropout and consistency training", "unit", {}, {}),
     "general": _GENERAL,
     "blend": _GENERAL._replace(
-        about="what `init` starts from: that GCN, boosted trees and a linear model", blended=True
+        about="what `init` starts from: that GCN, boosted trees and a linear model",
+        members=_BY_ROW,
     ),
     "tabular": Recipe(
-        "the same with a deeper GCN, for many labels and columns of measurements",
+        "the same with a deeper GCN and one on the context, for many labels and measurements",
         "unit",
         _DEEP | {"layers": 6, "hidden": 32, "dropout": 0.2},
         _SUPERVISED | {"weight_decay": 0, "lr": 0.02, "epochs": 300, "patience": 60, "runs": 2},
-        blended=True,
+        members=(*_BY_ROW, "gnn_on_context"),
     ),
     "best": Recipe(
         "ten GRAND models, averaged; for few labels, when linked nodes tend to share a class",

@@ -1,20 +1,17 @@
 """The sections of params.yaml that decide how well a model learns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from gcnpipe.context.params import ALL_EVIDENCE, ContextParams
 from gcnpipe.core.params import update_params
 from gcnpipe.data.normalize import NormalizeParams
-from gcnpipe.models.params import ALL_MEMBERS, BlendParams, Member
+from gcnpipe.models.params import BlendParams, Member
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.settings.recipes import Recipe
 from gcnpipe.training.params import TrainParams
 
-# These describe the user's goal or machine, so no recipe changes them.
-_KEPT = (
-    "seed class_weights select device memory_gb sampling fanout batch_size steps checkpoint_seconds"
-)
 _SECTIONS: tuple[Any, ...] = NormalizeParams, ModelParams, TrainParams, ContextParams, BlendParams
 
 
@@ -41,15 +38,15 @@ class Settings:
         """The same whatever recipe came before. Rows that are left unscaled stay so."""
         scaled = self.normalize.features != "none"
         normalize = self.normalize.replace(features=recipe.scaling if scaled else "none")
-        kept = {key: getattr(self.train, key) for key in _KEPT.split()}
-        train = TrainParams.parse(kept | recipe.train)
-        alone = type(self)(normalize, ModelParams.parse(recipe.model), train)
-        return alone.blending(ALL_MEMBERS if recipe.blended else [])
+        alone = type(self)(
+            normalize, ModelParams.parse(recipe.model), self.train.renewed(recipe.train)
+        )
+        return alone.blending(recipe.members)
 
-    def blending(self, members: list[Member]) -> Self:
+    def blending(self, members: Sequence[Member]) -> Self:
         """With these models beside the GNN, and the context that they read."""
         context = ContextParams(evidence=ALL_EVIDENCE if members else [])
-        return replace(self, context=context, blend=BlendParams(members=members))
+        return replace(self, context=context, blend=BlendParams(members=list(members)))
 
     def save(self) -> list[str]:
         """Write what differs into params.yaml, and return a line for each change."""

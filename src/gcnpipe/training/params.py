@@ -1,11 +1,16 @@
 """The `train` section of params.yaml."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
 
 from gcnpipe.core.params import Count, CountOrZero, NonNegative, Positive, Rate, Section, Seed
 from gcnpipe.tasks.params import Objective
+
+# These describe the user's goal or machine, so no recipe changes them.
+_KEPT = (
+    "seed class_weights select device memory_gb sampling fanout batch_size steps checkpoint_seconds"
+)
 
 
 class TrainParams(Section, frozen=True):
@@ -31,6 +36,10 @@ class TrainParams(Section, frozen=True):
     batch_size: Count = 1024
     steps: Count = 10
     checkpoint_seconds: NonNegative = 60.0
+
+    def renewed(self, recipe: dict[str, Any]) -> Self:
+        """The same goal and machine. All else is as `recipe` says, or at its default."""
+        return self.parse({key: getattr(self, key) for key in _KEPT.split()} | recipe)
 
     @property
     def objective(self) -> Objective:

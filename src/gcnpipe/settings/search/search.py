@@ -103,17 +103,23 @@ def _finals(study: optuna.Study, trials: Trials, params: TuneParams, watch: Watc
     """The top of many trials is partly the one that best fits the validation nodes' noise.
 
     So the best trials are retrained on new train/validation splits, and their means decide.
+    In a blend, the blend's scores do: a GNN is worth what it adds to the other members.
     """
     ranked = sorted(study.get_trials(False, [TrialState.COMPLETE]), key=lambda t: -t.values[0])
     if not ranked:
         raise UserError("no trial finished. Check that `dvc repro train` does; raise tune.minutes.")
     finalists = [settings_for(trial.params, trials.start) for trial in ranked[:_FINALISTS]]
-    totals = np.array([trial.values[0] for trial in ranked[:_FINALISTS]])
+    blended = bool(trials.start.blend.members)
+    # A trial's own score counts for one split. In a blend it only breaks a tie, by the order.
+    totals = np.array([0.0 if blended else trial.values[0] for trial in ranked[:_FINALISTS]])
 
     for number in tqdm(range(params.redraws), "finals", unit="split"):
         resplit = trials.resplit(params.seed + number)
         try:
-            totals += [selection_score(resplit.run(settings, watch)) for settings in finalists]
+            if blended:
+                totals += resplit.blended(finalists, watch)
+            else:
+                totals += [selection_score(resplit.run(each, watch)) for each in finalists]
         except (_OutOfTime, UserError):
             break
     return finalists[totals.argmax()]

@@ -14,6 +14,7 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import Matrix, load_matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.settings.sections import Settings
+from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.splits import NOTHING_TO_JUDGE
 from gcnpipe.tasks.task import Task
@@ -63,6 +64,23 @@ class Trials:
     def run(self, settings: Settings, watch: Watcher) -> list[Epoch]:
         problem = self.problem(settings.normalize)
         return steps.train(problem, settings.model, settings.train, watch=watch).trained.curves
+
+    def blended(self, finalists: list[Settings], watch: Watcher) -> list[float]:
+        """Each GNN's validation score beside the start's other members. Higher is better."""
+        names, start = [""] * self.features.shape[1], self.start
+        graph = self.edges, self.hidden_edges, self.features, names
+        surroundings = steps.context(self.task, *graph, self.train, start.context)
+        scores = []
+        for settings in finalists:
+            problem = steps.surround(self.problem(settings.normalize), surroundings)
+            blend = steps.train(problem, settings.model, settings.train, start.blend, watch=watch)
+            target, part = problem.target, problem.validation
+            metric = blend.findings["metric"]
+            score = target.measure(
+                metric, part.targets, target.answer(blend.predictions, part.nodes)
+            )
+            scores.append(METRICS[metric].sign * score)
+        return scores
 
     def resplit(self, seed: int) -> Self:
         """A new train/validation split of the same examples, with as many of each class in each."""
