@@ -34,8 +34,15 @@ class ContextEncoder:
     positions: Array  # [N, POSITIONS], or of no width if the plan has no use for them
 
     @classmethod
-    def fit(cls, edges: EdgeList, features: Matrix, target: Target, params: ContextParams) -> Self:
-        """No label is read."""
+    def fit(
+        cls,
+        edges: EdgeList,
+        features: Matrix,
+        target: Target,
+        params: ContextParams,
+        quick: bool = False,
+    ) -> Self:
+        """No label is read. A `quick` plan holds just the essential aggregates over one hop."""
         size, projection = features.shape[0], Projection.fit(features)
         own = len(projection.kept) + projection.components.shape[1]
         widths: dict[Message, int] = {
@@ -48,13 +55,15 @@ class ContextEncoder:
         }
 
         def width_of(each: Aggregate) -> int:
-            if each.evidence not in params.evidence:
+            if each.evidence not in params.evidence or (quick and len(each.path) > 1):
                 return 0
             return 1 if each.statistic == "count" else widths[each.message]
 
         optional = by_worth(find_relations(edges, size, len(edges.type_names)), own <= NARROW)
         links_of = cache(lambda relation: relation.count(edges))
-        plan = make_plan(ESSENTIAL, optional, width_of, links_of, size, target.width)
+        plan = make_plan(
+            ESSENTIAL, [] if quick else optional, width_of, links_of, size, target.width
+        )
         positions = np.zeros((size, 0), np.float32)
         if any(aggregate.message == "position" for aggregate in plan):
             links = ANY.neighbours(edges._replace(weights=None), size)

@@ -90,9 +90,8 @@ class Neighbourhoods:
         """[n, K] what reaches these nodes along the path from `hop` on."""
         if hop == len(each.path):
             return self._message(each, known, nodes)
-        last = hop == len(each.path) - 1
-        of_edges = last and each.evidence == "edges"
-        matrix = self._matrix(each.path[hop], of_edges)
+        last, (relation, of_edges) = hop == len(each.path) - 1, each.matrices[hop]
+        matrix = self._matrix(relation, of_edges)
         reduce: Callable[[sp.csr_array, Array], Array]
         reduce = partial(aggregate, each.statistic if last else "mean")
         if hop == 0 and each.evidence == "labels":

@@ -40,7 +40,7 @@ MOST_COLUMNS = 400
 MOST_WEIGHTS = 1e9  # nodes x columns x outputs, which the members' time follows
 MOST_WORK = 6e9  # additions in sparse products, which take a few seconds
 _PASSES: dict[Message, int] = {"position": 64, "propagated labels": LABEL_STEPS}  # over the edges
-_BUILDING = 16  # a relation's matrix costs about as much as so many columns
+_BUILDING = 100  # a relation's matrix costs about as much as so many columns
 
 
 class Aggregate(msgspec.Struct, frozen=True):
@@ -53,6 +53,12 @@ class Aggregate(msgspec.Struct, frozen=True):
     @property
     def evidence(self) -> Evidence:
         return EVIDENCE[self.message]
+
+    @property
+    def matrices(self) -> list[tuple[Relation, bool]]:
+        """Each hop's relation, and whether it leads to edge rows and not to nodes."""
+        *first, last = self.path
+        return [*((relation, False) for relation in first), (last, self.evidence == "edges")]
 
     @property
     def echoes(self) -> bool:
@@ -80,9 +86,9 @@ def make_plan(
     room = min(room, MOST_COLUMNS, max(MOST_WEIGHTS // (nodes * outputs), 32))
     for each in optional:
         passes = _PASSES.get(each.message, 1) * (FOLDS + 1 if each.echoes else 1)
-        built = {relation for planned in plan for relation in planned.path}
+        built = {matrix for planned in plan for matrix in planned.matrices}
         cost = sum(map(links_of, each.path)) * width_of(each) * passes
-        cost += sum(map(links_of, set(each.path) - built)) * _BUILDING
+        cost += sum(links_of(relation) for relation, _ in set(each.matrices) - built) * _BUILDING
         if 0 < width_of(each) <= room and cost <= work:
             plan.append(each)
             room, work = room - width_of(each), work - cost

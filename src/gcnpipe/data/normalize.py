@@ -34,6 +34,16 @@ class Inputs:
     weight_unit: float = 1.0  # the weight that counts as much as a self loop
     context: Context | None = None  # for the models that read it; it has files of its own
 
+    @classmethod
+    def of_rows(cls, table: Matrix) -> Self:
+        """Nodes with no edge. The table is their features, and their context too."""
+        adjacency = normalized_adjacency(
+            np.empty((0, 2), np.int32), None, table.shape[0], "symmetric", False
+        )
+        names = [""] * table.shape[1]
+        context = Context(table, names, names, len(names), len(names))
+        return cls(adjacency, table, "none", weighted=False, context=context)
+
     def with_columns(self, columns: Any) -> Self:
         """With another table in place of the context's."""
         assert self.context is not None

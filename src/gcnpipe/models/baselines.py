@@ -10,10 +10,8 @@ import torch
 from gcnpipe.context.projection import Projection
 from gcnpipe.data.adjacency import Adjacency
 from gcnpipe.data.arrays import Array, chunks
-from gcnpipe.data.context import Context
-from gcnpipe.data.examples import Examples
-from gcnpipe.data.matrices import Matrix, dense
-from gcnpipe.data.normalize import Inputs, NormalizeParams, normalize
+from gcnpipe.data.matrices import dense
+from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.models.gnn import GNNModel
 from gcnpipe.models.trees import Trees
@@ -24,7 +22,8 @@ from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.training.params import TrainParams
 
-MOST_NODES = 50_000  # of each part: plenty for a small model of the features
+MOST_NODES = 20_000  # of each part: plenty for a small model of the features
+TREES_EFFORT = 0.15  # of a member's; it tells only with tens of classes and many labels
 STEPS = 20
 SPREAD = 0.9  # the share of a node's score that comes from its neighbours
 OUTPUTS_AT_ONCE = 64  # bounds memory when there are hundreds of classes
@@ -53,7 +52,7 @@ class FeaturesOnly:
         self.mlp = GNNModel(ModelParams.parse(recipe.model), TrainParams.parse(recipe.train | goal))
 
     def fit(self, problem: Problem) -> Self:
-        self.mlp.fit(_only_labelled(problem, self.mlp.training.seed))
+        self.mlp.fit(problem.sampled(MOST_NODES, self.mlp.training.seed))
         return self
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
@@ -61,7 +60,7 @@ class FeaturesOnly:
         outputs = np.empty((len(nodes), width), np.float32)
         per_node = features.size // features.shape[0] + self.mlp.params.hidden + width
         for rows in chunks(len(nodes), per_node):
-            part = _unlinked(features[nodes[rows]])
+            part = Inputs.of_rows(features[nodes[rows]])
             outputs[rows] = self.mlp.predict(part, np.arange(part.adjacency.size)).outputs[0]
         return Predictions.of_one_run(outputs)
 
@@ -71,20 +70,18 @@ class TreesOnFeatures:
 
     def __init__(self, like: TrainParams) -> None:
         self.trees = Trees(like)
+        self.trees.effort = TREES_EFFORT
 
     def fit(self, problem: Problem) -> Self:
-        self.projection, parts = Projection.fit(problem.inputs.features), _only_labelled(problem)
-        self.trees.fit(replace(parts, inputs=self._with_own_columns(parts.inputs.features)))
+        self.projection, few = Projection.fit(problem.inputs.features), problem.sampled(MOST_NODES)
+        self.trees.fit(
+            replace(few, inputs=Inputs.of_rows(self.projection.apply(few.inputs.features)))
+        )
         return self
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
-        rows = self._with_own_columns(inputs.features[nodes])
+        rows = Inputs.of_rows(self.projection.apply(inputs.features[nodes]))
         return self.trees.predict(rows, np.arange(len(nodes)))
-
-    def _with_own_columns(self, features: Matrix) -> Inputs:
-        own = self.projection.apply(features)
-        names = [""] * own.shape[1]
-        return replace(_unlinked(own), context=Context(own, names, names, len(names), len(names)))
 
 
 class LabelPropagation:
@@ -123,17 +120,3 @@ class LabelPropagation:
             spread *= SPREAD / graph.directions
             spread[self.nodes] += (1 - SPREAD) * seeds
         return spread
-
-
-def _only_labelled(problem: Problem, seed: int = 0) -> Problem:
-    """A sample of the examples, with their features and no edge."""
-    rng = np.random.default_rng(seed)
-    parts = [part.sample(MOST_NODES, rng) for part in (problem.train, problem.validation)]
-    used = np.union1d(*(part.nodes for part in parts))
-    train, validation = (Examples(used.searchsorted(p.nodes), p.targets) for p in parts)
-    inputs = _unlinked(problem.inputs.features[used])
-    return replace(problem, inputs=inputs, train=train, validation=validation)
-
-
-def _unlinked(features: Matrix) -> Inputs:
-    return normalize(np.empty((0, 2), np.int32), None, features, NormalizeParams(features="none"))

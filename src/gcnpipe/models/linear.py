@@ -15,7 +15,9 @@ from gcnpipe.nn.kernels.products import matmul
 from gcnpipe.tasks.target import Target
 
 PENALTIES = (1, 0.1, 0.01, 0.001, 0.0001)
+STRONGEST = 5000  # penalty x rows; many rows never call for a strong one
 STEPS = 25  # for each penalty, starting from the weights for the one before
+MOST_ROWS = 500_000
 CLIP = 6  # standard deviations
 LONGEST_STEP = 1e9  # rows x columns x outputs; above it, a sample of the rows
 
@@ -26,7 +28,9 @@ class Linear(Tabular):
     weights: Array  # [1 + K, W] the bias comes first
 
     def most_rows(self) -> int:
-        return min(super().most_rows(), max(int(LONGEST_STEP / self.inputs / self.width), 1000))
+        return min(
+            super().most_rows(), MOST_ROWS, max(int(LONGEST_STEP / self.inputs / self.width), 1000)
+        )
 
     def learn(self, target: Target, train: Rows, validation: Rows) -> None:
         """Weaken the penalty for as long as the validation loss falls."""
@@ -40,7 +44,7 @@ class Linear(Tabular):
 
         train_loss, validation_loss = loss_on(train), loss_on(validation)
         weights, lowest = np.zeros((1 + self.inputs, self.width), np.float32), np.inf
-        for penalty in PENALTIES:
+        for penalty in (p for p in PENALTIES if p * len(train.targets) <= STRONGEST):
             weights = minimize(_penalised(train_loss, penalty), weights, STEPS)
             if (loss := validation_loss(torch.from_numpy(weights)).item()) >= lowest:
                 break

@@ -33,16 +33,19 @@ class Trees(Tabular):
     """One booster for classes or a number, and one for each of several labels."""
 
     boosters: list[lightgbm.Booster]
+    effort = 1.0  # the share of the limits above that it may use
 
     def most_rows(self) -> int:
-        return min(super().most_rows(), max(int(LONGEST_ROUND / self.inputs / self.width), 100))
+        affordable = int(self.effort * LONGEST_ROUND / self.inputs / self.width)
+        return min(super().most_rows(), max(affordable, 100))
 
     def learn(self, target: Target, train: Rows, validation: Rows) -> None:
         """Each booster stops when its validation loss no longer falls."""
         settings = self._settings(len(train.targets))
         learn = lightgbm.Dataset(train.columns, params=settings).construct()
         check = learn.create_valid(validation.columns, params=settings).construct()
-        self.boosters, rounds = [], int(np.clip(MOST_LEAVES / self.size / self.width, 20, ROUNDS))
+        rounds = int(np.clip(self.effort * MOST_LEAVES / self.size / self.width, 20, ROUNDS))
+        self.boosters = []
         goals = (target.boosting(part.targets, self.balanced) for part in (train, validation))
         for goal, held_out in zip(*goals, strict=True):
             for data, (_, labels, weights) in (learn, goal), (check, held_out):

@@ -20,6 +20,7 @@ from gcnpipe.tasks.formulas import confusion
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.target import CALIBRATION_SAMPLE
 
+FIT_CELLS, FIT_NODES = 250_000, 5000  # the more of these is plenty for two numbers a class
 SHRINKAGE = 5  # a class's temperature stays within about 30% of the shared one, data permitting
 BIAS_SHRINKAGE = 1  # and its odds within a factor of two of what the class weights imply
 
@@ -41,7 +42,10 @@ class Calibration(msgspec.Struct, frozen=True):
         part = validation.sample(CALIBRATION_SAMPLE, np.random.default_rng(0))
         labels, probabilities = part.targets, predictions.mean(softmax, part.nodes)
         weights = _class_weights(predictions, labels, probabilities.argmax(1))[labels]
-        temperatures, doubt, prior = _most_likely(labels, probabilities, weights, goal)
+        few = slice(None, None, 1 + len(labels) // max(FIT_CELLS // len(goal.classes), FIT_NODES))
+        temperatures, doubt, prior = _most_likely(
+            labels[few], probabilities[few], weights[few], goal
+        )
         calibrated = _calibrate(probabilities, temperatures, doubt, prior)
         if params.threshold is None:
             thresholds = choose_thresholds(goal, labels, calibrated, weights, prior)

@@ -1,0 +1,60 @@
+"""A quick stand-in for a project's model, which shows about what score to expect of it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gcnpipe import steps
+from gcnpipe.context.encoder import ContextEncoder
+from gcnpipe.context.neighbourhoods import Neighbourhoods
+from gcnpipe.data.normalize import Inputs
+from gcnpipe.models.blend import epoch_work
+from gcnpipe.models.linear import Linear
+from gcnpipe.steps import Choices
+from gcnpipe.tasks.params import CalibrateParams
+from gcnpipe.tasks.problem import Problem, renumbered_sample
+from gcnpipe.tasks.target import Answers, Target
+
+# Sizes decide, and not the clock, so that every machine gets the same pilot.
+WORK = 2e10  # multiplications in all of the GNN's forward passes: a few seconds
+FEWEST_EPOCHS, MOST_EPOCHS = 10, 150
+QUICK_TREES = 20_000  # training labels times outputs
+SAMPLE = 8000  # examples of each part, on a graph too large for the fewest epochs
+
+
+class Pilot(NamedTuple):
+    about: str
+    problem: Problem
+    target: Target  # calibrated
+    answers: Answers  # for the problem's validation examples
+
+
+def run_pilot(choices: Choices) -> Pilot:
+    settings, graph = choices.settings, choices.prepared.graph
+    links = 2 * len(graph.edges) + len(graph)
+    epochs = int(WORK / epoch_work(settings.model, choices.prepared.features, links))
+    if epochs < FEWEST_EPOCHS and settings.blend.members:
+        return _linear_pilot(choices)
+    epochs = min(settings.train.epochs, MOST_EPOCHS, max(FEWEST_EPOCHS, epochs))
+    quick = len(choices.split["train"]) * choices.prepared.task.target.width <= QUICK_TREES
+    members = [m for m in settings.blend.members if m == "linear" or (quick and "trees" in m)]
+    short = replace(settings, train=settings.train.replace(runs=1, epochs=epochs))
+    fitted = steps.fit(choices, short.blending(members), CalibrateParams())
+    answers = fitted.target.answer(fitted.predictions, fitted.problem.validation.nodes)
+    return Pilot(f"a pilot of {epochs} epochs", fitted.problem, fitted.target, answers)
+
+
+def _linear_pilot(choices: Choices) -> Pilot:
+    """The linear member alone, on a sample, with the columns that look one hop away."""
+    prepared, settings, known = choices.prepared, choices.settings, choices.split["train"]
+    nodes, train, validation = renumbered_sample(known, choices.split["validation"], SAMPLE)
+    target = prepared.task.target.fit(train, validation)
+    edges = prepared.edges.without(choices.hidden_edges)
+    encoder = ContextEncoder.fit(edges, prepared.features, target, settings.context, quick=True)
+    own = encoder.projection.apply(prepared.features)
+    inputs = Inputs.of_rows(Neighbourhoods(encoder, edges, own, target, known).columns(nodes))
+    problem = Problem(inputs, train, validation, target)
+    found = Linear(settings.train).fit(problem).predict(inputs, np.arange(len(nodes)))
+    target = target.calibrate(found, train, validation, settings.train.objective, CalibrateParams())
+    return Pilot("a linear pilot", problem, target, target.answer(found, validation.nodes))
