@@ -50,9 +50,9 @@ def contest(graph: str, number: int) -> tuple[str, list[float]]:
     choices = replace(
         choices, settings=replace(settings, train=settings.train.replace(seed=number))
     )
-    start = time.perf_counter()
+    start = time.process_time()
     ours = steps.fit(choices, choices.settings, CalibrateParams(), own_process=True)
-    seconds, problem = time.perf_counter() - start, ours.problem
+    seconds, problem = time.process_time() - start, ours.problem
     target, everyone = problem.target, np.arange(problem.inputs.adjacency.size)
     metric = target.leading_metric(settings.train.objective)
     metric = "r2" if METRICS[metric].kind == "error" else metric

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.linked import Linked
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.schema import Content, PrepareParams
 
@@ -44,7 +46,11 @@ class Graph:
     by_name: dict[Content, list[str]] = field(default_factory=dict)
     id_type: str = "string"  # Arrow's name for the type that the IDs came in
     params: PrepareParams = field(default_factory=PrepareParams)  # with what reading guessed
+    linked: Linked | None = None  # if it came from several tables
     known: int = 0  # for new nodes: how many trained ones come before them in `edges`
+    # [n] for an update that also changes known nodes: each row's node number. New nodes are
+    # numbered from `known` on, in the order of their rows.
+    row_nodes: Array | None = None
     edge_only: int = 0  # how many of the last nodes have no row, as only the edges name them
     dropped: dict[str, int] = field(default_factory=dict)  # counts of what reading left out
     notes: list[str] = field(default_factory=list)  # what reading chose, as lines to print
@@ -52,3 +58,8 @@ class Graph:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def nodes(self) -> Array:
+        """Each row's node number."""
+        return self.known + np.arange(len(self)) if self.row_nodes is None else self.row_nodes

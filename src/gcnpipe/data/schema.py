@@ -5,8 +5,8 @@ from typing import ClassVar, Literal
 
 from gcnpipe.core.params import Section
 
-Kind = Literal["number", "boolean", "category", "date", "text", "list", "ignore"]
-EdgeKind = Literal["number", "boolean", "category", "date", "type", "ignore"]
+Kind = Literal["number", "boolean", "category", "date", "text", "list", "time", "ignore"]
+EdgeKind = Literal["number", "boolean", "category", "date", "type", "time", "ignore"]
 Content = Literal["numbers", "dates", "words", "lists", "one value", "nothing", "masks", "weights"]
 Marker = str | int | float | bool
 

@@ -1,0 +1,75 @@
+"""Several tables as one graph: each node table is a set of nodes, and each link a relation.
+
+The set that is predicted for, the *subjects*, is set 0. Its IDs and columns keep their names. Those
+of other sets carry their table's, as in the ID `merchants:17` and the column `merchants.town`.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from gcnpipe.core.files import read_json, write_json
+from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+
+MOST_SETS = 127  # of nodes, and so many relations
+
+
+class Link(msgspec.Struct, frozen=True):
+    """A relation. Its edges run from nodes of one set to nodes of another, or of the same."""
+
+    name: str
+    source: int
+    target: int
+
+
+class Schema(msgspec.Struct, frozen=True):
+    node_sets: list[str]
+    relations: list[Link]
+
+
+@dataclass(frozen=True)
+class Linked:
+    """What a `Graph` of several tables holds in place of `columns` and `edge_columns`."""
+
+    schema: Schema
+    node_sets: Array  # [N] int8, each node's set. In a graph as it is read, the subjects come first
+    edge_sets: Array  # [E] int8, each edge's relation
+    node_columns: list[pa.Table | None]  # for each set, with a row for each of its nodes, in order
+    edge_columns: list[pa.Table | None]  # for each relation, with a row for each of its edges
+
+
+@dataclass(frozen=True)
+class NodeSets:
+    """What is kept of that once the columns are encoded."""
+
+    schema: Schema
+    of_nodes: Array  # [N] int8
+    edge_counts: list[int]  # of each relation
+
+    @classmethod
+    def of(cls, linked: Linked) -> Self:
+        counts = np.bincount(linked.edge_sets, minlength=len(linked.schema.relations))
+        return cls(linked.schema, linked.node_sets, counts.tolist())
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "schema.json", msgspec.to_builtins([self.schema, self.edge_counts]))
+        save_arrays(folder / "node_sets.npz", sets=self.of_nodes)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self | None:
+        """None for a graph with one table of nodes."""
+        if not (folder / "schema.json").exists():
+            return None
+        schema, counts = msgspec.convert(
+            read_json(folder / "schema.json"), tuple[Schema, list[int]]
+        )
+        return cls(schema, load_arrays(folder / "node_sets.npz")["sets"], counts)
+
+
+def subjects(sets: NodeSets | None, size: int) -> Array:
+    """The nodes that are predicted for."""
+    return np.arange(size) if sets is None else np.flatnonzero(sets.of_nodes == 0)

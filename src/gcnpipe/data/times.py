@@ -1,0 +1,28 @@
+"""When each node arrived, for a split by time."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+
+
+class Times(NamedTuple):
+    values: Array  # [N] float64; NaN where it is not known
+    calendar: bool  # are they seconds since 1970, and not plain numbers such as years or steps?
+
+    def written(self, value: float) -> str | float:
+        """As params.yaml and the report show a time."""
+        if not self.calendar:
+            return int(value) if value == int(value) else float(value)
+        return str(np.datetime64(int(value), "s")).removesuffix("T00:00:00")
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder / "times.npz", values=self.values, calendar=np.array(self.calendar))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self | None:
+        """None unless the split is by time."""
+        stored = load_arrays(folder / "times.npz") if (folder / "times.npz").exists() else {}
+        return cls(stored["values"], bool(stored["calendar"])) if stored else None
