@@ -3,7 +3,7 @@
 data:
   source: cora                # cora, citeseer, planetoid/{cora,citeseer,pubmed}, a URL, or files
   sha256: null                # the checksum of a URL
-  files: {}                   # when source is files: paths under nodes, edges, features or graph
+  files: {}                   # when source is files: paths under nodes, edges, features, graph or table names
 
 prepare:
   id: null                    # the nodes' ID column; null finds it, or numbers the rows
@@ -16,6 +16,8 @@ prepare:
   edge_to: null
   weight: null                # the edges' weight column; null finds it, false reads none
   edge_only_nodes: null       # nodes with no row: drop, add, or check for mistakes and then add
+  tables: {}                  # several tables: each one's kind, id and links; see docs/tables.md
+  link: []                    # more columns that link rows, as COLUMN or TABLE.COLUMN=SET
   columns: {}                 # column: number, boolean, category, date, text, list or ignore
   edge_columns: null          # column: number, boolean, date, category, type or ignore; null guesses
   keep: []                    # columns that may nearly give the label, as they are known before it

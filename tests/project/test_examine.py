@@ -82,8 +82,8 @@ def test_a_column_that_later_copies_the_label_stops_the_run():
 
 
 def test_an_option_given_twice_is_refused():
-    with pytest.raises(UserError, match="--edges is given twice"):
-        init(*FILES, "--edges", "more.csv")
+    with pytest.raises(UserError, match="--features is given twice"):
+        init(*FILES, "--features", "one.npy", "--features", "more.npy")
 
 
 def test_an_older_project_keeps_its_classes_and_weights(tmp_path):

@@ -24,8 +24,8 @@ def _label(text: str, *names: str) -> Any:
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="It may already hold your data.")],
-    nodes: Annotated[Path | None, _file("A table with a row for each node.")] = None,
-    edges: Annotated[Path | None, _file("A table with a row for each edge.")] = None,
+    nodes: Annotated[list[Path] | None, _file("A table of nodes. May be repeated.")] = None,
+    edges: Annotated[list[Path] | None, _file("A table of edges. May be repeated.")] = None,
     features: Annotated[Path | None, _file("A matrix, or JSON lists of indices.")] = None,
     graph: Annotated[Path | None, _file("A whole graph: LINQS, .npz or Planetoid.")] = None,
     label: Annotated[
@@ -36,6 +36,11 @@ def init(
         typer.Option(help="classification, multilabel or regression; found if left out."),
     ] = None,
     id: Annotated[str | None, _column("The nodes' IDs; found if left out.")] = None,
+    link: Annotated[
+        list[str] | None,
+        _column("Links rows that share a value; COLUMN=TABLE holds that table's IDs."),
+    ] = None,
+    time: Annotated[str | None, _column("When a node or an edge appeared.")] = None,
     unlabelled: Annotated[list[str] | None, _label("Means unknown.")] = None,
     classes: Annotated[list[str] | None, _label("A class, as it is spelt.", "--class")] = None,
     split: Annotated[str | None, _column("Says train, validation or test.")] = None,
@@ -65,12 +70,15 @@ def init(
     ] = False,
 ) -> None:
     """Make DIR a project for your graph, or for Cora if you name no files."""
+    from gcnpipe.inputs.linked.files import name_files
     from gcnpipe.project import examine
     from gcnpipe.project.create import check_folder, create_project, pin_text_model
     from gcnpipe.project.tools import SCRIPTS
 
-    given = {"nodes": nodes, "edges": edges, "features": features, "graph": graph}
-    files = {role: path.expanduser() for role, path in given.items() if path}
+    files, tables = name_files(nodes or [], edges or [])
+    others = {"features": features, "graph": graph}
+    files |= {role: path.expanduser() for role, path in others.items() if path}
+    kinds = dict.fromkeys([time] if time else [], "time") | dict.fromkeys(ignore or [], "ignore")
     named = {
         "label": label[0] if label and len(label) == 1 else label,
         "task": task,
@@ -78,7 +86,9 @@ def init(
         "unlabelled": unlabelled,
         "classes": classes,
         "split": split,
-        "columns": _pairs("--column", column) | dict.fromkeys(ignore or [], "ignore"),
+        "columns": _pairs("--column", column) | kinds,
+        "tables": tables,
+        "link": link,
         "keep": keep,
         "text_model": text_model,
         "date_order": date_order and date_order.replace("-", "_"),

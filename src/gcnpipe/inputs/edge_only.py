@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcnpipe.data.arrow import as_text
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.arrow import Column, as_text
+from gcnpipe.data.schema import ENDS_IN_ID, PrepareParams, fold
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids, plain_numbers, written_type
 from gcnpipe.inputs.infer.ends import are_twins, end_candidates, usual_ends
-from gcnpipe.inputs.infer.id_spaces import other_kind
+from gcnpipe.inputs.infer.id_spaces import AnotherKind, name_one_kind, other_kind
 from gcnpipe.inputs.table import Table
 
 ADD_THEM = (
@@ -27,11 +27,28 @@ _NO_NODE = r"(?i)^\s*(|null|none|nan|n/a|na|\\N|\?|-|-1|unknown)\s*$"
 
 def edge_only_ids(edges: Table, ends: list[str], ids: pa.Array) -> pa.Array:
     """The IDs that the edges name and `ids` lack, in an order that the rows' does not change."""
-    named = [as_ids(b[end], edges.where(end)).unique() for b in edges.batches(ends) for end in ends]
-    named = [plain_numbers(texts.drop_null()).cast(ids.type) for texts in named]
-    found = pa.concat_arrays(named).unique()
+    named = [
+        as_ids(_distinct(batch[end]), edges.where(end))
+        for batch in edges.batches(ends)
+        for end in ends
+    ]
+    named = [plain_numbers(texts.unique().drop_null()).cast(ids.type) for texts in named]
+    found = pa.concat_arrays([ids[:0], *named]).unique()
     found = found.filter(IdIndex(ids).find(found) == ABSENT)
-    found = found.filter(pc.invert(pc.match_substring_regex(found, _NO_NODE)))
+    return in_id_order(found.filter(pc.invert(names_no_node(found))))
+
+
+def _distinct(column: Column) -> Column:
+    """Integers are far quicker to tell apart before they are text."""
+    return column.unique() if pa.types.is_integer(column.type) else column
+
+
+def names_no_node(texts: pa.Array) -> pa.Array:
+    """Which cells are blank, or say NULL, -1 or the like."""
+    return pc.match_substring_regex(texts, _NO_NODE).fill_null(True)
+
+
+def in_id_order(found: pa.Array) -> pa.Array:
     keys = pa.table({"length": pc.utf8_length(found), "text": found})  # 9 comes before 10
     return found.take(pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")]))
 
@@ -39,7 +56,7 @@ def edge_only_ids(edges: Table, ends: list[str], ids: pa.Array) -> pa.Array:
 def likely_mistake(edges: Table, ids: pa.Array, new: pa.Array, params: PrepareParams) -> str | None:
     """A sentence on why the `new` IDs may not be more nodes like `ids`, if there is a reason."""
     ends = [str(params.edge_from), str(params.edge_to)]
-    return (
+    mistake = (
         _respelt(ids, new)
         or _unrelated(edges, ends, ids)
         or _unsure_ends(edges, ends, ids, params)
@@ -47,6 +64,28 @@ def likely_mistake(edges: Table, ids: pa.Array, new: pa.Array, params: PreparePa
         or _other_form(edges, ends, ids)
         or _mistyped(ids, new)
     )
+    if mistake:
+        _require_one_kind(edges, ends, ids, new, params)
+    return mistake
+
+
+def _require_one_kind(
+    edges: Table, ends: list[str], ids: pa.Array, new: pa.Array, params: PrepareParams
+) -> None:
+    """Stop if one end holds listed nodes, and the other's name or form says that it does not."""
+    found = {end: IdIndex(ids).find(edges.cells[end][:_SAMPLE]) != ABSENT for end in ends}
+    other, own = sorted(ends, key=lambda end: found[end].mean())
+    if params.recorded or not is_few(int((~found[own]).sum()), len(found[own])):
+        return
+    forms = [set(map(id_form, _sample(texts))) for texts in (ids, new)]
+    unlike = not (found[other].any() or forms[0] & forms[1] or set.union(*forms) & {None, "#"})
+    named = edges.has_header and not usual_ends(ends) and not name_one_kind(own, other)
+    keyed = fold(own) == fold(str(params.id)) or ENDS_IN_ID.search(other)
+    if (unlike or (named and (keyed or not found[other].any()))) and not _respelt(ids, new):
+        raise AnotherKind(
+            f"{edges.name}: column {other!r} may hold another kind of node, such as "
+            f"{new[0].as_py()!r}. If so, give --link {other}=SET, with a name for them. {ADD_THEM}"
+        )
 
 
 def _respelt(ids: pa.Array, new: pa.Array) -> str | None:
@@ -100,11 +139,15 @@ def _second_kind(
     shared = pc.is_in(as_text(one), as_text(other)).true_count
     apart = not shared or (len(edges.cells) >= 20 and 3 * min(shares) < max(shares))
     if apart or (min(len(one), len(other)) >= 20 and min(shares) < 0.8 and max(shares) == 1):
-        return f"Column {sparser!r} may hold another kind of node."
+        return _may_be_another(sparser)
     everyone = Table("nodes", pa.table({id_column: pa.concat_arrays([ids, new])}))
     if not usual_ends(ends) and (found := other_kind(everyone, id_column, edges, ends)):
-        return f"Column {found[0]!r} may hold another kind of node."
+        return _may_be_another(found[0])
     return None
+
+
+def _may_be_another(name: str) -> str:
+    return f"Column {name!r} may hold another kind of node: if so, give --link {name}=SET."
 
 
 def _other_form(edges: Table, ends: list[str], ids: pa.Array) -> str | None:

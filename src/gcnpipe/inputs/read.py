@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from gcnpipe.core.errors import UserError
+from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.feature_files import add_features
@@ -15,9 +15,12 @@ from gcnpipe.inputs.formats.linqs import read_linqs
 from gcnpipe.inputs.formats.npz import read_npz
 from gcnpipe.inputs.formats.planetoid import planetoid_prefixes, read_planetoid
 from gcnpipe.inputs.from_tables import graph_from_tables, with_encoding
+from gcnpipe.inputs.infer.id_spaces import AnotherKind
 from gcnpipe.inputs.infer.roles import find_roles
+from gcnpipe.inputs.linked.reader import read_linked, read_second_kind
+from gcnpipe.inputs.sources.params import ROLES
 
-DataFiles = dict[str, Path]  # under the keys nodes, edges, features and graph
+DataFiles = dict[str, Path]  # under the keys nodes, edges, features and graph, or by table
 
 GRAPH_READERS: dict[str, Callable[[Path, PrepareParams], Graph]] = {
     "linqs": read_linqs,
@@ -31,6 +34,25 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
 
     New nodes need no label or edges. Their edges number them after the known nodes.
     """
+    if _are_linked(files, params, known):
+        graph = read_linked(files, params, known)
+    else:
+        try:
+            graph = _read_one_kind(files, params, known)
+        except AnotherKind as question:
+            if params.recorded or "features" in files:
+                raise
+            graph = read_second_kind(files, params, question)
+    pa.default_memory_pool().release_unused()  # Arrow's allocator holds on to what it has freed
+    return graph
+
+
+def _are_linked(files: DataFiles, params: PrepareParams, known: pa.Array | None) -> bool:
+    alone = set(files) == {"nodes"} and known is None and not params.recorded
+    return bool(params.tables or params.link or alone)
+
+
+def _read_one_kind(files: DataFiles, params: PrepareParams, known: pa.Array | None) -> Graph:
     _check_keys(files, new=known is not None)
     if "graph" in files:
         _refuse_column_names(files, params)
@@ -43,11 +65,15 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
         graph = with_encoding(with_encoding(graph, "nodes", nodes), "edges", edges)
     if "features" in files:
         graph = add_features(graph, Path(files["features"]))
-    pa.default_memory_pool().release_unused()  # Arrow's allocator holds on to what it has freed
     return graph
 
 
 def _check_keys(files: DataFiles, new: bool) -> None:
+    for key in files:
+        if key not in ROLES:
+            raise UserError(
+                f"data.files.{key} is not an option, nor in prepare.tables. {suggest(key, ROLES)}"
+            )
     given = set(files) - {"features"}
     if new and given not in ({"nodes"}, {"nodes", "edges"}):
         raise UserError("Give new nodes as a table of nodes and, if they have any, one of edges.")

@@ -323,7 +323,7 @@ def test_the_real_files_match_the_catalog(shared, tmp_path, monkeypatch, capsys,
         ({"source": "https://example.org/graph.npz"}, "data.sha256 must give"),
         ({"sha256": "abc"}, "64 hexadecimal"),
         ({"source": "files"}, "data.files is empty"),
-        ({"source": "files", "files": {"node": "a.csv"}}, "Did you mean 'nodes'"),
+        ({"source": "files", "files": {"my.nodes": "a.csv"}}, "cannot be a key of data.files"),
         ({"files": {"nodes": "a.csv"}}, "data.source must be files"),
     ],
 )

@@ -25,6 +25,7 @@ class Hints:
     is_data: Callable[[Row], bool] = lambda row: False
     in_comment: bool = False  # may the header be the last leading comment, as NumPy writes it?
     encoding: str | None = None  # of a text file, if the user or an earlier run has stated it
+    key: str | None = None  # in data.files, if that is not the role
 
 
 def has_any(row: Row, names: Sequence[str | None]) -> bool:

@@ -16,20 +16,24 @@ from gcnpipe.inputs.table import Table
 
 _SAMPLE = 1_000_000  # rows
 # Words for what one node is to another of its own kind.
-_RELATIVE = re.compile(
+RELATIVE = re.compile(
     "manager|supervisor|boss|reportsto|parent|mentor|refer|friend|follow|contact|neighbo|peer"
     "|partner|counterpart|recipient|receiver|cited|citing|related|other"
 )
 
 
+class AnotherKind(UserError):
+    """One end of the edges seems to be a second set of nodes, as linked tables may have."""
+
+
 def require_one_kind(nodes: Table, id_column: str | None, edges: Table, ends: list[str]) -> None:
     if found := other_kind(nodes, id_column, edges, ends):
         name, values = found
-        raise UserError(
+        raise AnotherKind(
             f"{edges.where(name)} runs from {values[0]:.0f} to {values[-1]:.0f} in "
-            f"{len(values):,} values, like the IDs of another kind of node, and gcnpipe reads only "
-            f"one kind so far. If it does hold the IDs of the node table, name both ends with "
-            f"{SETTLE}."
+            f"{len(values):,} values, like the IDs of another kind of node. If so, give "
+            f"--link {name}=SET, with a name for them. If it holds the IDs of the node table, name "
+            f"both ends with {SETTLE}."
         )
 
 
@@ -46,7 +50,7 @@ def other_kind(
     pairs = np.column_stack(columns)
     pairs = pairs[np.isfinite(pairs).all(1)]
     is_ordered = abs(np.sign(pairs[:, 0] - pairs[:, 1]).sum()) == len(pairs)  # as citations are
-    if is_ordered or (edges.has_header and _name_one_kind(*ends)):
+    if is_ordered or (edges.has_header and name_one_kind(*ends)):
         return None
     for (own, other), rows in [(ends, pairs), (ends[::-1], pairs[:, ::-1])]:
         has_id_name = bool(ENDS_IN_ID.search(other))
@@ -65,14 +69,14 @@ def _noun(name: str) -> str:
     return fold(name).removesuffix("id")
 
 
-def _name_one_kind(one: str, other: str) -> bool:
+def name_one_kind(one: str, other: str) -> bool:
     """As payer and payee do, or part and sub_part, or employee and manager."""
     shorter, longer = sorted([_noun(one), _noun(other)], key=len)
     twins = are_twins(one, other) and shorter[:1] == longer[:1]
     return (
         twins
         or (len(shorter) > 2 and longer.endswith(shorter))
-        or any(map(_RELATIVE.search, [shorter, longer]))
+        or any(map(RELATIVE.search, [shorter, longer]))
     )
 
 

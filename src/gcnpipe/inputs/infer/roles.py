@@ -19,7 +19,7 @@ from gcnpipe.inputs.infer.id_column import Candidate, Rank, id_by_fit, id_by_nam
 from gcnpipe.inputs.infer.id_spaces import require_one_kind
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
-_LABEL_NAMES = ["label", "labels", "class", "target", "y"]
+LABEL_NAMES = ["label", "labels", "class", "target", "y"]
 
 
 def find_roles(
@@ -74,7 +74,7 @@ def _find_labels(nodes: Table, params: PrepareParams) -> list[str]:
         names = [name.strip() for name in names[0].split(",")]
     if names:
         return list(dict.fromkeys(nodes.find(name, "label") for name in names))
-    found = [name for usual in _LABEL_NAMES if (name := nodes.get(usual))]
+    found = [name for usual in LABEL_NAMES if (name := nodes.get(usual))]
     if len(found) != 1:
         raise UserError(
             f"Name the column of {nodes.name} to predict, with --label, prepare.label or label=. "

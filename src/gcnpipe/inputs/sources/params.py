@@ -9,6 +9,7 @@ import msgspec
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.params import Section
+from gcnpipe.data.schema import TABLE_NAME
 from gcnpipe.inputs.sources.catalog import DATASETS
 from gcnpipe.inputs.sources.own import locate
 from gcnpipe.inputs.sources.urls import holds_secret, is_url
@@ -33,8 +34,11 @@ class DataParams(Section, frozen=True):
         if self.sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
             raise UserError("data.sha256 must be 64 hexadecimal digits, as sha256sum prints them.")
         for key in self.files:
-            if key not in ROLES:
-                raise UserError(f"data.files.{key} is not an option. {suggest(key, ROLES)}")
+            if not TABLE_NAME.fullmatch(key):
+                raise UserError(
+                    f"{key!r} cannot be a key of data.files. Use one of {', '.join(ROLES)}, or a "
+                    "table's name: a letter, then letters, digits or _."
+                )
         if self.source == "files":
             if not self.files:
                 raise UserError("data.files is empty. Name your files there: {nodes: F, edges: F}")
