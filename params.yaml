@@ -92,6 +92,10 @@ blend:
 calibrate:
   coverage: 0.9               # how often a prediction's set or interval should hold the truth
   threshold: null             # the probability from which the rarer class is predicted; null chooses
+  precision: null             # or the threshold that gives the queue's class this precision,
+  recall: null                # or this recall
+  queue_class: null           # the class or label that data/queue.csv ranks by; null is the rarest
+  queue_sizes: []             # each k for precision and recall at k; [] suits them to the test nodes
 
 tune:                         # for `gcnpipe tune`
   seed: 0

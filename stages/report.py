@@ -6,8 +6,10 @@ from gcnpipe.core.files import read_json, write_text
 from gcnpipe.core.params import read_params
 from gcnpipe.data.examples import Examples, load_split
 from gcnpipe.data.ids import load_ids
+from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.matrices import load_matrix
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.times import Times
 from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.page import headline, render, render_unscored
@@ -31,8 +33,9 @@ SECTIONS = (
 
 
 def main() -> None:
+    sets = NodeSets.load(layout.PREPARED)
     if not read_json(layout.TEST_METRICS)["nodes"]:
-        write_text(layout.REPORT, render_unscored(read_json(layout.DATA_SUMMARY)))
+        write_text(layout.REPORT, render_unscored(read_json(layout.DATA_SUMMARY), sets))
         print(f"{NO_SCORE} The predictions are in {layout.PREDICTIONS}.")
         return
 
@@ -53,6 +56,8 @@ def main() -> None:
         test=read_json(layout.TEST_METRICS),
         baselines=read_json(layout.BASELINE_METRICS),
         blend=BlendFindings.load(layout.BLEND),
+        sets=sets,
+        times=Times.load(layout.PREPARED),
     )
     write_text(layout.REPORT, render(results))
     print(f"Open {layout.REPORT} in a browser.\n{headline(results)}")

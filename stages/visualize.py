@@ -2,6 +2,7 @@
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
+from gcnpipe.data.linked import NodeSets, subjects
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.reports import plots
 from gcnpipe.reports.embedding import EmbeddingMap
@@ -10,8 +11,9 @@ from gcnpipe.tasks.task import load_target
 
 def main() -> None:
     target, predictions = load_target(layout.CALIBRATION), Predictions.load(layout.SCORES)
+    nodes = subjects(NodeSets.load(layout.PREPARED), len(predictions))
 
-    embedding_map = EmbeddingMap.fit(predictions, target)
+    embedding_map = EmbeddingMap.fit(predictions, target, nodes)
 
     embedding_map.save(layout.EMBEDDING_MAP)
     groups = target.groups(target.answer(predictions, embedding_map.nodes))

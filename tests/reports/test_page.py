@@ -88,6 +88,14 @@ def test_the_interval_belongs_to_the_metric_that_leads(make_results):
     )
 
 
+def test_it_shows_the_queue_and_a_threshold_that_falls_short(results, page, calibrated):
+    shares = [f"{results.test[f'{key}_at_20']:.1%}" for key in ("precision", "recall")]
+    assert cells(section(page, "queue"))[1] == ["the first 20", shares[0], shares[1]]
+    target = calibrated(results.target, results.predictions, results.split, recall=0.999)
+    assert "falls short</h3><p>calibrate.recall of 0.999" in render(replace(results, target=target))
+    assert "falls short" not in page
+
+
 def test_it_lists_unlabelled_nodes_to_label_and_training_nodes_to_check(results, page):
     assert len(listed(page, "to-label")) == LISTED_NODES
     assert not np.isin(listed(page, "to-label"), results.labelled).any()

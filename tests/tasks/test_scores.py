@@ -60,7 +60,7 @@ def test_the_interval_agrees_with_scipy(right, trials):
     assert wilson_interval(right / trials, trials) == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize("metric", ["balanced_accuracy", "roc_auc"])
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "roc_auc", "average_precision"])
 @pytest.mark.parametrize("rare", [12, 300])
 def test_an_interval_holds_its_metric_however_rare_the_class(metric, rare):
     labels, random = (np.arange(600) < rare).astype(int), np.random.default_rng(0)

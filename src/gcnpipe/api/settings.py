@@ -13,7 +13,8 @@ from gcnpipe.settings.sections import Settings
 from gcnpipe.tasks.params import CalibrateParams
 
 SECTION_OF = {key: name for name, keys in Settings.parse({}).as_dict().items() for key in keys}
-DEFAULTS = {"split": None, "coverage": 0.9, "threshold": None} | dict.fromkeys(SECTION_OF)
+CALIBRATE = CalibrateParams.__struct_fields__
+DEFAULTS = dict.fromkeys(["split", *CALIBRATE, *SECTION_OF]) | {"coverage": 0.9}
 
 
 class Configurable(BaseEstimator):
@@ -25,6 +26,10 @@ class Configurable(BaseEstimator):
     split: dict[str, Any] | None
     coverage: float
     threshold: float | dict[str, float] | None
+    precision: float | None
+    recall: float | None
+    queue_class: str | int | bool | None
+    queue_sizes: list[int] | None
 
     def __init__(self, recipe: str | None = None, **settings: Any) -> None:
         if unknown := [key for key in settings if key not in DEFAULTS]:
@@ -60,4 +65,5 @@ class Configurable(BaseEstimator):
         return Settings.parse(sections)
 
     def _calibrate_params(self) -> CalibrateParams:
-        return CalibrateParams.parse({"coverage": self.coverage, "threshold": self.threshold})
+        given = self._given()
+        return CalibrateParams.parse({key: given[key] for key in CALIBRATE if key in given})

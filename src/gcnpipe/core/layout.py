@@ -22,6 +22,7 @@ SCORES = Path("data/scores")
 CALIBRATION = Path("data/calibration.json")
 EMBEDDING_MAP = Path("data/embedding_map.npz")
 PREDICTIONS = Path("data/predictions.csv")
+QUEUE = Path("data/queue.csv")
 EMBEDDINGS = Path("data/embeddings.parquet")
 REPORT = Path("data/report.html")
 

@@ -47,16 +47,30 @@ def degrees(adjacency: sp.csr_array, nodes: Array) -> Array:
 class Vote:
     """What a node's neighbours, and their other neighbours, say about its class."""
 
-    def __init__(self, adjacency: sp.csr_array, probabilities: Array, *known: Examples) -> None:
-        """It takes the model's `probabilities` [N, C] over, and writes the known labels in."""
+    def __init__(
+        self,
+        adjacency: sp.csr_array,
+        probabilities: Array,
+        *known: Examples,
+        subjects: Array | None = None,
+    ) -> None:
+        """It takes the model's `probabilities` [N, C] over, and writes the known labels in.
+
+        Only `subjects` vote. Any other node, such as a shared device, passes their votes on.
+        """
         size, classes = probabilities.shape
+        voters = np.ones(size, bool) if subjects is None else np.isin(np.arange(size), subjects)
         self.beliefs = probabilities
+        self.beliefs[~voters] = 0
         for part in known:
             self.beliefs[part.nodes] = np.arange(classes) == part.targets[:, None]
-        self.shares = np.empty(size, np.float32)  # one over the degree
+        self.shares = np.empty(size, np.float32)  # one over the number of voters beside it
+        self.speaks = voters.copy()  # has it more to say than a node's own label?
         self.messages = np.empty_like(self.beliefs)  # a node's belief, plus its neighbours' mean
         for rows, links in _walk(adjacency, np.arange(size), classes):
-            self.shares[rows] = 1 / np.maximum(np.diff(links.indptr), 1)
+            beside = _count(links, voters)
+            self.shares[rows] = 1 / np.maximum(beside, 1)
+            self.speaks[rows] |= beside > 1
             heard = self.shares[rows, None] * (links @ self.beliefs)
             self.messages[rows] = self.beliefs[rows] + heard
 
@@ -64,7 +78,7 @@ class Vote:
         """[n, C] votes. A row's sum grows with the degree: few neighbours make a weak case."""
         echo = (links @ self.shares)[:, None] * self.beliefs[nodes]  # its own label, coming back
         votes = np.maximum(links @ self.messages - echo, 0)
-        degree = np.diff(links.indptr)[:, None]
+        degree = _count(links, self.speaks)[:, None]
         return votes / np.maximum(votes.sum(1, keepdims=True), 1) * degree / (degree + HALF_VOICE)
 
 
@@ -75,12 +89,13 @@ def find_suspects(
     train: Examples,
     validation: Examples,
     count: int,
+    subjects: Array | None = None,
 ) -> list[Suspect]:
     """The training labels that the model and the neighbours doubt most, worst first.
 
     A model can memorise a wrong label, but the neighbours still speak against it.
     """
-    vote = Vote(adjacency, predictions.mean(target.activate), train, validation)
+    vote = Vote(adjacency, predictions.mean(target.activate), train, validation, subjects=subjects)
     weight = NEIGHBOUR_WEIGHT * _skill(vote, adjacency, validation)
     suspects = []
     for part, links in _walk(adjacency, train.nodes, predictions.outputs[:, 0].size):
@@ -148,6 +163,11 @@ def _walk(
     """Slices of `nodes` with their neighbours, few enough to give each node `width` numbers."""
     for part in chunks(len(nodes), width + adjacency.nnz // adjacency.shape[1]):
         yield part, neighbours(adjacency, nodes[part])
+
+
+def _count(links: sp.csr_array, marked: Array) -> Array:
+    """[n] how many of each row's neighbours are `marked` [N]."""
+    return np.diff(np.r_[0, marked[links.indices].cumsum()][links.indptr])
 
 
 def _highest(values: Array, count: int) -> Array:

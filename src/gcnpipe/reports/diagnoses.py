@@ -1,11 +1,12 @@
 """Common faults in plain words. No advice on a setting rests on a test label."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.reports.periods import Period, coverage_drift
 from gcnpipe.reports.plots import shorten
 from gcnpipe.reports.results import Results
 from gcnpipe.reports.standing import Diagnosis, against_baselines
@@ -17,7 +18,7 @@ FEW_PER_CLASS = 5
 PLATEAU = 0.9  # of the first epoch's loss
 
 
-def diagnose(results: Results[Any]) -> list[Diagnosis]:
+def diagnose(results: Results[Any], periods: Sequence[Period] = ()) -> list[Diagnosis]:
     """Those of every task, and the target's own. Problems come first."""
     target, labels, blend = results.target, results.split["validation"].targets, results.blend
     name, blended = target.headline(labels), blend is not None
@@ -30,6 +31,11 @@ def diagnose(results: Results[Any]) -> list[Diagnosis]:
         found.append(training_got_going(results.curves, results.train["best_epoch"], blended))
     plural = target.presentation.plural
     found.append(enough_validation(METRICS[name], reach, len(labels), sizes, plural, blended))
+    if periods:
+        found.append(coverage_drift(results, periods))
+    if target.shortfall:
+        evidence, _, remedy = target.shortfall.rpartition(". ")
+        found.append(Diagnosis("The threshold falls short", f"{evidence}.", remedy))
     return sorted(found, key=lambda diagnosis: diagnosis.remedy is None)
 
 

@@ -45,12 +45,14 @@ class EmbeddingMap:
     predicted: Array  # in the form of `Examples.targets`
 
     @classmethod
-    def fit(cls, predictions: Predictions, target: Target) -> Self:
+    def fit(cls, predictions: Predictions, target: Target, subjects: Array | None = None) -> Self:
+        """Of the `subjects`, if only some nodes are predicted for."""
         from sklearn.manifold import TSNE
         from threadpoolctl import threadpool_limits
 
-        size = len(predictions)
-        nodes = np.sort(np.random.default_rng(0).choice(size, min(size, MAX_POINTS), replace=False))
+        pool = np.arange(len(predictions)) if subjects is None else subjects
+        size = len(pool)
+        nodes = np.sort(np.random.default_rng(0).choice(pool, min(size, MAX_POINTS), replace=False))
         tsne = TSNE(
             perplexity=min(20, size / 3),
             max_iter=400,  # with this angle, as true to near neighbours in under half the time

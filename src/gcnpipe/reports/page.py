@@ -10,9 +10,12 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
+from gcnpipe.data.linked import NodeSets
 from gcnpipe.reports import embedding, plots
 from gcnpipe.reports.diagnoses import diagnose
+from gcnpipe.reports.periods import by_period
 from gcnpipe.reports.results import Results
+from gcnpipe.reports.schema_drawing import SchemaDrawing
 from gcnpipe.reports.sections import SECTIONS
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
@@ -36,6 +39,7 @@ def headline(results: Results[Target]) -> str:
 def render(results: Results[Target]) -> str:
     target, metric, best_epoch = results.target, results.metric, results.train["best_epoch"]
     template = _environment().get_template("report.html")
+    periods = by_period(results)
     return template.render(
         vars(results),
         words=target.presentation,
@@ -45,7 +49,10 @@ def render(results: Results[Target]) -> str:
         validation=results.validation,
         rivals=results.rivals,
         best_baseline=results.best_baseline,
-        diagnoses=diagnose(results),
+        diagnoses=diagnose(results, periods),
+        periods=periods,
+        subjects=results.subjects,
+        drawing=results.sets and SchemaDrawing.of(results.sets),
         curves_figure=plots.curves(results.curves, best_epoch),
         stacked_curves_figure=plots.curves(results.curves, best_epoch, stacked=True),
         sections={name: SECTIONS[name](results) for name in target.presentation.sections},
@@ -53,10 +60,13 @@ def render(results: Results[Target]) -> str:
     )
 
 
-def render_unscored(data: dict[str, Any]) -> str:
+def render_unscored(data: dict[str, Any], sets: NodeSets | None = None) -> str:
     """The page for a model with no held-out label. `data` is metrics/data.json."""
     template = _environment().get_template("unscored.html")
-    return template.render(data=data, reason=NO_SCORE, remedy=FOR_A_SCORE)
+    drawing = sets and SchemaDrawing.of(sets)
+    return template.render(
+        data=data, sets=sets, drawing=drawing, reason=NO_SCORE, remedy=FOR_A_SCORE
+    )
 
 
 def _environment() -> jinja2.Environment:

@@ -10,7 +10,9 @@ import scipy.sparse as sp
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Split
+from gcnpipe.data.linked import NodeSets, subjects
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.times import Times
 from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.metrics import METRICS
@@ -37,6 +39,13 @@ class Results(Generic[T]):
     test: dict[str, Any]
     baselines: dict[str, Any]
     blend: BlendFindings | None = None  # None for a plain GNN
+    sets: NodeSets | None = None  # None for one table of nodes
+    times: Times | None = None  # None unless the split is by time
+
+    @cached_property
+    def subjects(self) -> Array:
+        """The nodes that are predicted for. The others' rows of `predictions` mean nothing."""
+        return subjects(self.sets, len(self.ids))
 
     def answers(self, nodes: Array) -> Answers:
         return self.target.answer(self.predictions, nodes)

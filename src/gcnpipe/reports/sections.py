@@ -12,6 +12,7 @@ from gcnpipe.reports.results import Results
 from gcnpipe.reports.scatter import predicted_against_true
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.quantity.target import Quantity
+from gcnpipe.tasks.ranking import read_at_k
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import Target
 
@@ -52,6 +53,13 @@ def embedding_map(results: Results[Target]) -> Section:
 # For classes and labels
 
 
+def queue(results: Results[NamedTarget]) -> Section:
+    test = results.test
+    if not (rows := read_at_k(test)):
+        return {"rows": rows}
+    return {"rows": rows, "positives": test["per_class"][test["queue_class"]]["support"]}
+
+
 def classes(results: Results[NamedTarget]) -> Section:
     sizes = np.array([results.data["class_counts"][name] for name in results.target.names])
     return {"listed": np.argsort(-sizes, kind="stable")[:LISTED_CLASSES], "thresholds": False}
@@ -74,8 +82,9 @@ def mistakes(results: Results[NamedTarget]) -> Section:
 
 def to_label(results: Results[NamedTarget]) -> Section:
     """Nodes with no label or, if all have one, nodes whose label the split leaves unused."""
-    wanted = np.ones(len(results.ids), bool)
-    if len(results.labelled) < len(wanted):
+    wanted = np.zeros(len(results.ids), bool)
+    wanted[results.subjects] = True
+    if len(results.labelled) < len(results.subjects):
         wanted[results.labelled] = False
     else:
         wanted[np.concatenate([part.nodes for part in results.split.values()])] = False
@@ -93,7 +102,8 @@ def to_label(results: Results[NamedTarget]) -> Section:
 def suspects(results: Results[NamedTarget]) -> Section:
     model = results.target, results.predictions
     seen = results.split["train"], results.split["validation"]
-    return {"rows": review.find_suspects(results.adjacency, *model, *seen, LISTED_NODES)}
+    rows = review.find_suspects(results.adjacency, *model, *seen, LISTED_NODES, results.subjects)
+    return {"rows": rows}
 
 
 # For a quantity
@@ -130,6 +140,7 @@ def misses(results: Results[Quantity]) -> Section:
 SECTIONS: dict[str, Callable[[Results[Any]], Section]] = {
     "degrees": degrees,
     "embedding": embedding_map,
+    "queue": queue,
     "classes": classes,
     "labels": labels,
     "mistakes": mistakes,

@@ -62,6 +62,21 @@ def average_precision(positives: Array, probability: Array) -> float:
     return float((hits / called).mean())
 
 
+def threshold_for_f1(calibrated: Array, weights: Array | None = None) -> Array:
+    """Half of each column's best F1 (Lipton et al., 2014), as the probabilities [n, L] expect it.
+
+    The F1 that the validation labels happen to give would follow single nodes.
+    """
+    if weights is None:
+        hits = np.sort(calibrated, axis=0)[::-1].cumsum(0)
+        called = np.arange(1, len(calibrated) + 1)[:, None]
+    else:
+        order = np.argsort(-calibrated, axis=0, kind="stable")
+        hits = (weights[order] * np.take_along_axis(calibrated, order, 0)).cumsum(0)
+        called = weights[order].cumsum(0)
+    return (hits / (called + hits[-1])).max(0)
+
+
 def _ranked(positives: Array, probability: Array) -> tuple[Array, Array]:
     """True and false positives at each distinct threshold."""
     _, rank = np.unique(-probability, return_inverse=True)

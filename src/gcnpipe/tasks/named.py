@@ -1,19 +1,25 @@
 """What classes and labels have in common: each output has a name and a probability."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.structs import replace
 
-from gcnpipe.core.errors import some
+from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.predictions import Predictions
+from gcnpipe.tasks import ranking
+from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.target import Target, plain
+from gcnpipe.tasks.target import Answers, Target, plain
 
 
 class NamedTarget(Target, frozen=True, kw_only=True):
     names: list[str]
+    queue: ranking.Queue | None = None  # once calibrated
 
     @property
     def width(self) -> int:
@@ -54,6 +60,102 @@ class NamedTarget(Target, frozen=True, kw_only=True):
 
     def format_value(self, value: float) -> str:
         return f"{value:.1%}"
+
+    # The review queue
+
+    def has(self, targets: Array, output: int) -> Array:
+        """[n] which nodes have this class or label."""
+        raise NotImplementedError
+
+    def raw_score(self, means: Array, output: int) -> Array:
+        """[n] what rises with its uncalibrated probability."""
+        return means[:, output]
+
+    def with_threshold(self, output: int, threshold: float) -> Self:
+        """The target that predicts `output` just when its probability reaches `threshold`."""
+        raise NotImplementedError
+
+    def sample_weights(self, predictions: Predictions, validation: Examples) -> Array:
+        """[n] weights that make the validation nodes a fair sample of the graph."""
+        return np.ones(len(validation))
+
+    def queue_columns(self, answers: Answers) -> tuple[Array, dict[str, Any]]:
+        # An older model names no class, so it is the one that these nodes are least likely to have.
+        output = self.queue.output if self.queue else int(answers.values.sum(0).argmin())
+        order, keys = self._ranked(answers, output)
+        probability = keys[order, 0]
+        return order, {
+            "probability": probability,
+            "flagged": self.has(answers.predicted, output)[order],
+            "expected_precision": (probability.cumsum() / np.arange(1, len(order) + 1)).round(6),
+            "class": pa.repeat(self.names[output], len(order)),
+        }
+
+    @property
+    def shortfall(self) -> str | None:
+        return self.queue.shortfall if self.queue else None
+
+    def _queued(
+        self,
+        predictions: Predictions,
+        validation: Examples,
+        params: CalibrateParams,
+        counts: Array,
+        usual: int | None = None,
+    ) -> Self:
+        """The calibrated target with its queue, and any threshold that is wanted for it."""
+        if params.queue_class is None and usual is not None:
+            output = usual
+        else:
+            output = ranking.class_of_interest(params.queue_class, self.names, counts)
+        cut = ranking.Cut(None)
+        if params.wanted:
+            if not len(validation):
+                raise UserError(
+                    f"calibrate.{params.wanted[0]} needs validation labels, and none is held out. "
+                    "Set it to null, or label more nodes and set split.strategy to fractions."
+                )
+            truth = self.has(validation.targets, output)
+            probability = self.answer(predictions, validation.nodes).values[:, output]
+            weights = self.sample_weights(predictions, validation)
+            cut = ranking.wanted_cut(truth, probability, weights, self.names[output], params)
+        queue = ranking.Queue(output, params.queue_sizes, cut.threshold is not None, cut.shortfall)
+        queued = replace(self, queue=queue)
+        return queued if cut.threshold is None else queued.with_threshold(output, cut.threshold)
+
+    def _ranked(self, answers: Answers, output: int) -> tuple[Array, Array]:
+        """The order, and its keys [n, 2]: the probability as it is written, then the raw score."""
+        probability = answers.values[:, output].astype(np.float64).round(6)
+        keys = np.c_[probability, self.raw_score(answers.means, output)]
+        return np.lexsort(-keys.T[::-1]), keys
+
+    def _queue_details(self, targets: Array, answers: Answers) -> dict[str, Any]:
+        if self.queue is None:
+            return {}
+        output = self.queue.output
+        ranked = self._ranked(answers, output)
+        found: dict[str, Any] = {"queue_class": self.names[output]}
+        for k, shares in ranking.at_k(self.has(targets, output), *ranked, self.queue.sizes).items():
+            found[f"precision_at_{k}"], found[f"recall_at_{k}"] = map(plain, shares)
+        return found | ({"threshold_note": self.shortfall} if self.shortfall else {})
+
+    def _threshold_in_words(self, details: dict[str, Any], name: str) -> str:
+        found = details["per_class"][name]
+        return (
+            f"{name!r} is predicted from a probability of {100 * found['threshold']:.3g}%: "
+            f"precision {found['precision']:.1%}, recall {found['recall']:.1%}."
+        )
+
+    def _queue_in_words(self, details: dict[str, Any]) -> list[str]:
+        if self.queue is None:
+            return []
+        name, rows = details["queue_class"], ranking.read_at_k(details)
+        said = [f"{k:,}: {shares[0]:.0%} and {shares[1]:.0%}" for k, shares in rows.items()]
+        said += [f"{k:,}: too few test nodes" for k in self.queue.sizes if k not in rows]
+        lines = [f"Ranked for {name!r}, precision and recall at {'; at '.join(said)}."]
+        if self.queue.cut and name != details.get("positive_class"):
+            lines.append(self._threshold_in_words(details, name))
+        return lines + ([f"Warning: {self.shortfall}"] if self.shortfall else [])
 
     def _with_counts(self, targets: Array) -> str:
         counts = zip(self.names, self.counts(targets), strict=True)

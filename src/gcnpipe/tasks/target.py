@@ -54,6 +54,19 @@ class Cells(NamedTuple):
     numbers: Array | None  # [n] if the cells are numbers
 
 
+class Coverage(NamedTuple):
+    """How often some nodes' sets or intervals hold the truth."""
+
+    aim: float
+    share: float
+    trials: int  # how many independent chances they had
+
+    @classmethod
+    def of(cls, aim: float, held: Array, nodes: int) -> Coverage:
+        """One node's several labels tend to be missed together, so they count as one trial."""
+        return cls(aim, np.count_nonzero(held) / max(len(held), 1), min(len(held), nodes))
+
+
 class Boosting(NamedTuple):
     """What one LightGBM booster is to learn."""
 
@@ -187,6 +200,15 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
         """The columns of data/predictions.csv: those before `split`, and those after it."""
         raise NotImplementedError
 
+    def queue_columns(self, answers: Answers) -> tuple[Array, dict[str, Any]]:
+        """The rows in the order of data/queue.csv, and its columns after `id`, in that order."""
+        raise NotImplementedError
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why `calibrate` could not do as it was asked, if it could not."""
+        return None
+
     def label_cells(self, targets: Array) -> pa.Array:
         """Known labels, written as `predicted` is."""
         raise NotImplementedError
@@ -239,6 +261,9 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     def effective_nodes(self, metric: str, value: float, targets: Array) -> float:
         """How many nodes the metric in effect rests on. Rare classes make them fewer."""
         return len(targets)
+
+    def covered(self, targets: Array, answers: Answers) -> Coverage:
+        raise NotImplementedError
 
     def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
         """The rest of metrics/test.json."""

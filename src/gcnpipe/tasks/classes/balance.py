@@ -40,6 +40,8 @@ def effective_nodes(metric: str, value: float, labels: Array) -> float:
         few, many = np.sort(sizes).tolist()
         shared = (many - 1) * value / (1 + value) + (few - 1) * (1 - value) / (2 - value)
         return float(few * many / (1 + shared))
+    if metric == "average_precision":  # a mean over the positives (Boyd et al., 2013)
+        return float(sizes.min())
     return float(len(sizes) ** 2 / (1 / sizes).sum())  # a mean over the classes
 
 

@@ -32,6 +32,7 @@ class Calibration(msgspec.Struct, frozen=True):
     thresholds: list[float]  # by class, for `decide`
     set_threshold: float  # the least calibrated probability that puts a class in the set
     coverage: float
+    strict: int | None = None  # a class that its own threshold alone decides on
 
     @classmethod
     def fit(
@@ -41,7 +42,7 @@ class Calibration(msgspec.Struct, frozen=True):
             return cls._neutral(params, goal)
         part = validation.sample(CALIBRATION_SAMPLE, np.random.default_rng(0))
         labels, probabilities = part.targets, predictions.mean(softmax, part.nodes)
-        weights = _class_weights(predictions, labels, probabilities.argmax(1))[labels]
+        weights = graph_weights(predictions, labels, probabilities.argmax(1))[labels]
         few = slice(None, None, 1 + len(labels) // max(FIT_CELLS // len(goal.classes), FIT_NODES))
         temperatures, doubt, prior = _most_likely(
             labels[few], probabilities[few], weights[few], goal
@@ -75,7 +76,19 @@ class Calibration(msgspec.Struct, frozen=True):
 
     def decide(self, calibrated: Array) -> Array:
         """The predicted classes [n]."""
-        return decide(calibrated, self.thresholds)
+        if self.strict is None:
+            return decide(calibrated, self.thresholds)
+        others = np.delete(np.arange(len(self.thresholds)), self.strict)
+        second = others[decide(calibrated[:, others], np.take(self.thresholds, others))]
+        passes = calibrated[:, self.strict] >= np.float32(self.thresholds[self.strict])
+        return np.where(passes, self.strict, second)
+
+    def with_threshold(self, output: int, threshold: float) -> Self:
+        """The other classes share the rest, in the proportions that they had."""
+        thresholds = np.array(self.thresholds)
+        thresholds *= max(1 - threshold, 1e-9) / np.delete(thresholds, output).sum()
+        thresholds[output] = threshold
+        return msgspec.structs.replace(self, thresholds=thresholds.tolist(), strict=output)
 
     def sets(self, calibrated: Array) -> Array:
         """Which classes are in each node's set [n, C]. The likeliest and the predicted are."""
@@ -107,7 +120,7 @@ def _calibrate(probabilities: Array, temperatures: Any, doubt: float, prior: Any
     return calibrated
 
 
-def _class_weights(predictions: Predictions, labels: Array, predicted: Array) -> Array:
+def graph_weights(predictions: Predictions, labels: Array, predicted: Array) -> Array:
     """Weights [C] that give a class-balanced validation set the graph's own mix of classes.
 
     That mix is the one under which the model's confusions on the validation nodes would yield its

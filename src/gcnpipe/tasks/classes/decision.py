@@ -9,6 +9,7 @@ import numpy as np
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.arrays import Array
+from gcnpipe.tasks.formulas import threshold_for_f1
 
 CLEAR_GAIN = 4  # standard errors; so many, as the calibration was fitted on the same nodes
 
@@ -33,6 +34,9 @@ def choose_thresholds(
 
     Calibrated probabilities imply them. A search for the best score would follow single nodes.
     """
+    if goal.metric == "average_precision":  # which, like F1, gives nothing for the common class
+        cut = threshold_for_f1(calibrated[:, [goal.positive or 0]], weights)[0]
+        return np.where(np.arange(2) == goal.positive, cut, 1 - cut)
     if goal.metric != "accuracy":  # each class's share gives the best balanced accuracy
         return np.average(calibrated, axis=0, weights=weights)
     # Thresholds at the calibration's prior give the model's own answers. Unless class weights

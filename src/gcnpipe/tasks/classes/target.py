@@ -17,7 +17,7 @@ from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.classes import balance
-from gcnpipe.tasks.classes.calibration import Calibration, softmax
+from gcnpipe.tasks.classes.calibration import Calibration, graph_weights, softmax
 from gcnpipe.tasks.classes.decision import Goal
 from gcnpipe.tasks.intervals import Z_95, wilson_interval
 from gcnpipe.tasks.leaks import class_leak
@@ -26,7 +26,7 @@ from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.target import Answers, Boosting, Cells, Leak, plain
+from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Coverage, Leak, plain
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -37,9 +37,9 @@ OF_PREDICTED = {
     "balanced_accuracy": formulas.balanced_accuracy,
 }
 OF_RANKING = {"roc_auc": formulas.roc_auc, "average_precision": formulas.average_precision}
-SELECTABLE = ("loss", "accuracy", "balanced_accuracy", "roc_auc")
+SELECTABLE = ("loss", "accuracy", "balanced_accuracy", *OF_RANKING)
 PRESENTATION = Presentation(
-    sections=("classes", "mistakes", "degrees", "embedding", "to_label", "suspects"),
+    sections=("queue", "classes", "mistakes", "degrees", "embedding", "to_label", "suspects"),
     diagnoses=("classes_stay_apart",),
     noun="class",
     plural="classes",
@@ -91,9 +91,9 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
     def check(self, objective: Objective) -> None:
         if (select := objective.select) not in SELECTABLE:
             raise UserError(f"train.select cannot be {select!r}. {suggest(select, SELECTABLE)}")
-        if select == "roc_auc" and self.width != 2:
+        if select in OF_RANKING and self.width != 2:
             raise UserError(
-                f"train.select: roc_auc needs two classes, and there are {self.width}. "
+                f"train.select: {select} needs two classes, and there are {self.width}. "
                 "Use balanced_accuracy."
             )
 
@@ -146,7 +146,29 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         weights = balance.class_weights(train.targets, self.width, objective.balanced)
         goal = Goal(self.names, self.leading_metric(objective), self.positive, weights)
         calibration = Calibration.fit(predictions, validation, params, goal)
-        return replace(self, metric=goal.metric, calibration=calibration)
+        calibrated = replace(self, metric=goal.metric, calibration=calibration)
+        part = validation.sample(CALIBRATION_SAMPLE, np.random.default_rng(0))
+        counts = self.counts(train.targets) + self.counts(validation.targets)
+        return calibrated._queued(predictions, part, params, counts, self.positive)
+
+    def has(self, targets: Array, output: int) -> Array:
+        return targets == output
+
+    def raw_score(self, means: Array, output: int) -> Array:
+        """The odds, which still tell nodes apart where the probability has rounded to one."""
+        against = means.sum(1, np.float64, where=np.arange(self.width) != output)
+        return means[:, output] / np.maximum(against, 1e-100)
+
+    def with_threshold(self, output: int, threshold: float) -> Self:
+        assert self.calibration is not None
+        return replace(self, calibration=self.calibration.with_threshold(output, threshold))
+
+    def sample_weights(self, predictions: Predictions, validation: Examples) -> Array:
+        labels, likeliest = (
+            validation.targets,
+            predictions.mean(softmax, validation.nodes).argmax(1),
+        )
+        return graph_weights(predictions, labels, likeliest)[labels]
 
     def leading_metric(self, objective: Objective) -> str:
         if objective.select == "loss" and objective.balanced:
@@ -195,6 +217,11 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
     def effective_nodes(self, metric: str, value: float, targets: Array) -> float:
         return balance.effective_nodes(metric, value, targets)
 
+    def covered(self, targets: Array, answers: Answers) -> Coverage:
+        assert self.calibration is not None
+        held = self.calibration.sets(answers.values)[np.arange(len(targets)), targets]
+        return Coverage.of(self.coverage, held, len(targets))
+
     def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
         assert self.calibration is not None
         thresholds, sets = self.calibration.thresholds, self.calibration.sets(answers.values)
@@ -206,19 +233,16 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         table = formulas.per_class(targets, answers.predicted, self.width)
         return found | {
             "calibration_error": plain(reliability.error),
-            "coverage": plain(sets[np.arange(len(targets)), targets].mean()),
+            "coverage": plain(self.covered(targets, answers).share),
             "mean_set_size": plain(np.count_nonzero(sets) / len(targets)),
+            **self._queue_details(targets, answers),
             "per_class": self._per_class(table, reliability, thresholds),
         }
 
     def details_in_words(self, details: dict[str, Any]) -> list[str]:
-        if (positive := details.get("positive_class")) is None:
-            return []
-        found = details["per_class"][positive]
-        return [
-            f"{positive!r} is predicted from a probability of {100 * details['threshold']:.3g}%: "
-            f"precision {found['precision']:.1%}, recall {found['recall']:.1%}."
-        ]
+        positive = details.get("positive_class")
+        first = [] if positive is None else [self._threshold_in_words(details, positive)]
+        return first + self._queue_in_words(details)
 
     def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
         return formulas.confusion(targets, answers.predicted, self.width), self.names

@@ -11,6 +11,7 @@ import numpy as np
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.arrays import Array
 from gcnpipe.tasks.conformal import conformal_floor
+from gcnpipe.tasks.formulas import threshold_for_f1
 from gcnpipe.tasks.params import CalibrateParams
 
 SLOPE_SHRINKAGE = 5  # a label's slope stays near the shared one, data permitting
@@ -104,18 +105,8 @@ def _held_out(calibrated: Array, truth: Array) -> Array:
 def best_thresholds(probabilities: Array, metric: str | None) -> Array:
     """[L] Each label's own for macro-F1. Else one for all, so that no label is given on a hunch."""
     if metric == "macro_f1":
-        return _best_for_f1(probabilities)
-    return _best_for_f1(probabilities.reshape(-1, 1)).repeat(probabilities.shape[1])
-
-
-def _best_for_f1(calibrated: Array) -> Array:
-    """Half of each label's best F1 (Lipton et al., 2014), as the probabilities expect it to be.
-
-    The F1 that the validation labels happen to give would follow single nodes.
-    """
-    hits = np.sort(calibrated, axis=0)[::-1].cumsum(0)
-    called = np.arange(1, len(calibrated) + 1)[:, None]
-    return (hits / (called + hits[-1])).max(0)
+        return threshold_for_f1(probabilities)
+    return threshold_for_f1(probabilities.reshape(-1, 1)).repeat(probabilities.shape[1])
 
 
 def _overridden(chosen: Array, names: list[str], given: float | dict[str, float] | None) -> Array:

@@ -22,7 +22,7 @@ from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Leak, plain
+from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Coverage, Leak, plain
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 CHECKED_LABELS = 50  # the commonest, for leaks
 CALIBRATION_CELLS = 5_000_000  # nodes times labels
 PRESENTATION = Presentation(
-    sections=("labels", "swaps", "degrees", "embedding", "to_label"),
+    sections=("queue", "labels", "swaps", "degrees", "embedding", "to_label"),
     diagnoses=(),
     noun="label",
     plural="labels",
@@ -132,7 +132,18 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         means = predictions.mean(sigmoid, part.nodes)
         metric = self.leading_metric(objective)
         calibration = Calibration.fit(means, part.targets, shift, self.names, metric, params)
-        return replace(self, metric=metric, calibration=calibration)
+        calibrated = replace(self, metric=metric, calibration=calibration)
+        counts = self.counts(train.targets) + self.counts(validation.targets)
+        return calibrated._queued(predictions, part, params, counts)
+
+    def has(self, targets: Array, output: int) -> Array:
+        return targets[:, output]
+
+    def with_threshold(self, output: int, threshold: float) -> Self:
+        assert self.calibration is not None
+        thresholds = self.calibration.thresholds.copy()
+        thresholds[output] = threshold
+        return replace(self, calibration=replace(self.calibration, thresholds=thresholds))
 
     def decide(self, means: Array) -> Answers:
         if self.calibration is None:
@@ -181,6 +192,11 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         sizes = self.counts(targets)[targets.any(0)]
         return min(float(len(sizes) ** 2 / (1 / sizes).sum()), len(targets)) if len(sizes) else 1
 
+    def covered(self, targets: Array, answers: Answers) -> Coverage:
+        assert self.calibration is not None
+        held = self.calibration.sets(answers.values)[targets]
+        return Coverage.of(self.coverage, held, int(targets.any(1).sum()))
+
     def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
         assert self.calibration is not None
         sets, reliability = (
@@ -190,14 +206,16 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         table = formulas.precision_and_recall(*_tally(targets, answers.predicted))
         return {
             "calibration_error": plain(reliability.error),
-            "coverage": plain((sets & targets).sum() / max(targets.sum(), 1)),
+            "coverage": plain(self.covered(targets, answers).share),
             "mean_set_size": plain(sets.sum(1).mean()),
+            **self._queue_details(targets, answers),
             "per_class": self._per_class(table, reliability, self.calibration.thresholds),
         }
 
     def details_in_words(self, details: dict[str, Any]) -> list[str]:
         micro, macro = details["micro_f1"], details["macro_f1"]
-        return [f"For the predicted labels, micro-F1 is {micro:.1%} and macro-F1 {macro:.1%}."]
+        first = f"For the predicted labels, micro-F1 is {micro:.1%} and macro-F1 {macro:.1%}."
+        return [first, *self._queue_in_words(details)]
 
     def confusion(self, targets: Array, answers: Answers) -> tuple[Array, list[str]]:
         """The diagonal holds the hits. Off it, one label was missed and another wrongly given."""

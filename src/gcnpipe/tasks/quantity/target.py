@@ -21,7 +21,16 @@ from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
 from gcnpipe.tasks.quantity.bands import equal_bands
 from gcnpipe.tasks.quantity.scale import Scale
-from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Leak, Target, plain
+from gcnpipe.tasks.target import (
+    CALIBRATION_SAMPLE,
+    Answers,
+    Boosting,
+    Cells,
+    Coverage,
+    Leak,
+    Target,
+    plain,
+)
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -142,8 +151,10 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
         objective: Objective,
         params: CalibrateParams,
     ) -> Self:
-        if params.threshold is not None:
-            raise UserError("A regression task has no threshold. Set calibrate.threshold to null.")
+        if given := params.given("threshold", "precision", "recall", "queue_class", "queue_sizes"):
+            raise UserError(
+                f"A regression task has no classes and no threshold. Remove {given[0]}."
+            )
         part = validation.sample(CALIBRATION_SAMPLE, np.random.default_rng(0))
         estimates = self.scale.bounded(predictions.mean(self.activate, part.nodes)[:, 0])
         errors = abs(self.scale.encode(part.targets) - estimates)
@@ -169,6 +180,11 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
         lower, upper = self.bounds(answers)
         return {"predicted": answers.predicted, "lower": lower, "upper": upper}, {}
 
+    def queue_columns(self, answers: Answers) -> tuple[Array, dict[str, Any]]:
+        """The highest number first."""
+        order = np.argsort(-answers.means[:, 0], kind="stable")
+        return order, self.columns(answers[order])[0]
+
     def label_cells(self, targets: Array) -> pa.Array:
         return pa.array(targets)
 
@@ -183,11 +199,16 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
     def measure(self, metric: str, targets: Array, answers: Answers) -> float:
         return FORMULAS[metric](targets, answers.predicted)
 
+    def covered(self, targets: Array, answers: Answers) -> Coverage:
+        assert self.coverage is not None
+        lower, upper = self.bounds(answers)
+        return Coverage.of(self.coverage, (lower <= targets) & (targets <= upper), len(targets))
+
     def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
         lower, upper = self.bounds(answers)
         width = (upper - lower).mean()
         return {
-            "coverage": plain(np.mean((lower <= targets) & (targets <= upper))),
+            "coverage": plain(self.covered(targets, answers).share),
             "mean_interval_width": METRICS["mae"].round(width) if np.isfinite(width) else None,
         }
 
