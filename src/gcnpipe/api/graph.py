@@ -8,6 +8,8 @@ from gcnpipe.data import graph as data
 from gcnpipe.data.schema import Marker
 from gcnpipe.inputs.from_arrays import graph_from_matrices
 from gcnpipe.inputs.from_frames import graph_from_frames
+from gcnpipe.inputs.from_networkx import graph_from_networkx
+from gcnpipe.inputs.from_pyg import graph_from_pyg
 
 
 class Graph(data.Graph):
@@ -60,5 +62,33 @@ class Graph(data.Graph):
         """
         options |= {"unlabelled": unlabelled}
         graph = graph_from_matrices(adjacency, features, labels, ids, masks, known, options)
+        warn(graph.warnings)
+        return cls(**vars(graph))
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: Any,
+        *,
+        label: str | list[str] | None = None,
+        known: Any = None,
+        **options: Any,
+    ) -> Self:
+        """From a Graph, DiGraph, MultiGraph or MultiDiGraph, with its attributes as columns.
+
+        `label` names the node attribute to predict, and `options` are as for `from_frames`. With
+        `known`, the IDs of a trained graph, the result holds the other nodes and their edges.
+        """
+        made = graph_from_networkx(graph, known, options | {"label": label})
+        warn(made.warnings)
+        return cls(**vars(made))
+
+    @classmethod
+    def from_pyg(cls, data: Any, *, ids: Any = None, **options: Any) -> Self:
+        """From a PyTorch Geometric `Data`: x, edge_index, y, the edges' attributes and the masks.
+
+        `options` are the `prepare` section's keys on labels: `unlabelled`, `task` and `classes`.
+        """
+        graph = graph_from_pyg(data, ids, options)
         warn(graph.warnings)
         return cls(**vars(graph))
