@@ -33,6 +33,7 @@ def test_each_class_of_graph_keeps_its_edges(kind):
 
 def test_ids_and_labels_come_back_in_their_type_and_new_nodes_join():
     source = cliques()
+    source.add_edge(100, 101, weight=2)
     model = NodeClassifier(epochs=30).fit(Graph.from_networkx(source, label="club"))
     assert model.ids_.to_pylist() == list(source)
     assert model.predict().tolist() == [0] * 20 + [1] * 20

@@ -73,4 +73,6 @@ def _new_part(network: Network, known: pa.Array, id: str | None) -> Network:
     if not nodes:
         raise UserError("Graph.from_networkx: every node is known already. Add the new ones.")
     edges = [edge for edge in network.edges if edge[0] in nodes or edge[1] in nodes]
-    return replace(network, nodes=nodes, edges=edges)
+    # The new edges get every column, as they may all have left out a weight of 1.
+    blank = dict.fromkeys(name for edge in network.edges for name in edge[2])
+    return replace(network, nodes=nodes, edges=edges, edge_defaults=blank | network.edge_defaults)

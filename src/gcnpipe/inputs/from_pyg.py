@@ -53,7 +53,7 @@ def graph_from_pyg(data: Any, ids: Any, options: dict[str, Any]) -> Graph:
 
 def _array(data: Any, name: str) -> Any:
     """The attribute for NumPy or SciPy, from whichever device; or None."""
-    value = getattr(data, name, None)
+    value: Any = getattr(data, name, None)
     if not hasattr(value, "detach"):
         return value if value is None or sp.issparse(value) else np.asarray(value)
     tensor = value.detach().cpu()

@@ -70,9 +70,12 @@ def graph_from_network(
         nodes = replace(nodes, cells=nodes.cells.drop_columns(ID))
 
     unused = drawing_attributes(nodes.names, params.labels) + ["label"] * is_display_name(nodes)
+    named: list[Any] = [*params.keep, *params.columns]
+    of_nodes = [params.id, params.split, *params.labels, *chain(*(params.shape or {}).values())]
     # Of new nodes, the model takes whichever columns it learnt from.
-    nodes, left_out = _without(nodes, unused if known is None else [], params)
-    edges, of_edges = _without(edges, drawing_attributes(edges.names, []), params)
+    nodes, left_out = _without(nodes, unused if known is None else [], named + of_nodes)
+    named += [params.weight, *(params.edge_columns or {})]
+    edges, of_edges = _without(edges, drawing_attributes(edges.names, []), named)
     params = find_roles(nodes, edges, params.replace(edge_from=SOURCE, edge_to=TARGET), known)
     graph = graph_from_tables(nodes, edges, params, known)
 
@@ -131,6 +134,8 @@ def _label(nodes: Table, params: PrepareParams, where: str) -> str | list[str] |
     """The attribute to predict. One named `label` is usually no more than a node's name."""
     is_name = is_display_name(nodes)
     names = [name for name in nodes.names if name != ID and not (is_name and fold(name) == "label")]
+    drawn = drawing_attributes(names, [])
+    names = [name for name in names if not (name in drawn and "." in name)]
     remedy = (
         f"Name the attribute to predict with --label, prepare.label or label=: {some(names, 20)}."
         if names
@@ -140,7 +145,6 @@ def _label(nodes: Table, params: PrepareParams, where: str) -> str | list[str] |
         example = as_text(nodes.cells[nodes.get("label")]).drop_null()[0].as_py()
         remedy = f"Its 'label' is a name for each node, such as {example[:60]!r}. {remedy}"
     if not params.labels:
-        drawn = drawing_attributes(names, [])
         found = [name for name in names if fold(name) in _USUAL_LABELS and name not in drawn]
         if len(found) != 1:
             raise UserError(f"{where} does not say what to predict. {remedy}")
@@ -153,10 +157,8 @@ def _label(nodes: Table, params: PrepareParams, where: str) -> str | list[str] |
     return params.label
 
 
-def _without(table: Table, names: list[str], params: PrepareParams) -> tuple[Table, list[str]]:
-    """The table less those of the columns that no option names, and which they were."""
-    named = [params.id, params.split, params.weight, *params.labels, *params.keep]
-    named += [*params.columns, *(params.edge_columns or {}), *chain(*(params.shape or {}).values())]
+def _without(table: Table, names: list[str], named: list[Any]) -> tuple[Table, list[str]]:
+    """The table less those of the columns that are not `named`, and which they were."""
     asked = {table.get(name) for name in named if isinstance(name, str)}
     dropped = [name for name in filter(None, map(table.get, names)) if name not in asked]
     return replace(table, cells=table.cells.drop_columns(dropped)), dropped

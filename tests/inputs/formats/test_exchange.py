@@ -9,7 +9,8 @@ import pytest
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats.exchange import any_network
-from gcnpipe.inputs.formats.exchange.any_network import is_network, read_network
+from gcnpipe.inputs.formats.exchange.any_network import read_network
+from gcnpipe.inputs.read import read_graph
 
 WRITERS = {"graphml": nx.write_graphml, "gexf": nx.write_gexf, "gml": nx.write_gml}
 CLASSES = [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph]
@@ -22,8 +23,7 @@ def read(tmp_path):
     def read(content, **options):
         path = tmp_path / "graph"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        assert is_network(path)
-        return read_network(path, PrepareParams.parse({"label": "club"} | options))
+        return read_graph({"graph": path}, PrepareParams.parse({"label": "club"} | options))
 
     return read
 
@@ -159,6 +159,13 @@ def test_a_display_name_is_not_taken_for_the_class(read, written, label):
         read(written(ring(), "gml"), label=label)
 
 
+def test_an_edges_label_does_not_bring_back_the_nodes(read, written):
+    source = ring()
+    nx.set_edge_attributes(source, "knows", "label")
+    graph = read(written(source, "gml"), edge_columns={"label": "category"})
+    assert (graph.columns.column_names, graph.edge_columns.column_names) == (["age"], ["label"])
+
+
 def test_a_label_that_holds_classes_is_found(read, written):
     assert read(written(ring(label="pqpqpq"), "graphml"), label=None).params.label == "label"
 
@@ -234,5 +241,5 @@ def test_real_files(shared, name, label, nodes, edges):
         with pytest.raises(UserError, match=f"{nodes} nodes and {edges} edges.*no attribute to"):
             read_network(path, PrepareParams())
     else:
-        graph = read_network(path, PrepareParams(label=label))
+        graph = read_network(path, PrepareParams(label=label, task="classification"))
         assert [len(graph), len(graph.edges)] == counts
