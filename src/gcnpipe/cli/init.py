@@ -27,7 +27,7 @@ def init(
     nodes: Annotated[list[Path] | None, _file("A table of nodes. May be repeated.")] = None,
     edges: Annotated[list[Path] | None, _file("A table of edges. May be repeated.")] = None,
     features: Annotated[Path | None, _file("A matrix, or JSON lists of indices.")] = None,
-    graph: Annotated[Path | None, _file("A whole graph: LINQS, .npz or Planetoid.")] = None,
+    graph: Annotated[Path | None, _file("GraphML, GEXF, GML, LINQS, .npz or Planetoid.")] = None,
     label: Annotated[
         list[str] | None, _column("What to predict. Repeat it for 0/1 columns.")
     ] = None,

@@ -11,6 +11,7 @@ from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.feature_files import add_features
 from gcnpipe.inputs.formats.any_table import read_tables
 from gcnpipe.inputs.formats.archives import archive_format
+from gcnpipe.inputs.formats.exchange.any_network import is_network, read_network
 from gcnpipe.inputs.formats.linqs import read_linqs
 from gcnpipe.inputs.formats.npz import read_npz
 from gcnpipe.inputs.formats.planetoid import planetoid_prefixes, read_planetoid
@@ -24,6 +25,7 @@ DataFiles = dict[str, Path]  # under the keys nodes, edges, features and graph, 
 
 GRAPH_READERS: dict[str, Callable[[Path, PrepareParams], Graph]] = {
     "linqs": read_linqs,
+    "network": read_network,
     "npz": read_npz,
     "planetoid": read_planetoid,
 }
@@ -55,8 +57,9 @@ def _are_linked(files: DataFiles, params: PrepareParams, known: pa.Array | None)
 def _read_one_kind(files: DataFiles, params: PrepareParams, known: pa.Array | None) -> Graph:
     _check_keys(files, new=known is not None)
     if "graph" in files:
-        _refuse_column_names(files, params)
         form, path = _graph_format(Path(files["graph"]))
+        if form != "network":
+            _refuse_column_names(files, params)
         graph = GRAPH_READERS[form](path, params)
     else:
         nodes, edges = read_tables(files, params, known)
@@ -103,10 +106,12 @@ def _graph_format(path: Path) -> tuple[str, Path]:
         return "linqs", path.parent
     if not path.exists() or path.suffix.lower() in (".tgz", ".tar"):
         return "linqs", path
+    if is_network(path):
+        return "network", path
     form = archive_format(path)
     if form not in GRAPH_READERS:
         raise UserError(
-            f"{path} is not a LINQS archive (.tgz, .zip), an .npz or a Planetoid file. "
-            "Give tables as nodes and edges, not as graph."
+            f"{path} is not a LINQS archive (.tgz, .zip), an .npz or a Planetoid file, "
+            "nor GraphML, GEXF or GML. Give tables as nodes and edges, not as graph."
         )
     return form, path
