@@ -23,7 +23,7 @@ stages:
 
   prepare:
     cmd: python -m stages.prepare
-    params: [data, prepare]
+    params: [data, prepare, split.test_from]
     deps: [data/raw,
       data/software.json, stages/prepare.py, src/gcnpipe/features]
     outs: [data/prepared]
@@ -34,7 +34,7 @@ stages:
     cmd: python -m stages.split
     params: [split]
     deps: [data/prepared/task.json, data/prepared/labels.npz, data/prepared/ids.parquet,
-      data/prepared/given_split.npz,
+      data/prepared/given_split.npz, data/prepared/times.npz,
       data/software.json, stages/split.py]
     outs: [data/split]
 
@@ -49,7 +49,8 @@ stages:
     cmd: python -m stages.context
     params: [context]
     deps: [data/prepared/edges.npz, data/split/hidden_edges.npz, data/prepared/features.npz,
-      data/prepared/feature_names.json, data/prepared/task.json, data/split/train.npz,
+      data/prepared/feature_names.json, data/prepared/trained_sets, data/prepared/task.json,
+      data/split/train.npz,
       data/software.json, stages/context.py, src/gcnpipe/context, src/gcnpipe/features,
       src/gcnpipe/nn/kernels]
     outs: [data/context]
@@ -73,10 +74,19 @@ stages:
       data/software.json, stages/calibrate.py, src/gcnpipe/training]
     outs: [data/calibration.json]
 
+  advance: # under a split by time, scores the later nodes as `gcnpipe predict` would
+    cmd: python -m stages.advance
+    deps: [data/prepared, data/normalized, data/context, data/split/train.npz, data/blend,
+      data/model.safetensors,
+      data/software.json, stages/advance.py, src/gcnpipe/prediction, src/gcnpipe/context,
+      src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
+    outs: [data/later_scores]
+
   evaluate:
     cmd: python -m stages.evaluate
-    deps: [data/scores, data/calibration.json, data/split, data/prepared/edges.npz,
-      data/prepared/features.npz, metrics/train.json, metrics/plots/curves.csv,
+    deps: [data/scores, data/later_scores, data/calibration.json, data/split,
+      data/prepared/edges.npz, data/prepared/features.npz,
+      metrics/train.json, metrics/plots/curves.csv,
       data/software.json, stages/evaluate.py, src/gcnpipe/evaluation, src/gcnpipe/reports]
     metrics:
       - metrics/test.json: {cache: false}
@@ -88,7 +98,7 @@ stages:
 
   visualize:
     cmd: python -m stages.visualize
-    deps: [data/scores, data/calibration.json,
+    deps: [data/scores, data/later_scores, data/calibration.json, data/prepared,
       data/software.json, stages/visualize.py, src/gcnpipe/reports]
     outs: [data/embedding_map.npz]
     plots:
@@ -97,15 +107,15 @@ stages:
   predict:
     cmd: python -m stages.predict
     deps: [data/scores, data/calibration.json, data/split, data/prepared, data/context, data/blend,
-      data/normalized, data/model.safetensors,
+      data/normalized, data/model.safetensors, data/later_scores,
       data/software.json, stages/predict.py, src/gcnpipe/prediction, src/gcnpipe/context,
       src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
-    outs: [data/predictions.csv, data/embeddings.parquet]
+    outs: [data/predictions.csv, data/queue.csv, data/embeddings.parquet]
 
   baselines:
     cmd: python -m stages.baselines
     params: [train, calibrate]
-    deps: [data/normalized, data/split, data/prepared/task.json,
+    deps: [data/normalized, data/split, data/prepared,
       data/software.json, stages/baselines.py, src/gcnpipe/evaluation, src/gcnpipe/models,
       src/gcnpipe/nn, src/gcnpipe/training, src/gcnpipe/settings, src/gcnpipe/context]
     metrics:
@@ -114,7 +124,7 @@ stages:
   report:
     cmd: python -m stages.report
     params: [data, prepare, split, normalize, context, model, train, blend, calibrate]
-    deps: [data/prepared, data/normalized/adjacency.npz, data/split, data/scores, data/blend,
+    deps: [data/prepared, data/normalized, data/split, data/scores, data/later_scores, data/blend,
       data/calibration.json, data/embedding_map.npz, metrics/data.json, metrics/train.json,
       metrics/test.json, metrics/baselines.json, metrics/plots/curves.csv,
       data/software.json, stages/report.py, src/gcnpipe/reports, src/gcnpipe/evaluation,

@@ -33,7 +33,7 @@ normalize:
   weight_unit: null           # the edge weight that counts as one; null is the median
 
 split:
-  strategy: classic           # classic, per_class, by_position, fractions, given or none
+  strategy: classic           # classic, per_class, by_position, fractions, given, time or none
   seed: 42
   train_per_class: 20         # classic and per_class
   validation_per_class: 30    # per_class
@@ -43,6 +43,8 @@ split:
   train_fraction: 0.6         # fractions
   validation_fraction: 0.2    # fractions; the rest is for testing
   mask: 0                     # given: which of the file's splits
+  validation_from: null       # time: the date or number at which the validation period starts
+  test_from: null             # time: from here on, training sees no node, edge or label
 
 context:                      # the neighbourhood as named columns, for the members of a blend
   evidence: []                # any of features, edges, structure and labels
@@ -87,7 +89,7 @@ train:
   checkpoint_seconds: 60.0    # how often to save what a killed run resumes from
 
 blend:
-  members: []                 # beside the GNN: any of linear, trees and trees_without_labels
+  members: []                 # beside the GNN: linear, trees, trees_without_labels, gnn_on_context
 
 calibrate:
   coverage: 0.9               # how often a prediction's set or interval should hold the truth

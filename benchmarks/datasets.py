@@ -12,6 +12,7 @@ import pyarrow as pa
 from gcnpipe import steps
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.linked.files import name_files
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.settings.sections import Settings
@@ -90,6 +91,12 @@ def available(name: str) -> bool:
 def load(name: str) -> Graph:
     if name in GENERATED:
         return generate(*GENERATED[name])
+    if name == "dblp":
+        tables = [["author", "paper", "conf", "author_label"], ["paper_author", "paper_conf"]]
+        files, named = name_files(*([FOLDER / f"linked/dblp/{t}.txt" for t in ts] for ts in tables))
+        return read_graph(
+            files, PrepareParams.parse({"tables": named, "label": "author_label.column2"})
+        )
     if name == "3%":
         return rare_class(3000, 0.03)
     if name == "rare":

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
-from benchmarks import datasets
+from benchmarks import datasets, linked
 from benchmarks.speed import side
 from gcnpipe.core.files import read_json
 from gcnpipe.project.tools import SCRIPTS
@@ -23,9 +23,20 @@ SIZES = {
     "100k-csv": ((100_000, 1_000_000, 10, 5), "csv"),
     "1M-csv": ((1_000_000, 10_000_000, 10, 5), "csv"),
 }
+LINKED = {"100k-linked": 100_000, "1M-linked": 1_000_000}  # rows in five tables
 
 
-def write_files(name: str, folder: Path) -> None:
+def write_files(name: str, folder: Path) -> list[str]:
+    """Returns the options that name them."""
+    if name in LINKED:
+        options = []
+        for title, table in linked.bank(LINKED[name]).items():
+            pyarrow.parquet.write_table(table, folder / f"{title}.parquet")
+            options += [
+                "--edges" if "amount" in table.column_names else "--nodes",
+                f"{title}.parquet",
+            ]
+        return options
     size, form = SIZES[name]
     graph = datasets.generate(*size)
     nodes = {"id": np.arange(len(graph)), "label": graph.label_columns.first}
@@ -33,6 +44,7 @@ def write_files(name: str, folder: Path) -> None:
     write = pyarrow.csv.write_csv if form == "csv" else pyarrow.parquet.write_table
     write(pa.table(nodes), folder / f"nodes.{form}")
     write(pa.table(list(graph.edges.T), ["source", "target"]), folder / f"edges.{form}")
+    return ["--nodes", f"nodes.{form}", "--edges", f"edges.{form}"]
 
 
 def follow(folder: Path, *command: str) -> dict[str, list[float]]:
@@ -69,12 +81,11 @@ def _innermost(pid: int) -> tuple[str, float] | None:
 
 def main(names: list[str]) -> None:
     for name in names:
-        form = SIZES[name][1]
+        form = SIZES[name][1] if name in SIZES else "parquet"
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             with side() as process:
-                process.submit(write_files, name, folder).result()
-            files = "--nodes", f"nodes.{form}", "--edges", f"edges.{form}"
+                files = process.submit(write_files, name, folder).result()
             usage = follow(folder, "gcnpipe", "init", "project", *files, "--label", "label")
             usage |= follow(folder / "project", "dvc", "repro", *["prepare"] * (form == "csv"))
             print(f"\n| {name} | seconds | peak GB |\n|---|--:|--:|")
@@ -87,4 +98,4 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(SIZES))
+    main(sys.argv[1:] or [*SIZES, *LINKED])

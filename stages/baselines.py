@@ -6,6 +6,7 @@ from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_json
 from gcnpipe.data.examples import load_split
 from gcnpipe.data.normalize import Inputs
+from gcnpipe.data.update import latest_inputs
 from gcnpipe.evaluation.baselines import score_baselines
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.task import Task
@@ -17,11 +18,11 @@ def main() -> None:
     set_environment()
     training, calibrate = TrainParams.load(), CalibrateParams.load()
     task, inputs = Task.load(layout.PREPARED), Inputs.load(layout.NORMALIZED)
-    split = load_split(layout.SPLIT)
+    split, latest = load_split(layout.SPLIT), latest_inputs(layout.PREPARED, inputs)
 
     problem = steps.pose(task, inputs, split["train"], split["validation"])
     with reusing_memory(large=True):
-        scores = score_baselines(problem, split["test"], training, calibrate)
+        scores = score_baselines(problem, split["test"], training, calibrate, latest)
 
     write_json(layout.BASELINE_METRICS, scores)
 

@@ -7,6 +7,7 @@ from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_text
 from gcnpipe.data.edge_list import EdgeList, load_hidden_edges
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.matrices import load_matrix
 from gcnpipe.tasks.task import Task
 
@@ -16,9 +17,12 @@ def main() -> None:
     task, train = Task.load(layout.PREPARED), Examples.load(layout.SPLIT, "train")
     edges, hidden = EdgeList.load(layout.PREPARED), load_hidden_edges(layout.SPLIT)
     features = load_matrix(layout.PREPARED / "features.npz")
-    names = read_json(layout.PREPARED / "feature_names.json")
+    names, sets = (
+        read_json(layout.PREPARED / "feature_names.json"),
+        NodeSets.load(layout.TRAINED_SETS),
+    )
 
-    if surroundings := steps.context(task, edges, hidden, features, names, train, params):
+    if surroundings := steps.context(task, edges, hidden, features, names, train, params, sets):
         surroundings.save(layout.CONTEXT)
     else:  # DVC warns of an output folder that is empty
         write_text(layout.CONTEXT / "README", "context.evidence in params.yaml names none.\n")

@@ -7,7 +7,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_json, write_text
 from gcnpipe.data.examples import load_split
-from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.predictions import load_predictions
 from gcnpipe.evaluation.record import Record, digest_files, save_records
 from gcnpipe.reports import plots
 from gcnpipe.tasks.scores import confusion_csv, in_words
@@ -16,7 +16,7 @@ from gcnpipe.tasks.task import load_target
 
 
 def main() -> None:
-    target, predictions = load_target(layout.CALIBRATION), Predictions.load(layout.SCORES)
+    target, predictions = load_target(layout.CALIBRATION), load_predictions(layout.DATA)
     split = load_split(layout.SPLIT)
     test = split["test"]
 

@@ -1,28 +1,39 @@
 """Write every node's prediction, with how sure it is, and its embedding."""
 
+import numpy as np
+
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.data.context import Context
 from gcnpipe.data.examples import Examples, load_split
-from gcnpipe.data.ids import load_ids
-from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.ids import load_file_order, load_ids
+from gcnpipe.data.linked import NodeSets, subjects
+from gcnpipe.data.predictions import load_predictions
 from gcnpipe.prediction.output import known_tables, write_embeddings, write_predictions
+from gcnpipe.prediction.queue import queue_table, write_queue
 from gcnpipe.tasks.task import load_target
 
 
 def main() -> None:
-    target, predictions = load_target(layout.CALIBRATION), Predictions.load(layout.SCORES)
+    target, predictions = load_target(layout.CALIBRATION), load_predictions(layout.DATA)
     ids, split = load_ids(layout.PREPARED), load_split(layout.SPLIT)
     known = Examples.load(layout.PREPARED, "labels")
+    order = load_file_order(layout.PREPARED, len(ids))
+    nodes = order[: len(subjects(NodeSets.load(layout.PREPARED), len(ids)))]  # they are read first
 
-    if len(known) < len(ids) and Context.load(layout.CONTEXT):
+    if len(known) < len(nodes) and (Context.load(layout.CONTEXT) or layout.LATER.exists()):
         from gcnpipe.prediction.predictor import Predictor  # torch, which is slow to load
 
-        predictions = Predictor.load(layout.DATA).with_every_label(predictions)
+        predictions = Predictor.load(layout.DATA).delivered(predictions)
 
-    write_predictions(layout.PREDICTIONS, known_tables(ids, target, predictions, split, known))
-    write_embeddings(layout.EMBEDDINGS, ids, predictions.embeddings)
-    print(f"Labelled {len(ids):,} nodes in {layout.PREDICTIONS}.")
+    tables = known_tables(ids, nodes, target, predictions, split, known)
+    write_predictions(layout.PREDICTIONS, tables)
+    write_embeddings(layout.EMBEDDINGS, ids, nodes, predictions.embeddings)
+    waiting = nodes[~np.isin(nodes, known.nodes)]
+    write_queue(
+        layout.QUEUE, queue_table(ids.take(waiting), target, target.answer(predictions, waiting))
+    )
+    print(f"Labelled {len(nodes):,} nodes in {layout.PREDICTIONS}.")
 
 
 if __name__ == "__main__":

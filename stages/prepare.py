@@ -12,6 +12,7 @@ from gcnpipe.features.summary import summarize
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.inputs.sources.own import as_watched
 from gcnpipe.inputs.sources.params import DataParams
+from gcnpipe.tasks.splits import SplitParams
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def main() -> None:
     params, paths = PrepareParams.load(), DataParams.load().paths()
     # Readers may map a file, and so read it as late as `prepare`.
     with with_way_back(), as_watched(paths):
-        prepared = steps.prepare(read_graph(paths, params))
+        prepared = steps.prepare(read_graph(paths, params), SplitParams.load().test_from)
     print(*prepared.lines(), sep="\n")
     prepared.save(layout.PREPARED)
     write_json(layout.DATA_SUMMARY, summarize(prepared))

@@ -7,9 +7,10 @@ from gcnpipe.core.params import read_params
 from gcnpipe.data.examples import Examples, load_split
 from gcnpipe.data.ids import load_ids
 from gcnpipe.data.linked import NodeSets
-from gcnpipe.data.matrices import load_matrix
-from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.normalize import Inputs
+from gcnpipe.data.predictions import load_predictions
 from gcnpipe.data.times import Times
+from gcnpipe.data.update import latest_inputs
 from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.page import headline, render, render_unscored
@@ -39,16 +40,16 @@ def main() -> None:
         print(f"{NO_SCORE} The predictions are in {layout.PREDICTIONS}.")
         return
 
-    params = read_params()
+    params, trained = read_params(), Inputs.load(layout.NORMALIZED)
     results = Results(
         params={name: params.get(name) or {} for name in SECTIONS},
         objective=TrainParams.load().objective,
         ids=load_ids(layout.PREPARED),
         target=load_target(layout.CALIBRATION),
         labelled=Examples.load(layout.PREPARED, "labels").nodes,
-        adjacency=load_matrix(layout.NORMALIZED / "adjacency.npz"),
+        adjacency=(latest_inputs(layout.PREPARED, trained) or trained).adjacency.matrix,
         split=load_split(layout.SPLIT),
-        predictions=Predictions.load(layout.SCORES),
+        predictions=load_predictions(layout.DATA),
         embedding_map=EmbeddingMap.load(layout.EMBEDDING_MAP),
         curves=read_curves(layout.CURVES),
         data=read_json(layout.DATA_SUMMARY),

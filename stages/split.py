@@ -7,6 +7,7 @@ from gcnpipe.data.arrays import load_arrays
 from gcnpipe.data.edge_list import save_hidden_edges
 from gcnpipe.data.examples import Examples, save_split
 from gcnpipe.data.ids import load_ids
+from gcnpipe.data.times import Times
 from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.tasks.task import Task
 
@@ -15,8 +16,9 @@ def main() -> None:
     params = SplitParams.load()
     task, examples = Task.load(layout.PREPARED), Examples.load(layout.PREPARED, "labels")
     given = load_arrays(layout.PREPARED / "given_split.npz").get("parts")
+    ids, times = load_ids(layout.PREPARED), Times.load(layout.PREPARED)
 
-    split, hidden_edges = steps.split(task, examples, load_ids(layout.PREPARED), given, params)
+    split, hidden_edges = steps.split(task, examples, ids, given, params, times)
 
     save_split(layout.SPLIT, split)
     save_hidden_edges(layout.SPLIT, hidden_edges)

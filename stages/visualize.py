@@ -3,14 +3,14 @@
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.data.linked import NodeSets, subjects
-from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.predictions import load_predictions
 from gcnpipe.reports import plots
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.task import load_target
 
 
 def main() -> None:
-    target, predictions = load_target(layout.CALIBRATION), Predictions.load(layout.SCORES)
+    target, predictions = load_target(layout.CALIBRATION), load_predictions(layout.DATA)
     nodes = subjects(NodeSets.load(layout.PREPARED), len(predictions))
 
     embedding_map = EmbeddingMap.fit(predictions, target, nodes)

@@ -1,6 +1,6 @@
 """The run from a graph to a judged model, step by step. A stage is: load, one step, save.
 
-    prepare → split → normalize, context → train → calibrate → evaluate
+    prepare → split → normalize, context → train → advance, calibrate → evaluate
 
 The Python API, `init`, `tune` and the benchmarks take the same steps in memory. A step imports its
 heavy code itself, so that a stage loads torch or pandas only if it needs them.
@@ -12,6 +12,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from gcnpipe.core.errors import UserError
 from gcnpipe.data import normalize as matrices
 from gcnpipe.data.arrays import Array
@@ -21,10 +23,11 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.times import Times
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.scores import full_scores
-from gcnpipe.tasks.splits import SplitParams
+from gcnpipe.tasks.splits import SplitParams, choose_cutoffs, parts_by_time
 from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.task import TARGETS, Task, read_labels
 
@@ -33,25 +36,38 @@ if TYPE_CHECKING:
 
     from gcnpipe.context.params import ContextParams
     from gcnpipe.context.surroundings import Surroundings
+    from gcnpipe.data.linked import NodeSets
+    from gcnpipe.data.update import Update
     from gcnpipe.features.prepare import Prepared
     from gcnpipe.models.blend import Blend
     from gcnpipe.models.params import BlendParams
     from gcnpipe.nn.params import ModelParams
+    from gcnpipe.prediction.scorer import Scorer
     from gcnpipe.settings.sections import Settings
     from gcnpipe.training.params import TrainParams
 
 
-def prepare(graph: Graph) -> Prepared:
-    """Read the labels, and encode the features."""
-    from gcnpipe.features.prepare import encode_features
+def prepare(graph: Graph, test_from: str | float | None = None) -> Prepared:
+    """Read the labels, and encode the features. Nothing from `test_from` on fits an encoder."""
+    from gcnpipe.features.prepare import encode_features, encode_over_time
+    from gcnpipe.features.timeline import Timeline
 
-    return encode_features(graph, read_labels(graph))
+    labelled = read_labels(graph)
+    if test_from is None:
+        return encode_features(graph, labelled)
+    return encode_over_time(Timeline.of(graph).cut(graph, test_from), labelled)
 
 
 def split(
-    task: Task, examples: Examples, ids: pa.Array, given: Array | None, params: SplitParams
+    task: Task,
+    examples: Examples,
+    ids: pa.Array,
+    given: Array | None,
+    params: SplitParams,
+    times: Times | None = None,
 ) -> tuple[Split, Array]:
     """The train, validation and test examples, and the edges that training may not see."""
+    given = parts_by_time(times, params) if times else given
     parts = task.unit.split(examples, task.target.strata(examples.targets), ids, given, params)
     return parts, task.unit.hidden_edges(parts)
 
@@ -70,6 +86,7 @@ def context(
     names: list[str],
     train: Examples,
     params: ContextParams,
+    sets: NodeSets | None = None,
 ) -> Surroundings | None:
     """What the neighbourhood says about each node, with the training labels as evidence."""
     if not params.evidence:
@@ -77,7 +94,7 @@ def context(
     from gcnpipe.context.surroundings import Surroundings
 
     target = task.target.fit(train, train)
-    return Surroundings.fit(edges.without(hidden), features, names, target, train, params)
+    return Surroundings.fit(edges.without(hidden), features, names, target, train, params, sets)
 
 
 def pose(task: Task, inputs: Inputs, train: Examples, validation: Examples) -> Problem:
@@ -110,6 +127,14 @@ def train(
             )
         problem = replace(problem, validation=problem.train)  # only to choose the epoch to keep
     return Blend(GNNModel(model, params), blend or BlendParams()).fit(problem, **options)
+
+
+def advance(trained: Scorer, later: Update) -> Predictions:
+    """For the nodes after the validation period, as `gcnpipe predict` would score them."""
+    scorer, rows = trained.after(later), np.flatnonzero(later.sets == 0)
+    if not len(rows):  # the shapes must still be right
+        return scorer.predict(np.zeros(1, int)).spread_over(rows, len(later.sets))
+    return scorer.predict(trained.size + rows).spread_over(rows, len(later.sets))
 
 
 def calibrate(
@@ -153,39 +178,64 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
     """Every guess of `gcnpipe init` and the estimators. The split comes before the features here,
     so that no column is left out, and no setting chosen, because of a test label.
     """
-    from gcnpipe.features.prepare import encode_features
+    from gcnpipe.features.prepare import encode_features, encode_over_time
+    from gcnpipe.features.time_columns import with_times
+    from gcnpipe.features.timeline import Timeline, time_columns
     from gcnpipe.settings.defaults import auto_settings, auto_strategy
 
     labelled = read_labels(graph, tasks)
-    strategy = auto_strategy(graph.parts, labelled.examples, labelled.target)
-    params = SplitParams.parse({"strategy": strategy} | split_options)
-    parts, hidden = split(Task(labelled.target), labelled.examples, graph.ids, graph.parts, params)
-    seen = parts["train"], parts["validation"]
-    prepared = encode_features(graph, labelled, seen=seen[0] | seen[1])
-    settings = auto_settings(prepared.features, len(graph.edges), labelled.target, *seen)
+    task, examples = Task(labelled.target), labelled.examples
+    if split_options.get("strategy", "time") == "time":
+        graph = with_times(replace(graph, params=labelled.params), examples)
+        labelled = replace(labelled, params=graph.params)
+    if split_options.get("strategy", "time" if any(time_columns(graph)) else "") == "time":
+        timeline = Timeline.of(graph)
+        cutoffs = choose_cutoffs(timeline.nodes, examples.nodes, split_options)
+        params = SplitParams.parse(split_options | cutoffs | {"strategy": "time"})
+        cut = timeline.cut(graph, cutoffs["test_from"])
+        parts, hidden = split(task, cut.renumbered(examples), graph.ids, None, params, cut.times)
+        prepared = encode_over_time(cut, labelled, seen=parts["train"] | parts["validation"])
+    else:
+        strategy = auto_strategy(graph.parts, examples, task.target)
+        params = SplitParams.parse({"strategy": strategy} | split_options)
+        parts, hidden = split(task, examples, graph.ids, graph.parts, params)
+        prepared = encode_features(graph, labelled, seen=parts["train"] | parts["validation"])
+    seen, sizes = (
+        (parts["train"], parts["validation"]),
+        (prepared.features, len(prepared.edges.pairs)),
+    )
+    settings = auto_settings(*sizes, task.target, *seen, linked=graph.linked is not None)
     return Choices(prepared, params, parts, hidden, settings)
 
 
 @dataclass(frozen=True)
 class Fitted:
     problem: Problem
-    surroundings: Surroundings | None
-    model: Blend
+    scorer: Scorer  # the model on the graph that it was trained on
+    predictions: Predictions  # for every node, the later ones too
     target: Target  # calibrated
 
     @property
-    def predictions(self) -> Predictions:
-        """For every node."""
-        return self.model.predictions
+    def model(self) -> Blend:
+        return self.scorer.model
 
 
 def fit(choices: Choices, settings: Settings, params: CalibrateParams, **options: Any) -> Fitted:
-    """normalize, context → train → calibrate"""
+    """normalize, context → train → advance, calibrate"""
+    from gcnpipe.prediction.scorer import Scorer
+
     prepared, problem = choices.prepared, choices.problem(settings.normalize)
-    task, seen = prepared.task, (problem.train, problem.validation)
+    task, seen, sets = prepared.task, (problem.train, problem.validation), prepared.trained_sets
     graph = prepared.edges, choices.hidden_edges, prepared.features, prepared.encoders.names
-    surroundings = context(task, *graph, problem.train, settings.context)
+    surroundings = context(task, *graph, problem.train, settings.context, sets)
     problem = surround(problem, surroundings)
     model = train(problem, settings.model, settings.train, settings.blend, **options)
     target = calibrate(task, model.predictions, *seen, settings.train.objective, params)
-    return Fitted(problem, surroundings, model, target)
+
+    known, predictions = prepared.labelled.examples, model.predictions
+    scorer = Scorer.as_trained(
+        model, problem.inputs, prepared.edges, sets, surroundings, seen[0], known
+    )
+    if prepared.later:
+        predictions = predictions.followed_by(advance(scorer, prepared.later))
+    return Fitted(problem, scorer, predictions, target)

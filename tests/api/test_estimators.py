@@ -73,14 +73,14 @@ def test_new_nodes_get_what_a_full_pass_over_the_enlarged_graph_gives(
     new = Graph.from_frames(tables[2], tables[3] if linked else None, known=fitted.ids_)
     fitted.save(tmp_path)
     saved = Predictor.load(tmp_path)
-    parts = saved.inputs.features, saved.encoders.transform(new)
+    parts = saved.trained.inputs.features, saved.encoders.transform(new)
     features = sp.vstack([sp.csr_array(part) for part in parts])
     weights = np.r_[graph.weights, new.weights] if linked else graph.weights
     params = NormalizeParams(
-        features="none", directed=directed, weight_unit=saved.inputs.weight_unit
+        features="none", directed=directed, weight_unit=saved.trained.inputs.weight_unit
     )
     whole = normalize(np.r_[graph.edges, new.edges], weights, features, params)
-    full = saved.target.answer(saved.model.predict(whole, np.arange(320))).values
+    full = saved.target.answer(saved.trained.model.predict(whole, np.arange(320))).values
     np.testing.assert_allclose(fitted.predict_proba(new), full[300:], atol=1e-4)
 
 

@@ -121,15 +121,15 @@ def test_new_nodes_get_the_columns_of_a_full_recomputation():
     old = EDGES.pairs.max(1) < 30
     known = KNOWN[KNOWN.nodes < 30]
     before = fit(EDGES.take(old), FEATURES[:30], known)
-    new = before.enlarged(FEATURES[30:], EDGES.take(~old), known, TARGET).columns(EVERY_NODE[30:])
+    new = before.changed(EDGES, EVERY_NODE[30:], FEATURES[30:], np.zeros(10))
+    new = new.knowing(known, TARGET).columns(EVERY_NODE[30:])
     whole = Neighbourhoods(before.encoder, EDGES, FEATURES, TARGET, known).columns(EVERY_NODE)
     np.testing.assert_allclose(new, whole[30:], atol=1e-5)
 
 
 def test_a_saved_context_computes_the_same_columns(surroundings, tmp_path):
     surroundings.save(tmp_path)
-    EDGES.save(tmp_path)
-    loaded = Surroundings.load(tmp_path, tmp_path)
+    loaded = Surroundings.load(tmp_path, EDGES)
     assert loaded.context.names == surroundings.context.names
     again = loaded.knowing(KNOWN, TARGET).columns(EVERY_NODE)
     np.testing.assert_array_equal(again, surroundings.context.columns)

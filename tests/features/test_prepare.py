@@ -26,7 +26,7 @@ BAG = sp.csr_array(np.eye(4, 6, dtype=np.float32))
 
 def saved(prepared, folder):
     prepared.save(folder)
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.glob("*.*")}
 
 
 def test_saved_encoders_repeat_the_features_whatever_the_columns_order_and_case(
@@ -96,8 +96,9 @@ def test_without_useful_features_the_structure_serves(prepare, graph, tmp_path, 
     prepared.save(tmp_path)
     encoders = Encoders.load(tmp_path)
     assert encoders.names[0] == "degree"
-    twin = encoders.transform(graph(edges=[(3, 1)], labels=[-1]))
-    np.testing.assert_allclose(twin[0], prepared.features[0], atol=1e-6)
+    nodes, rows = encoders.structure.transform(np.array([(0, 1), (1, 2), (3, 1)]), 4, [1, 3])
+    assert nodes.tolist() == [0, 1, 2, 3]
+    np.testing.assert_allclose(rows[3], rows[0], atol=1e-6)
 
 
 def test_only_one_file_depends_on_the_labels(prepare, graph, tmp_path):

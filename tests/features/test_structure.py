@@ -33,9 +33,12 @@ def test_order_direction_and_repeats_of_edges_change_nothing(communities):
 
 
 def test_a_new_node_with_the_same_neighbours_gets_the_same_row(communities):
-    structure, features = Structure.fit(np.vstack([communities, [[400, 3], [5, 400]]]), 402)
-    new = structure.transform(np.array([[3, 402], [402, 5], [402, 403]]), 2)
-    np.testing.assert_allclose(new, features[400:], atol=1e-6)
+    edges = np.vstack([communities, [[400, 3], [5, 400]]])
+    structure, features = Structure.fit(edges, 401)
+    nodes, rows = structure.transform(np.vstack([edges, [[3, 401], [401, 5]]]), 402, [3, 5, 401])
+    assert nodes[-2:].tolist() == [400, 401]
+    np.testing.assert_allclose(rows[-1], rows[-2], atol=1e-6)
+    np.testing.assert_allclose(rows[-1, 5:], features[400, 5:], atol=1e-6)  # it lies where that did
 
 
 @pytest.mark.parametrize("edges", [[], [[0, 0]], [[0, 1]], [[0, 1], [1, 2], [2, 0]]])

@@ -2,7 +2,7 @@
 
 Each version's folder holds a classifier of some of the example's accounts, a model of every kind
 for the same graph, and their answers at the time. From version 2, the classifier is a blend, and
-there are estimators for a number and for several labels.
+there are estimators for a number, for several labels and for several tables.
 """
 
 import json
@@ -49,3 +49,13 @@ def test_saved_models_of_every_kind_give_their_old_logits(folder):
     for kind, then in json.loads((folder / "answers.json").read_bytes())["logits"].items():
         now = GNNModel.load(folder / f"{kind}.safetensors").predict(inputs, np.arange(2)).outputs
         np.testing.assert_allclose(now.ravel(), then, atol=1e-4)
+
+
+@pytest.mark.parametrize("folder", VERSIONS[1:], ids=lambda path: path.name)
+def test_a_saved_model_of_several_tables_split_by_time_gives_its_old_answers(folder):
+    then = json.loads((folder / "answers.json").read_bytes())
+    fitted = NodeClassifier.load(folder / "linked")
+    edges = {"payments": pd.DataFrame(then["payments"])}
+    new = Graph.from_frames(None, edges, known=fitted.ids_, tables=fitted.tables_)
+    table = fitted.predict_table(new, nodes="affected").set_index("id")
+    assert table["p_yes"].to_dict() == pytest.approx(then["linked"], abs=1e-4)

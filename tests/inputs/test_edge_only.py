@@ -111,12 +111,13 @@ def test_a_project_that_had_a_row_for_every_node_stops_when_rows_go(read):
         read(nodes[::3], edges, **params.as_dict())
 
 
-def test_new_nodes_bring_no_others_with_them(read):
+def test_new_nodes_bring_others_with_them_only_if_training_did(read):
     nodes, edges = tables()
     known = read(nodes, edges).ids
     nodes, edges = tables("q{}".format)
-    with pytest.raises(UserError, match="or in the trained graph"):
-        read(nodes, edges, known=known, edge_only_nodes="add")
+    with pytest.raises(UserError, match="not in the trained graph"):
+        read(nodes, edges, known=known)
+    assert len(read(nodes, edges, known=known, edge_only_nodes="add")) == len(known)
 
 
 def test_features_reach_them_by_id_and_never_by_position(read, tmp_path):

@@ -132,8 +132,7 @@ def test_new_nodes():
     edges = pd.DataFrame({"from": ["e", "d"], "to": ["b", "e"]})
     new = Graph.from_frames(pd.DataFrame({"name": ["d", "e"]}), edges, label="label", known=known)
     assert (new.edges.tolist(), new.label_columns) == ([[4, 1], [3, 4]], None)
-    with pytest.raises(UserError, match="'c' is already in the trained graph"):
-        Graph.from_frames(pd.DataFrame({"id": ["d", "c"]}), known=known)
+    assert Graph.from_frames(pd.DataFrame({"id": ["d", "c"]}), known=known).nodes.tolist() == [3, 2]
 
 
 def test_new_nodes_go_on_from_the_last_row_number():
@@ -179,7 +178,7 @@ def test_old_edges_do_not_hide_misspelt_new_ones():
     nodes = pd.DataFrame({"id": ["x", "y"]})
     right, wrong = (pd.concat([ring(known), ring(list(ids))]) for ids in ("xy", "XY"))
     assert len(Graph.from_frames(nodes, right, known=pd.Series(known)).edges) == 102
-    with pytest.raises(UserError, match="known nodes aside, 2 of the 2 edges"):
+    with pytest.raises(UserError, match="2 of the 102 edges"):
         Graph.from_frames(nodes, wrong, known=known)
 
 

@@ -66,7 +66,7 @@ def test_the_majority_class_is_the_commonest():
 
 
 def test_features_only_learns_from_a_sample_of_a_large_part(monkeypatch):
-    monkeypatch.setattr(baselines, "MLP_NODES", 40)
+    monkeypatch.setattr(baselines, "MOST_NODES", 40)
     labels = np.random.default_rng(0).integers(3, size=600)
     problem, test = unlinked(np.eye(3)[labels], labels)
     assert np.array_equal(predicted(FeaturesOnly(TrainParams()), problem, test.nodes), test.targets)

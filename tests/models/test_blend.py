@@ -65,9 +65,11 @@ def test_the_default_learns_and_explains_a_class_that_shows_only_in(evidence, ca
         pd.testing.assert_frame_equal(loaded.predict_table(which), fitted.predict_table(which))
 
     predictor = Predictor.load(tmp_path)
-    [found] = explain(predictor, 4)
+    [found] = explain(predictor.latest, predictor.target, 4)
     assert found.value == pytest.approx(fitted.predict_proba()[4].max(), abs=1e-4)
-    assert cause in cause_names(predictor)[found.features[0].number]
+    assert (
+        cause in cause_names(predictor.latest, predictor.encoders.names)[found.features[0].number]
+    )
 
 
 @pytest.mark.parametrize("evidence", ["direction", "edge type"])

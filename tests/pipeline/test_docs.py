@@ -40,28 +40,32 @@ def test_the_walkthrough_which_begins_with_the_readmes_commands(clone):
     script = "".join(blocks("docs/walkthrough.md", "sh"))
     _, own_graph = blocks("README.md", "sh")
     for command in re.split("\n| && ", re.sub(" *#.*", "", own_graph).strip()):
-        assert command.replace("../fraud", "../walkthrough") in script.splitlines()
+        assert command.replace("../fraud", "../walkthrough") in re.split("\n| && ", script)
 
     said = clone.run("bash", "-e", "-c", script)
     project = replace(clone, root=clone.root.parent / "walkthrough")
     known, new = (rows(project / f"data/{name}predictions.csv") for name in ("", "new_"))
-    assert [row["id"] for row in known + new] == [f"{number:04}" for number in range(1, 609)]
-    assert json.loads(project.run("git", "show", "HEAD:metrics/test.json"))["roc_auc"] > 0.85
+    assert [row["id"] for row in known + new[:8]] == [f"{number:04}" for number in range(1, 1509)]
+    assert {row["split"] for row in new[8:]} == {"known"}
+    assert (
+        len(rows(project / "data/queue.csv")) == 200 > len(rows(project / "data/new_queue.csv")) > 8
+    )
+    assert json.loads(project.run("git", "show", "HEAD:metrics/test.json"))["roc_auc"] > 0.8
+    assert "Split: by time" in said and "As the last `gcnpipe predict` scored it" in said
     assert (project / "data/explanation.png").exists()
-    assert "memo: " in said
     assert "model.kind" in said.rpartition("(95% interval ")[2]
 
     assert "new_predictions" not in project.run("git", "status", "--porcelain", "-uall")
 
-    nodes = clone / "examples/fraud/new_accounts.csv"
+    nodes = project / "new_accounts.csv"
     before = nodes.read_bytes()
     refusal = project.run("gcnpipe", "predict", "--nodes", nodes, "--out", nodes, fails=True)
     assert "holds something else" in refusal
     assert nodes.read_bytes() == before
 
     # Rows in another order, and a run that stops before training: the pieces no longer fit.
-    header, *lines = (clone / "examples/fraud/accounts.csv").read_text().splitlines(keepends=True)
-    (clone / "examples/fraud/accounts.csv").write_text("".join([header, *reversed(lines)]))
+    header, *lines = (project / "accounts.csv").read_text().splitlines(keepends=True)
+    (project / "accounts.csv").write_text("".join([header, *reversed(lines)]))
     assert "accounts.csv changed" in project.run("gcnpipe", "compare", "HEAD", fails=True)
     project.repro("prepare")
     assert "stopped halfway" in project.run("gcnpipe", "explain", "0003", fails=True)

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.prediction.edited import EditedAdjacency
 
@@ -33,7 +34,7 @@ def assert_same(edited, rebuilt):
 
 @given(pairs(6), pairs(9), FORMS)
 def test_an_enlarged_graph_equals_one_built_whole(old, new, params):
-    edited = EditedAdjacency.enlarged(build(old, None, 6, params), 3, new, None)
+    edited = EditedAdjacency.enlarged(build(old, None, 6, params), 9, EdgeList(old), EdgeList(new))
     assert_same(edited, build(np.r_[old, new], None, 9, params))
 
 

@@ -45,7 +45,7 @@ def test_it_finds_a_planted_cause(planted, kind, tmp_path):
         "layers": 1,
     }
     predictor = trained(graph, tmp_path, features="none", epochs=80, lr=0.05, **settings)
-    found = [explain(predictor, int(node))[0] for node in nodes]
+    found = [explain(predictor.latest, predictor.target, int(node))[0] for node in nodes]
     if kind == "mlp":
         assert not any(explanation.neighbours for explanation in found)
         return
@@ -60,12 +60,12 @@ def test_on_cora_what_it_ranks_first_matters_more_than_a_random_pick(cora, tmp_p
         cora, tmp_path, recipe="kipf", features="sum", split={"strategy": "classic"}
     )
     rng, losses = np.random.default_rng(0), []
-    degrees = np.diff(predictor.inputs.adjacency.matrix.indptr) - 1
+    degrees = np.diff(predictor.latest.inputs.adjacency.matrix.indptr) - 1
     for node in rng.choice(np.flatnonzero(degrees >= 4), 15, replace=False).tolist():
-        [found] = explain(predictor, node)
-        probe = Probe(predictor, node)
+        [found] = explain(predictor.latest, predictor.target, node)
+        probe = Probe(predictor.latest, predictor.target, node)
         present = probe.batch.features.pattern.columns.unique().numpy()
-        links = np.setdiff1d(predictor.inputs.adjacency.matrix[[node]].indices, node)
+        links = np.setdiff1d(predictor.latest.inputs.adjacency.matrix[[node]].indices, node)
         outcomes = [*probe.without_links(np.array([found.neighbours[0].number, rng.choice(links)]))]
         outcomes += map(probe.without_feature, (found.features[0].number, rng.choice(present)))
         losses.append([found.value - p[found.followed.output] for p in outcomes])
@@ -87,7 +87,9 @@ def test_a_number_is_explained_in_its_own_unit_and_a_fall_counts_as_a_cause(tmp_
     words = np.random.default_rng(0).random((400, 8)) < 0.3
     rents = 9e6 - 5e6 * words[:, 2] + 1e6 * words[:, 6]
     predictor = trained(ring(rents, words), tmp_path, NodeRegressor, **QUICK)
-    [found] = explain(predictor, int(np.flatnonzero(words[:, 2] & words[:, 6])[0]))
+    [found] = explain(
+        predictor.latest, predictor.target, int(np.flatnonzero(words[:, 2] & words[:, 6])[0])
+    )
     assert found.value == pytest.approx(5e6, rel=0.2)
     assert [cause.number for cause in found.features[:2]] == [2, 6]
     assert found.value - found.features[0].without == pytest.approx(-5e6, rel=0.3)
@@ -97,7 +99,10 @@ def test_each_predicted_label_gets_its_own_cause_and_without_any_the_likeliest_d
     words = np.random.default_rng(0).random((400, 8)) < 0.3
     predictor = trained(ring(words[:, :3].astype(int), words), tmp_path, **QUICK)
     two, none = ((words[:, :3] == row).all(1).argmax() for row in ([1, 0, 1], [0, 0, 0]))
-    causes = {e.followed.output: e.features[0].number for e in explain(predictor, int(two))}
+    causes = {
+        e.followed.output: e.features[0].number
+        for e in explain(predictor.latest, predictor.target, int(two))
+    }
     assert causes == {0: 0, 2: 2}
-    [found] = explain(predictor, int(none))
+    [found] = explain(predictor.latest, predictor.target, int(none))
     assert found.followed.claim.startswith("has no label")

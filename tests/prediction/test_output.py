@@ -15,7 +15,9 @@ def test_the_threshold_decides_and_confidence_is_the_predicted_classs():
     calibration = Calibration([1, 1], 0, [0.5, 0.5], [0.9, 0.1], 0.5, 0.9)
     target = Classes(names=["stays", "quits"], calibration=calibration)
     calibrated = np.array([[0.95, 0.05], [0.75, 0.25]])
-    table = answer_table(pa.array(["a", "b"]), target, target.decide(calibrated))
+    table = answer_table(
+        pa.array(["a", "b"]), target, target.decide(calibrated), *[pa.nulls(2)] * 2
+    )
     assert table["predicted"].to_pylist() == ["stays", "quits"]
     assert table["confidence"].to_pylist() == [0.95, 0.25]
     assert table["set"].to_pylist() == ["stays", "stays|quits"]
@@ -26,7 +28,9 @@ def test_text_comes_back_as_typed_and_formulas_stay_text(tmp_path):
     logits = np.float32([[[3, 0], [0, 3]] * 3])
     scores, part = Predictions(logits, logits[0]), Examples(np.arange(4), np.array([0, 1, 0, 1]))
     target = Classes(names=classes).calibrate(scores, part, part, Objective(), CalibrateParams())
-    tables = known_tables(pa.array(ids), target, scores, {"validation": part}, part)
+    tables = known_tables(
+        pa.array(ids), np.arange(len(ids)), target, scores, {"validation": part}, part
+    )
     write_predictions(tmp_path / "out.csv", tables)
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)

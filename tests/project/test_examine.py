@@ -132,7 +132,7 @@ def test_new_edge_weights_stop_the_run(tmp_path):
 def test_a_quantity_may_take_new_values_but_no_words():
     nodes = NODES.assign(age=RNG.uniform(1, 300, 200).round(1))
     nodes.to_csv("trees.csv", index=False)
-    assert "What is predicted has changed" in init("--accept", "--label", "age")
+    assert "The task or the split has changed" in init("--accept", "--label", "age")
     assert read_params()["train"]["select"] in ("rmse", "mae")
     assert stage(nodes.assign(age=nodes["age"] * 9)).params.task == "regression"
     with pytest.raises(UserError, match="'old', not a number"):

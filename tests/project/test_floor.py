@@ -6,7 +6,7 @@ import pytest
 
 from gcnpipe import Graph, steps
 from gcnpipe.evaluation.gate import GateParams, shortfalls
-from gcnpipe.project import floor
+from gcnpipe.project import floor, pilot
 from gcnpipe.tasks.params import CalibrateParams
 
 NAMES = np.array(["x", "y", "z"])
@@ -72,18 +72,18 @@ def test_a_ceiling_allows_for_a_heavy_tail_that_validation_lacks():
 
 
 def test_the_limit_for_a_blend_comes_from_the_blend(monkeypatch):
-    monkeypatch.setattr(floor, "FEWEST_EPOCHS", 1)
-    monkeypatch.setattr(floor, "WORK", 1)
+    monkeypatch.setattr(pilot, "FEWEST_EPOCHS", 1)
+    monkeypatch.setattr(pilot, "WORK", 1)
     alone, blended = (floor.pilot_gate(choose(members=m))[0] for m in ([], ["linear"]))
     assert alone["min_accuracy"] < 0.8 < blended["min_accuracy"]
 
 
 def test_the_pilot_is_short_on_a_large_graph_and_reads_no_test_label(monkeypatch):
-    monkeypatch.setattr(floor, "WORK", 1)
+    monkeypatch.setattr(pilot, "WORK", 1)
     found = floor.pilot_gate(choose())
     tested = np.arange(900) % 3 == 2
     assert found == floor.pilot_gate(choose(label=lambda g, _: NAMES[np.where(tested, 0, g)]))
-    assert f"{floor.FEWEST_EPOCHS} epochs" in found[1]
+    assert f"{pilot.FEWEST_EPOCHS} epochs" in found[1]
 
 
 def test_a_pilot_that_cannot_run_leaves_no_limit_and_says_why():

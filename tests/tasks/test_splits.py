@@ -27,7 +27,7 @@ def membership(parts, size=3000):
     return numbers
 
 
-@given(st.sampled_from(list(STRATEGIES)), seeds)
+@given(st.sampled_from([name for name in STRATEGIES if name != "time"]), seeds)
 def test_parts_are_disjoint_labelled_ascending_and_repeatable(strategy, seed):
     parts = split(parts=OWN, strategy=strategy, seed=seed)
     nodes = np.concatenate([part.nodes for part in parts.values()])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -19,10 +20,14 @@ from gcnpipe.core.files import SCRATCH, atomic_files, finish_moves, read_json, w
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import load_split, save_split
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.predictions import Predictions
-from gcnpipe.inputs.id_index import row_numbers
-from gcnpipe.prediction.output import answer_table, known_tables
+from gcnpipe.data.predictions import load_predictions
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.from_frames import as_table
+from gcnpipe.inputs.updates import graph_of_edges
+from gcnpipe.prediction.news import News, Which
+from gcnpipe.prediction.output import known_tables
 from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.prediction.queue import queue_table
 from gcnpipe.project.edits import old_data_notes
 from gcnpipe.project.findings import findings
 from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
@@ -56,20 +61,10 @@ class NodeEstimator(Configurable):
         warn(prepared.labelled.warnings + prepared.warnings)
         warn([] if len(choices.split["test"]) else [NO_SCORE])
         fitted = steps.fit(choices, self._overriding(choices.settings), calibrate)
-        self._predictor = Predictor(
-            fitted.model,
-            fitted.target,
-            fitted.problem.inputs,
-            prepared.encoders,
-            graph.ids,
-            prepared.types,
-            prepared.edge_encoders,
-            fitted.surroundings if fitted.model.members else None,
-            fitted.problem.train,
-            prepared.labelled.examples,
-        )
+        warn(filter(None, [fitted.target.shortfall]))
+        self._predictor = Predictor.of(prepared, fitted.scorer, fitted.target)
         self._predictions, self._split = fitted.predictions, choices.split
-        self._delivered = self._predictor.with_every_label(self._predictions)
+        self._delivered = self._predictor.delivered(self._predictions)
         self.notes_ = findings(choices)
         return self
 
@@ -81,35 +76,66 @@ class NodeEstimator(Configurable):
         fitted = self._fitted
         return fitted.target.as_labels(self._answers(new).predicted, fitted.types.labels)
 
-    def predict_table(self, new: Graph | None = None) -> pd.DataFrame:
-        """The columns of data/predictions.csv."""
+    def predict_table(
+        self, new: Graph | None = None, nodes: Which = "given", labels: pd.Series | None = None
+    ) -> pd.DataFrame:
+        """The columns of data/predictions.csv.
+
+        With `new`, `nodes` may ask for the known nodes that it affects too, or for all. `labels`,
+        indexed by ID, have become known since the fit, and count as evidence.
+        """
         fitted = self._fitted
-        if new is None:
-            tables = list(
-                known_tables(fitted.ids, fitted.target, self._delivered, self._split, fitted.known)
-            )
-            id_type = fitted.types.ids
+        id_type = fitted.types.ids
+        if new is None and labels is None:
+            found = fitted.subjects, fitted.target, self._delivered, self._split, fitted.known
+            tables = list(known_tables(fitted.ids, *found))
         else:
-            answers, ids, id_type = self._answers(new), new.ids, new.id_type
-            if new.params.id in fitted.encoders.columns:  # a feature, which passed for an ID
-                ids, id_type = row_numbers(len(new), new.known), "int64"
-            tables = [answer_table(ids, fitted.target, answers)]
+            news = self._news(new, labels)
+            scored = news.nodes("all" if new is None and nodes == "given" else nodes)
+            tables = [news.table(scored, news.answers(scored))]
+            if new is not None and len(news.update.ids) and new.id_type != id_type:
+                id_type = new.id_type if nodes == "given" else "string"
+            if new is not None and new.params.id in fitted.encoders.columns:  # it is a feature
+                tables, id_type = [tables[0].set_column(0, "id", pa.array(scored))], "int64"
         cell_type = fitted.target.cell_type(fitted.types.labels)
         types = {"id": id_type, "predicted": cell_type, "label": cell_type}
         table = pa.concat_tables(tables)
         schema = pa.schema((f.name, types.get(f.name, f.type)) for f in table.schema)
         return table.cast(schema).to_pandas()
 
+    def queue(self, new: Graph | None = None) -> pd.DataFrame:
+        """The columns of data/queue.csv: the unlabelled nodes, or the `new` ones, ranked."""
+        fitted, types = self._fitted, self._fitted.types
+        if new is None:
+            nodes = fitted.subjects[~np.isin(fitted.subjects, fitted.known.nodes)]
+            answers = fitted.target.answer(self._delivered, nodes)
+            table = queue_table(fitted.ids.take(nodes).cast(types.ids), fitted.target, answers)
+            return table.to_pandas()
+        news = self._news(new)
+        table = news.queue(nodes := news.nodes("given"), news.answers(nodes))
+        return table.set_column(1, "id", table["id"].cast(new.id_type)).to_pandas()
+
+    @property
+    def tables_(self) -> dict[str, Any]:
+        """How several tables link up, as `prepare.tables` has it. Empty with one table of nodes."""
+        return self._fitted.types.tables or {}
+
     @property
     def ids_(self) -> pa.Array:
-        """Every fitted node's ID, in the type that the IDs came in."""
-        return self._fitted.ids.cast(self._fitted.types.ids)
+        """Every fitted node's ID, in the type that the IDs came in.
+
+        Among several tables they are text, and other tables' follow those that are predicted for.
+        """
+        fitted = self._fitted
+        return fitted.ids.take(fitted.file_order).cast(
+            "string" if fitted.node_sets else fitted.types.ids
+        )
 
     @property
     def embeddings_(self) -> Array:
         """The last hidden layer [N, H]."""
-        _ = self._fitted
-        return self._predictions.embeddings
+        subjects = self._fitted.subjects
+        return self._predictions.embeddings[subjects]
 
     @property
     def metrics_(self) -> dict[str, Any]:
@@ -162,9 +188,9 @@ class NodeEstimator(Configurable):
             raise UserError(
                 f"{folder} holds a {task} model, which {type(self).__name__} is not for."
             )
-        self._predictions = Predictions.load(folder / layout.SCORES.name)
+        self._predictions = load_predictions(folder)
         self._split = load_split(folder / layout.SPLIT.name)
-        self._delivered = self._predictor.with_every_label(self._predictions)
+        self._delivered = self._predictor.delivered(self._predictions)
         return deepcopy(self)  # the arrays map their files, which may later be written over
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -180,14 +206,28 @@ class NodeEstimator(Configurable):
     def _answers(self, new: Graph | None) -> Answers:
         fitted = self._fitted
         if new is None:
-            return fitted.target.answer(self._delivered)
+            return fitted.target.answer(self._delivered, fitted.subjects)
+        news = self._news(new)
+        return news.answers(news.nodes("given"))
+
+    def _news(self, new: Graph | None, labels: pd.Series | None = None) -> News:
+        fitted = self._fitted
+        new = graph_of_edges(None, PrepareParams(), fitted.ids) if new is None else new
         _require_graph(new)
         if new.known != len(fitted.ids):
             raise UserError(
                 "Build new nodes with known=estimator.ids_, or pass nothing for the fitted ones."
             )
+        if fitted.later:  # `ids_` are in the data's order, and the model's nodes in that of time
+            numbers = np.append(fitted.file_order, new.known + np.arange(len(new))).astype(np.int32)
+            new = replace(new, edges=numbers[new.edges], row_nodes=numbers[new.nodes])
         warn(fitted.warnings(new))
-        return fitted.answer_new(new)
+        news = News.of(fitted, new)
+        if labels is not None:
+            table = as_table(pd.DataFrame(labels).rename_axis("id"), "labels")
+            news, lines = news.with_labels(table, PrepareParams(id="id", label=table.names[1:]))
+            warn(lines)
+        return news
 
 
 class NodeClassifier(ClassifierMixin, NodeEstimator):

@@ -33,6 +33,9 @@ class Graph(data.Graph):
         `features` is a matrix with a row for each node, or a DataFrame indexed like `nodes` or by
         ID. With `known`, the IDs of a trained graph, the result holds new nodes, and its edges
         number them after the known ones.
+
+        For several tables, `nodes` and `edges` are dicts of them by name. An update of those
+        takes `tables=estimator.tables_` beside `known`.
         """
         options |= {"label": label, "id": id}
         graph = graph_from_frames(nodes, edges, features, known, options)

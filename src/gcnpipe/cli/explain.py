@@ -18,8 +18,9 @@ def explain(
     """Name the neighbours and the features that drove a node's prediction."""
     import numpy as np
 
-    from gcnpipe.data.predictions import Predictions
+    from gcnpipe.data.predictions import load_predictions
     from gcnpipe.prediction import explain as reasons
+    from gcnpipe.project import last_update
     from gcnpipe.project.trained import load_predictor
     from gcnpipe.reports import explanation, plots
 
@@ -34,21 +35,34 @@ def explain(
             f"the ID {os.fsencode(node_id)!r} is not UTF-8 text. Copy it from {layout.PREDICTIONS}."
         ) from None
     predictor = load_predictor()
-    if predictor.ids.index(node_id).as_py() < 0:
+    news = last_update.recall(predictor)
+    ids, target = news.ids if news else predictor.ids, predictor.target
+    if ids.index(node_id).as_py() < 0:
         node_id = spreadsheet.from_text(node_id)
-    if (node := predictor.ids.index(node_id).as_py()) < 0:
-        raise UserError(f"no node has the ID {node_id!r}. {layout.PREDICTIONS} lists them all.")
-    target, found = predictor.target, reasons.explain(predictor, node)
+    node = ids.index(node_id).as_py()
+    if news and node not in news.given:
+        news, ids = None, predictor.ids
+    scorer = news.scorer if news else predictor.scorer_of(node)
+    if not 0 <= node < scorer.size or scorer.sets[node]:
+        raise UserError(
+            f"no node that is predicted for has the ID {node_id!r}. {layout.PREDICTIONS} lists "
+            "them, and for a new node `gcnpipe predict` must come first."
+        )
+    if news:
+        print("As the last `gcnpipe predict` scored it:")
+    found = reasons.explain(scorer, target, node)
 
     shown = np.unique([node, *(cause.number for each in found for cause in each.neighbours)])
-    predictions = predictor.with_every_label(Predictions.load(layout.SCORES))
-    captions = target.captions(target.answer(predictions, shown))
-    named = {n: (predictor.ids[n].as_py(), said) for n, said in zip(shown, captions, strict=True)}
+    judged = shown[scorer.sets[shown] == 0]
+    if news:
+        answers = news.answers(judged)
+    else:
+        answers = target.answer(predictor.delivered(load_predictions(layout.DATA), judged), judged)
+    captions = dict(zip(judged.tolist(), target.captions(answers), strict=True))
+    named = {n: (ids[n].as_py(), captions.get(n, "")) for n in shown.tolist()}
+    names = reasons.cause_names(scorer, predictor.encoders.names)
     worded = [
-        explanation.Worded(
-            each, node_id, target.format_value, named, reasons.cause_names(predictor)
-        )
-        for each in found
+        explanation.Worded(each, node_id, target.format_value, named, names) for each in found
     ]
     plots.save(explanation.as_picture(worded, top), picture)
     texts = [explanation.as_text(each, top) for each in worded]

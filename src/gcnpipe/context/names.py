@@ -6,10 +6,17 @@ OWN = "own columns"
 _WORDS = {"mean": "mean", "max": "highest", "min": "lowest", "sum": "total"}
 
 
-def column_names(aggregate: Aggregate, relation: str, things: list[str]) -> list[str]:
-    """`things` name what is aggregated: features, edge columns, positions or labels."""
+def column_names(
+    aggregate: Aggregate, relation: str, path: str | None, things: list[str]
+) -> list[str]:
+    """`things` name what is aggregated: features, edge columns, positions or labels.
+
+    Among several tables, the `path` says whose they are.
+    """
     kind, message = f"{relation} " if relation else "", aggregate.message
-    if message == "propagated labels":
+    if path:
+        whom = f"edges to {path}" if aggregate.evidence == "edges" else path
+    elif message == "propagated labels":
         whom = "the wider neighbourhood"
     elif len(aggregate.path) > 1:
         whom = "nodes two hops away"

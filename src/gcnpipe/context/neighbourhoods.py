@@ -18,6 +18,7 @@ from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import dense
+from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.tasks.target import Target
 
 Rows = Array | slice  # ascending node numbers or edge rows, or all of them
@@ -28,24 +29,28 @@ class Neighbourhoods:
         self,
         encoder: ContextEncoder,
         edges: EdgeList,
-        own: Array,
+        own: Array | Overlaid,
         target: Target,
         known: Examples,
+        matrices: dict[tuple[Relation, bool], sp.csr_array] | None = None,
     ) -> None:
-        """`own` [N, F] are the projected features. The `known` labels count as evidence."""
+        """`own` [N, F] are the projected features. The `known` labels count as evidence.
+
+        `matrices` are those already built from these edges.
+        """
         self.encoder, self.edges, self.target, self.known = encoder, edges, target, known
         self.size, self.own = own.shape[0], own
-        self._matrices: dict[tuple[Relation, bool], sp.csr_array] = {}
+        self._matrices = {} if matrices is None else matrices
         self._folds = np.full(self.size, FOLDS)  # a node with no known label has none to hide
         self._folds[known.nodes] = np.random.RandomState(0).permutation(len(known)) % FOLDS
 
     def columns(self, nodes: Array, without: Array | None = None) -> Array:
         """[n, K] for these nodes; each of them `without` its edges to one neighbour, if given."""
-        widths = dict(zip(self.encoder.plan, self.encoder.widths, strict=True))
-        start = self.own.shape[1]
+        widths = {each: self.encoder.width_of(each) for each in self.encoder.plan}
+        start = self.encoder.projections[0].width
         table = np.empty((len(nodes), start + sum(widths.values())), np.float32)
         for part in chunks(len(nodes), start):
-            table[part, :start] = self.own[nodes[part]]
+            table[part, :start] = self.own[nodes[part]][:, :start]
         for each, width in widths.items():
             for rows, known in self._evidence(each, nodes):
                 cut = None if without is None else without[rows]
@@ -60,11 +65,12 @@ class Neighbourhoods:
         """
         if not np.diff(self._matrix(ANY).indptr)[self.known.nodes].all():
             return []
+        width_of = self.encoder.width_of
         overall = [*self.target.ideal(self.known.targets).mean(0).tolist(), 0.0]
         return [
             value
-            for each, width in zip(self.encoder.plan, self.encoder.widths, strict=True)
-            for value in (overall if each.evidence == "labels" else [0.0] * width)
+            for each in self.encoder.plan
+            for value in (overall if each.evidence == "labels" else [0.0] * width_of(each))
         ]
 
     def _evidence(self, each: Aggregate, nodes: Array) -> Iterator[tuple[Array, Examples]]:
@@ -116,7 +122,7 @@ class Neighbourhoods:
         """What the nodes or edges at the end of a path hand over."""
         match each.message:
             case "features":
-                return np.ascontiguousarray(self.own[rows])
+                return np.ascontiguousarray(self.own[rows][:, : self.encoder.width_of(each)])
             case "degree":
                 return aggregate("count", self._matrix(ANY), np.empty(0))[rows]
             case "position":  # a node that came after training has none to hand over
@@ -124,7 +130,8 @@ class Neighbourhoods:
                 return np.pad(positions, [(0, self.size - len(positions)), (0, 0)])[rows]
             case "edge columns":
                 assert self.edges.columns is not None
-                return self.edges.columns[rows]
+                columns, wanted = self.edges.columns[rows], self.encoder.edge_columns_at(each)
+                return columns if len(wanted) == columns.shape[1] else columns[:, wanted]
             case "labels":
                 return self._labels(known, rows)
             case "propagated labels":

@@ -22,9 +22,15 @@ class Projection:
 
     @classmethod
     def fit(cls, features: Matrix) -> Self:
+        """Columns that are zero throughout are passed over, as another table's would be."""
         width = features.shape[1]
-        if width <= NARROW:
-            return cls(np.arange(width), np.zeros((width, 0), np.float32))
+        used = (
+            np.flatnonzero(features.any(0))
+            if isinstance(features, np.ndarray)
+            else np.flatnonzero(np.bincount(features.indices))
+        )
+        if len(used) <= NARROW:
+            return cls(used, np.zeros((width, 0), np.float32))
         from sklearn.utils.extmath import randomized_svd
 
         sample = features[:: 1 + features.shape[0] // SAMPLE]
@@ -35,9 +41,15 @@ class Projection:
         _, _, components = randomized_svd(others, COMPONENTS, n_iter=3, random_state=0)
         return cls(kept, np.ascontiguousarray(components.T, np.float32))
 
+    @property
+    def width(self) -> int:
+        return len(self.kept) + self.components.shape[1]
+
     def apply(self, features: Matrix) -> Array:
         if not self.components.size:
-            return dense(features)
+            return dense(
+                features if len(self.kept) == features.shape[1] else features[:, self.kept]
+            )
         return np.hstack(
             [dense(features[:, self.kept]), _others(features, self.kept) @ self.components]
         )

@@ -1,19 +1,21 @@
 """A graph's context, with all that it takes to compute more rows of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from gcnpipe.context.encoder import ContextEncoder
 from gcnpipe.context.neighbourhoods import Neighbourhoods
 from gcnpipe.context.params import ContextParams
-from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.data.context import Context
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.tasks.target import Target
 
 
@@ -21,7 +23,9 @@ from gcnpipe.tasks.target import Target
 class Surroundings:
     encoder: ContextEncoder
     edges: EdgeList
-    context: Context  # in which only the training labels count
+    own: Array | Overlaid  # [N, K] every node's projected features
+    context: Context  # of the subjects that training saw; only the training labels count in it
+    _matrices: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
     def fit(
@@ -32,35 +36,37 @@ class Surroundings:
         target: Target,
         train: Examples,
         params: ContextParams,
+        sets: NodeSets | None = None,
     ) -> Self:
-        encoder = ContextEncoder.fit(edges, features, target, params)
-        own = encoder.projection.apply(features)
+        encoder = ContextEncoder.fit(edges, features, sets, target, params)
+        of_nodes = sets.of_nodes if sets else np.zeros(features.shape[0])
+        own = encoder.project(features, of_nodes)
         around = Neighbourhoods(encoder, edges, own, target, train)
-        context = encoder.describe(around.columns(np.arange(len(own))), names, edges, target)
-        return cls(encoder, edges, replace(context, lone=around.lone()))
+        columns = around.columns(np.flatnonzero(of_nodes == 0))
+        context = encoder.describe(columns, names, edges, target)
+        return cls(encoder, edges, own, replace(context, lone=around.lone()))
 
     def knowing(self, known: Examples, target: Target) -> Neighbourhoods:
         """The graph with these labels as evidence."""
-        return Neighbourhoods(self.encoder, self.edges, self._own, target, known)
+        return Neighbourhoods(self.encoder, self.edges, self.own, target, known, self._matrices)
 
-    def enlarged(
-        self, features: Matrix, edges: EdgeList, known: Examples, target: Target
-    ) -> Neighbourhoods:
-        """The same, with new nodes that have these features and bring these edges."""
-        own = np.concatenate([self._own, self.encoder.projection.apply(features)])
-        return Neighbourhoods(self.encoder, self.edges.followed_by(edges), own, target, known)
+    def changed(self, edges: EdgeList, nodes: Array, features: Matrix, sets: Array) -> Self:
+        """With these edges in place of its own, and new features for some nodes of these sets."""
+        own = Overlaid(self.own, nodes, self.encoder.project(features, sets))
+        return type(self)(self.encoder, edges, own, self.context)
 
     def save(self, folder: Path) -> None:
         """All but the edges, which are `prepare`'s."""
         self.encoder.save(folder)
         self.context.save(folder)
+        if self.encoder.schema:  # with one table, the context starts with these columns
+            save_arrays(folder / "own.npz", own=self.own[:])
 
     @classmethod
-    def load(cls, folder: Path, prepared: Path) -> Self | None:
+    def load(cls, folder: Path, edges: EdgeList) -> Self | None:
         if (context := Context.load(folder)) is None:
             return None
-        return cls(ContextEncoder.load(folder), EdgeList.load(prepared), context)
-
-    @property
-    def _own(self) -> Array:
-        return self.context.columns[:, : self.context.own]
+        encoder, own = ContextEncoder.load(folder), context.columns[:, : context.own]
+        if encoder.schema:
+            own = load_arrays(folder / "own.npz")["own"]
+        return cls(encoder, edges, own, context)

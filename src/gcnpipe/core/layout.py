@@ -19,6 +19,9 @@ SPLIT = Path("data/split")
 MODEL = Path("data/model.safetensors")
 BLEND = Path("data/blend")
 SCORES = Path("data/scores")
+TRAINED_SETS = PREPARED / "trained_sets"  # the sets of just the nodes that training sees
+LATER = PREPARED / "later"  # under a split by time, all that came after the validation period
+LATER_SCORES = Path("data/later_scores")
 CALIBRATION = Path("data/calibration.json")
 EMBEDDING_MAP = Path("data/embedding_map.npz")
 PREDICTIONS = Path("data/predictions.csv")
@@ -28,6 +31,7 @@ REPORT = Path("data/report.html")
 
 # Written by commands.
 NEW_PREDICTIONS = Path("data/new_predictions.csv")
+LAST_UPDATE = Path("data/last_update")  # what `predict` last scored, for `explain`
 EXPLANATION = Path("data/explanation.png")
 
 # Working state that lets an interrupted command go on.

@@ -7,7 +7,7 @@ import numpy as np
 
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 
-_BY_ROW = "pairs", "weights", "columns", "types"
+_BY_ROW = "pairs", "weights", "columns", "types", "times"
 
 
 class EdgeList(NamedTuple):
@@ -17,6 +17,7 @@ class EdgeList(NamedTuple):
     column_names: tuple[str, ...] = ()
     types: Array | None = None  # [E] positions in `type_names`, or -1
     type_names: tuple[str, ...] = ()
+    times: Array | None = None  # [E] float64, NaN where an edge has none
 
     def take(self, rows: Array) -> Self:
         return self._replace(**{name: array[rows] for name, array in self._by_row().items()})
@@ -32,6 +33,13 @@ class EdgeList(NamedTuple):
             n: np.concatenate([a, getattr(new, n)]) for n, a in self._by_row().items()
         }
         return self._replace(**joined)
+
+    def among(self, nodes: Array, size: int) -> Self:
+        """The edges that have both ends among these nodes."""
+        chosen = np.zeros(size, bool)
+        chosen[nodes] = True
+        starting = np.flatnonzero(chosen[self.pairs[:, 0]])
+        return self.take(starting[chosen[self.pairs[starting, 1]]])
 
     def save(self, folder: Path) -> None:
         arrays = self._by_row()

@@ -29,6 +29,10 @@ class Examples:
         nodes = np.concatenate([self.nodes, other.nodes])
         return type(self)(nodes, np.concatenate([self.targets, other.targets]))[nodes.argsort()]
 
+    def revised(self, newer: Self) -> Self:
+        """With more examples, whose targets win where a node is in both."""
+        return self[~np.isin(self.nodes, newer.nodes)] | newer
+
     def sample(self, count: int, rng: np.random.Generator) -> Self:
         """At most `count` of them."""
         return self[np.sort(rng.choice(len(self), min(count, len(self)), replace=False))]

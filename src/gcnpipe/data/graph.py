@@ -1,6 +1,7 @@
 """The one shape that every input format becomes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ class LabelColumns:
     source: str  # what messages call the table
     decimal: str | None = None  # the likely decimal mark, if the cells come from a text file
     among_words: pa.Array | None = None  # the values that were not text, if some others were
+    are_new: bool = False  # a few for a trained model, among which not every class need occur
 
     @property
     def first(self) -> pa.ChunkedArray:
@@ -58,6 +60,28 @@ class Graph:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def part(self, nodes: Array, edges: Array, numbers: Array, known: int = 0) -> Self:
+        """These nodes and edge rows, without labels. `numbers` [N] renumbers the edges' ends."""
+        return replace(
+            self,
+            ids=self.ids.take(nodes),
+            edges=numbers[self.edges[edges]],
+            label_columns=None,
+            weights=None if self.weights is None else self.weights[edges],
+            edge_columns=self.edge_columns and self.edge_columns.take(edges),
+            features=None if self.features is None else self.features[nodes],
+            columns=self.columns and self.columns.take(nodes),
+            parts=None,
+            linked=self.linked and self.linked.part(nodes, edges),
+            known=known,
+            edge_only=int(np.count_nonzero(nodes >= len(self) - self.edge_only)),
+        )
+
+    @property
+    def sets(self) -> Array:
+        """Each row's set of nodes."""
+        return self.linked.node_sets if self.linked else np.zeros(len(self), np.int8)
 
     @property
     def nodes(self) -> Array:

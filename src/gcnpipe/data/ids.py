@@ -1,12 +1,14 @@
 """The user's names for things on disk: each node's ID, and the types that names came in."""
 
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gcnpipe.core.files import atomic, read_json, require, write_json
+from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 
 
 class Types(NamedTuple):
@@ -14,6 +16,7 @@ class Types(NamedTuple):
 
     ids: str = "string"
     labels: str = "string"
+    tables: dict[str, Any] | None = None  # `prepare.tables`, by which it names new rows' tables
 
     def save(self, folder: Path) -> None:
         write_json(folder / "types.json", self._asdict())
@@ -31,3 +34,13 @@ def save_ids(folder: Path, ids: pa.Array) -> None:
 
 def load_ids(folder: Path) -> pa.Array:
     return pq.ParquetFile(require(folder / "ids.parquet")).read()["id"].combine_chunks()
+
+
+def save_file_order(folder: Path, nodes: Array) -> None:
+    save_arrays(folder / "file_order.npz", nodes=nodes)
+
+
+def load_file_order(folder: Path, size: int) -> Array:
+    """The node number of each of the data's rows. A split by time puts the earlier nodes first."""
+    path = folder / "file_order.npz"
+    return load_arrays(path)["nodes"] if path.exists() else np.arange(size)

@@ -41,6 +41,19 @@ class Linked:
     node_columns: list[pa.Table | None]  # for each set, with a row for each of its nodes, in order
     edge_columns: list[pa.Table | None]  # for each relation, with a row for each of its edges
 
+    def part(self, nodes: Array, edges: Array) -> Self:
+        """Both are ascending."""
+        node_columns = _rows_of(self.node_columns, self.node_sets, nodes)
+        edge_columns = _rows_of(self.edge_columns, self.edge_sets, edges)
+        sets = self.node_sets[nodes], self.edge_sets[edges]
+        return type(self)(self.schema, *sets, node_columns, edge_columns)
+
+
+def _rows_of(tables: list[pa.Table | None], sets: Array, rows: Array) -> list[pa.Table | None]:
+    kept = np.zeros(len(sets), bool)
+    kept[rows] = True
+    return [table and table.filter(kept[sets == number]) for number, table in enumerate(tables)]
+
 
 @dataclass(frozen=True)
 class NodeSets:

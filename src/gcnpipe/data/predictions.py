@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from gcnpipe.core import layout
 from gcnpipe.data.arrays import Array, chunks, load_arrays, save_arrays
 
 
@@ -36,6 +37,22 @@ class Predictions:
             mean[rows] = activate(self.outputs[:, nodes[rows]]).mean(0)
         return mean
 
+    def followed_by(self, later: Self) -> Self:
+        outputs = np.concatenate([self.outputs, later.outputs], 1)
+        return type(self)(outputs, np.concatenate([self.embeddings, later.embeddings]))
+
+    def spread_over(self, nodes: Array, size: int) -> Self:
+        """As the predictions for `nodes`, among zeros for the rest of `size` nodes."""
+        if len(nodes) == size == len(self):
+            return self
+        outputs = np.zeros((len(self.outputs), size, self.outputs.shape[2]), np.float32)
+        embeddings = np.zeros((size, self.embeddings.shape[1]), np.float32)
+        outputs[:, nodes], embeddings[nodes] = (
+            self.outputs[:, : len(nodes)],
+            self.embeddings[: len(nodes)],
+        )
+        return type(self)(outputs, embeddings)
+
     def save(self, folder: Path) -> None:
         save_arrays(folder / "scores.npz", logits=self.outputs, embeddings=self.embeddings)
 
@@ -43,3 +60,11 @@ class Predictions:
     def load(cls, folder: Path) -> Self:
         arrays = load_arrays(folder / "scores.npz")
         return cls(arrays["logits"], arrays["embeddings"])
+
+
+def load_predictions(data: Path) -> Predictions:
+    """For every node: those that training saw, then any that came later."""
+    trained, later = Predictions.load(data / layout.SCORES.name), data / layout.LATER_SCORES.name
+    return (
+        trained.followed_by(Predictions.load(later)) if (later / "scores.npz").exists() else trained
+    )

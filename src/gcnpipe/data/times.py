@@ -1,10 +1,12 @@
 """When each node arrived, for a split by time."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 
 
@@ -17,6 +19,17 @@ class Times(NamedTuple):
         if not self.calendar:
             return int(value) if value == int(value) else float(value)
         return str(np.datetime64(int(value), "s")).removesuffix("T00:00:00")
+
+    def parsed(self, written: str | float, key: str) -> float:
+        """Undo `written`. `key` is the param that holds it."""
+        try:
+            if not self.calendar:
+                return float(written)
+            moment = datetime.fromisoformat(str(written))
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        except ValueError:
+            wanted = "a date such as 2024-03-01" if self.calendar else "a number, as the times are"
+            raise UserError(f"{key} cannot be {written!r}. Give {wanted}.") from None
 
     def save(self, folder: Path) -> None:
         save_arrays(folder / "times.npz", values=self.values, calendar=np.array(self.calendar))

@@ -1,8 +1,12 @@
 """Score the baselines on the model's own split, and as the model is scored."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.normalize import Inputs
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.models.baselines import Constant, FeaturesOnly, LabelPropagation, TreesOnFeatures
 from gcnpipe.models.model import Model
 from gcnpipe.tasks.params import CalibrateParams, Objective
@@ -13,17 +17,30 @@ Scores = dict[str, dict[str, float]]  # {"validation" or "test": {metric: value}
 
 
 def score_baselines(
-    problem: Problem, test: Examples, training: TrainParams, params: CalibrateParams
+    problem: Problem,
+    test: Examples,
+    training: TrainParams,
+    params: CalibrateParams,
+    latest: Inputs | None = None,
 ) -> dict[str, Scores]:
+    """Under a split by time, the test nodes are in the `latest` graph."""
     if not len(test):
         return {}
     target, validation = problem.target, problem.validation
     nodes = np.concatenate([validation.nodes, test.nodes])
     held_out = Examples(np.arange(len(validation)), validation.targets)  # as rows of `nodes`
 
+    def predict(model: Model) -> Predictions:
+        if latest is None:
+            return model.predict(problem.inputs, nodes)
+        earlier = model.predict(problem.inputs, validation.nodes)
+        if isinstance(model, LabelPropagation):  # by then, the validation labels are known too
+            model.fit(replace(problem, train=problem.train | validation))
+        return earlier.followed_by(model.predict(latest, test.nodes))
+
     def judge(model: Model, objective: Objective | None) -> Scores:
         """Given what it aimed at, a model gets a calibration and thresholds of its own."""
-        predictions, own = model.fit(problem).predict(problem.inputs, nodes), target
+        predictions, own = predict(model.fit(problem)), target
         if objective:
             own = target.calibrate(predictions, problem.train, held_out, objective, params)
         answers = own.answer(predictions)

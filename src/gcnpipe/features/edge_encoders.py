@@ -1,7 +1,7 @@
 """Turn the edge table's other columns into numbers, and one of them into types of edge."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from gcnpipe.features.columns.column import Column, Columns
 from gcnpipe.features.columns.dates import Date
 from gcnpipe.features.columns.kinds import FITS, Guess, infer
 from gcnpipe.features.columns.numbers import Number
+from gcnpipe.features.columns.times import read_times
 from gcnpipe.features.columns.words import Category, commonest
 
 MOST_COLUMNS = 32
@@ -29,6 +30,7 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
     columns: dict[str, Number | Category | Date] = {}
     type_column: str | None = None
     types: Category = Category([])
+    times: list[str] = []  # the columns that say when an edge was made
 
     @classmethod
     def fit(cls, table: Columns, kinds: Mapping[str, str]) -> Self:
@@ -36,13 +38,13 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
         type_column, types = None, Category([])
         for name, kind in kinds.items():
             column = _sample(table.all[name])
-            if kind == "type" and type_column is None:
+            if kind == "type" and type_column is None and column.rows is None:
                 type_column, types = name, Category(commonest(column.text, MOST_VALUES))
             elif kind in ("type", "category"):
                 columns[name] = Category(commonest(column.text, MOST_VALUES))
-            elif kind != "ignore":
+            elif kind not in ("ignore", "time"):
                 columns[name] = FITS[kind](column)
-        return cls(columns, type_column, types)
+        return cls(columns, type_column, types, [n for n in kinds if kinds[n] == "time"])
 
     @property
     def used(self) -> list[str]:
@@ -50,25 +52,40 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
 
     def transform(self, graph: Graph, table: Columns) -> EdgeList:
         """Where new edges lack a column, they get its typical value, and no type."""
-        blocks = [block for _, block in self.blocks(graph, table)]
         names = [n for name, each in self.columns.items() for n in _names(each, name)]
-        types = None
-        if self.type_column:
-            types = np.full(len(graph.edges), -1, np.int8)
-            if column := table.get(self.type_column):
-                rows, found = self.types.transform(column).nonzero()
-                types[rows] = found
-        columns = np.hstack(blocks, dtype=np.float32) if blocks else None
+        columns = np.zeros((len(graph.edges), len(names)), np.float32) if names else None
+        start = 0
+        for name, encoder in self.columns.items():
+            width = len(_names(encoder, name))
+            if columns is not None and (column := table.get(name)):
+                rows = slice(None) if column.rows is None else column.rows
+                columns[rows, start : start + width] = self.block(name, column)
+            start += width
+        times = [column for name in self.times if (column := table.get(name))]
         return EdgeList(
-            graph.edges, graph.weights, columns, tuple(names), types, tuple(self.types.values)
+            graph.edges,
+            graph.weights,
+            columns,
+            tuple(names),
+            *self._types(graph, table),
+            times=read_times(times, len(graph.edges)).values if self.times else None,
         )
 
-    def blocks(self, graph: Graph, table: Columns) -> Iterator[tuple[str, Array]]:
-        """Each column's features [E, d]. Of a date, only how early or late it is."""
-        for name, encoder in self.columns.items():
-            width, column = len(_names(encoder, name)), table.get(name)
-            missing = np.zeros((len(graph.edges), width), np.float32)
-            yield name, dense(encoder.transform(column))[:, :width] if column else missing
+    def _types(self, graph: Graph, table: Columns) -> tuple[Array | None, tuple[str, ...]]:
+        if linked := graph.linked:
+            return linked.edge_sets, tuple(relation.name for relation in linked.schema.relations)
+        if not self.type_column:
+            return None, ()
+        types = np.full(len(graph.edges), -1, np.int8)
+        if column := table.get(self.type_column):
+            rows, found = self.types.transform(column).nonzero()
+            types[rows] = found
+        return types, tuple(self.types.values)
+
+    def block(self, name: str, column: Column) -> Array:
+        """A column's features, a row for each cell. Of a date, only how early or late it is."""
+        encoder = self.columns[name]
+        return dense(encoder.transform(column))[:, : len(_names(encoder, name))]
 
     def save(self, folder: Path) -> None:
         write_json(folder / "edge_encoders.json", msgspec.to_builtins(self))
@@ -86,6 +103,7 @@ def guess_edge_kinds(table: Columns, named: Mapping[str, str]) -> dict[str, Gues
         name
         for name, guess in guesses.items()
         if name not in named
+        and table.all[name].rows is None  # among several tables, each is a type
         and (guess.kind == "category" or (guess.kind == "number" and TYPE_NAME.search(name)))
         and 1 < len(_sample(table.all[name]).text.drop_null().unique()) <= MOST_VALUES
     ]
@@ -94,6 +112,13 @@ def guess_edge_kinds(table: Columns, named: Mapping[str, str]) -> dict[str, Gues
     used = [name for name, guess in guesses.items() if guess.kind != "ignore"]
     beyond = Guess("ignore", f"come after the first {MOST_COLUMNS}")
     return guesses | {name: beyond for name in used[MOST_COLUMNS:] if name not in named}
+
+
+def may_be_flags(encoder: Number | Category | Date) -> bool:
+    """Could its features be all 0 and 1?"""
+    return isinstance(encoder, Category) or (
+        isinstance(encoder, Number) and len(encoder.knots) <= 2
+    )
 
 
 def _guess(column: Column) -> Guess:

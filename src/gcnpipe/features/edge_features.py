@@ -11,7 +11,7 @@ from gcnpipe.data.matrices import dense
 from gcnpipe.data.schema import ACCEPT, PrepareParams
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.kinds import Guess
-from gcnpipe.features.edge_encoders import TYPE_NAME, EdgeEncoders, guess_edge_kinds
+from gcnpipe.features.edge_encoders import TYPE_NAME, EdgeEncoders, guess_edge_kinds, may_be_flags
 from gcnpipe.features.leaks import find_edge_leaks
 from gcnpipe.tasks.labelled import Labelled
 
@@ -46,11 +46,13 @@ def encode_edges(graph: Graph, labelled: Labelled, nodes: Columns) -> EdgeFeatur
 
 
 def _refuse_leaks(graph: Graph, labelled: Labelled, table: Columns, encoders: EdgeEncoders) -> None:
-    flags = {n: block for n, block in encoders.blocks(graph, table) if np.isin(block, (0, 1)).all()}
+    of_few = [n for n, each in encoders.columns.items() if may_be_flags(each)]
+    blocks = {name: encoders.block(name, table.all[name]) for name in of_few}
+    flags = {name: block for name, block in blocks.items() if np.isin(block, (0, 1)).all()}
     if (name := encoders.type_column) and not TYPE_NAME.search(name):
         flags[name] = dense(encoders.types.transform(table.all[name]))
     kept = {column.name for column in map(table.get, labelled.params.keep) if column}
-    checked = [(name, block) for name, block in flags.items() if name not in kept]
+    checked = [(table.all[name], block) for name, block in flags.items() if name not in kept]
     for name in find_edge_leaks(graph, checked, labelled.target, labelled.examples):
         raise UserError(
             f"Edge column {name!r} marks edges of most nodes of one class and of hardly any other, "

@@ -1,11 +1,13 @@
 """Turn a graph's features into one matrix, and new nodes' features into more rows of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+import numpy as np
+import pyarrow as pa
 import scipy.sparse as sp
 
 from gcnpipe.core.errors import UserError, some
@@ -13,7 +15,7 @@ from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.arrays import load_arrays, save_arrays
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import Matrix, join, mostly_zeros
-from gcnpipe.features.columns.column import Columns
+from gcnpipe.features.columns.column import Column, Columns
 from gcnpipe.features.columns.kinds import FITS, AnyEncoder
 from gcnpipe.features.columns.sentences import Embedding
 from gcnpipe.features.columns.vectors import Vector
@@ -30,6 +32,8 @@ class Encoders:
     columns: dict[str, AnyEncoder]
     sparse: bool
     structure: Structure | None = None
+    tables: dict[str, int] = field(default_factory=dict)  # among several, each column's set
+    times: list[str] = field(default_factory=list)  # columns that served the split, not the model
 
     @classmethod
     def fit(
@@ -40,20 +44,24 @@ class Encoders:
             None if graph.features is None else Vector.learn(graph.features, graph.feature_names)
         )
         fits = FITS | {"text": lambda _: Embedding.fit(text_model)} if text_model else FITS
-        columns = {n: fits[kind](table.all[n]) for n, kind in kinds.items() if kind != "ignore"}
+        used = {name: kind for name, kind in kinds.items() if kind not in ("ignore", "time")}
+        columns = {name: fits[kind](table.all[name]) for name, kind in used.items()}
+        tables = {name: table.all[name].table for name in columns if graph.linked}
+        times = [name for name, kind in kinds.items() if kind == "time"]
         blocks = cls(matrix, columns, sparse=False)._blocks(graph, table)
         if not any(map(_varies, blocks)):
             structure, features = Structure.fit(graph.edges, len(graph))
-            return cls(None, {}, sparse=False, structure=structure), features
+            return cls(None, {}, sparse=False, structure=structure, times=times), features
         sparse = mostly_zeros(*blocks)
-        return cls(matrix, columns, sparse), join(blocks, sparse=sparse)
+        return cls(matrix, columns, sparse, None, tables, times), join(blocks, sparse=sparse)
 
     def transform(self, new: Graph) -> Matrix:
-        """Features [n, F] of new nodes, whose edges number them after the known nodes."""
+        """Features [n, F] of new or changed rows. Those that the edges give are `structure`'s."""
         if new.features is not None and self.matrix is None:
             raise UserError("The model learnt from no features matrix. Leave out the new nodes'.")
-        if self.structure:
-            return self.structure.transform(new.edges, len(new))
+        if not len(new):
+            empty = np.empty((0, len(self.names)), np.float32)
+            return sp.csr_array(empty) if self.sparse else empty
         return join(self._blocks(new, Columns(new)), sparse=self.sparse)
 
     @property
@@ -71,7 +79,12 @@ class Encoders:
         return {name: tag for name, tag in tags.items() if tag in ("category", "text")}
 
     def save(self, folder: Path) -> None:
-        learnt = {"matrix": self.matrix, "columns": self.columns, "sparse": self.sparse}
+        learnt: dict[str, Any] = {
+            "matrix": self.matrix,
+            "columns": self.columns,
+            "sparse": self.sparse,
+        }
+        learnt |= {"tables": self.tables, "times": self.times}
         write_json(folder / "encoders.json", {"format": FORMAT} | msgspec.to_builtins(learnt))
         save_arrays(folder / "encoders.npz", **vars(self.structure) if self.structure else {})
 
@@ -86,17 +99,28 @@ class Encoders:
         matrix = msgspec.convert(saved["matrix"], Vector | None, str_keys=True)
         columns = msgspec.convert(saved["columns"], dict[str, AnyEncoder], str_keys=True)
         arrays = load_arrays(folder / "encoders.npz")
-        return cls(matrix, columns, saved["sparse"], Structure(**arrays) if arrays else None)
+        structure = Structure(*(arrays[f.name] for f in fields(Structure))) if arrays else None
+        tables, times = saved.get("tables", {}), saved.get("times", [])
+        return cls(matrix, columns, saved["sparse"], structure, tables, times)
 
     def _blocks(self, graph: Graph, table: Columns) -> list[Matrix]:
         blocks = [self.matrix.apply(_matrix(graph, self.matrix))] if self.matrix else []
+        present = set(np.unique(graph.sets).tolist())
         for name, encoder in self.columns.items():
-            if (column := table.get(name)) is None:
+            if name in self.tables and self.tables[name] not in present:
+                blocks.append(
+                    sp.coo_array((len(graph), len(encoder.names(name))), dtype=np.float32)
+                )
+                continue
+            column = table.get(name)
+            if column is None and graph.edge_only == len(graph):  # no node has a row
+                column = Column(name, pa.nulls(len(graph), pa.string()), graph.ids)
+            if column is None:
                 raise UserError(
                     f"The new nodes have no column {name!r}, which the model learnt from. "
                     "Add it; its cells may be blank."
                 )
-            blocks.append(encoder.transform(column))
+            blocks.append(column.placed(encoder.transform(column), len(graph)))
         return blocks
 
 

@@ -27,7 +27,7 @@ def find_leaks(
     sample = examples.sample(SAMPLE, np.random.default_rng(0))
     found: dict[str, Leak] = {}
     for name, kind in kinds.items():
-        if kind == "ignore" or not len(sample):
+        if kind in ("ignore", "time") or columns.all[name].table or not len(sample):
             continue
         column = columns.all[name].take(sample.nodes)
         if kind == "list":  # one item may give the label away, but the others are worth a question
@@ -39,15 +39,16 @@ def find_leaks(
 
 
 def find_edge_leaks(
-    graph: Graph, flags: Iterable[tuple[str, Array]], target: Target, examples: Examples
+    graph: Graph, flags: Iterable[tuple[Column, Array]], target: Target, examples: Examples
 ) -> list[str]:
     """Edge columns, given as 0/1 features [E, d], that mark the edges of one class's nodes."""
     sample, found = examples.sample(SAMPLE, np.random.default_rng(0)), []
-    for name, block in flags:
+    for column, block in flags:
+        edges = graph.edges if column.rows is None else graph.edges[column.rows]
         for flag, side in product(block.T, (0, 1, slice(None))):
-            has = np.isin(sample.nodes, graph.edges[flag == 1][:, side])
+            has = np.isin(sample.nodes, edges[flag == 1][:, side])
             if target.leak(Cells(has.astype(np.int32), np.zeros_like(has), None), sample.targets):
-                found.append(name)
+                found.append(column.name)
                 break
     return found
 

@@ -1,17 +1,24 @@
 """Encode a graph's features, and save everything that later stages need of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
+from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.core.files import write_json
-from gcnpipe.data.arrays import save_arrays
+from gcnpipe.data.arrays import Array, save_arrays
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.ids import Types, save_ids
+from gcnpipe.data.ids import Types, save_file_order, save_ids
+from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.matrices import Matrix, save_matrix
 from gcnpipe.data.schema import Kind, PrepareParams, fold
+from gcnpipe.data.times import Times
+from gcnpipe.data.update import Update
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.dates import Date
 from gcnpipe.features.columns.kinds import CONSTANT, EMPTY, Guess, infer
@@ -22,14 +29,19 @@ from gcnpipe.features.encoders import Encoders
 from gcnpipe.features.leaks import find_leaks
 from gcnpipe.features.shape import Shape, require_shape, shape_of
 from gcnpipe.features.text.store import SUGGESTED, pin
+from gcnpipe.features.timeline import Cut
+from gcnpipe.features.update import encode_update
 from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.task import Task
 
+_SETS = "node_sets", "edge_sets"
 MOST_LISTED = 100  # columns; in a wider table, plain numbers go without saying
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """Under a split by time, `features` and `edges` are only of the earlier graph."""
+
     graph: Graph
     labelled: Labelled
     features: Matrix  # [N, F]
@@ -39,6 +51,14 @@ class Prepared:
     params: PrepareParams  # with every guess written in
     notes: list[str]  # what was chosen for the columns, as lines to print
     warnings: list[str]  # which were left out unasked, and why
+    trained_sets: NodeSets | None = None  # of the nodes that have `features`
+    later: Update | None = None  # the rest of the graph
+    times: Times | None = None
+    file_order: Array | None = None  # [N] each row's node number, where that is not its place
+
+    @property
+    def sets(self) -> NodeSets | None:
+        return NodeSets.of(self.graph.linked) if self.graph.linked else None
 
     @property
     def task(self) -> Task:
@@ -46,7 +66,7 @@ class Prepared:
 
     @property
     def types(self) -> Types:
-        return Types(self.graph.id_type, self.labelled.label_type)
+        return Types(self.graph.id_type, self.labelled.label_type, self.params.as_dict()["tables"])
 
     def lines(self) -> list[str]:
         """How the files were read, and all that was left out of them."""
@@ -73,6 +93,39 @@ class Prepared:
         self.task.save(folder)
         write_json(folder / "feature_names.json", self.encoders.names)
         self.encoders.save(folder)
+        for name in "times.npz", f"{layout.TRAINED_SETS.name}/node_sets.npz":
+            save_arrays(folder / name)  # stages depend on these, even if there is nothing in them
+        if self.trained_sets:
+            self.trained_sets.save(folder / layout.TRAINED_SETS.name)
+        for extra in filter(None, [self.sets, self.times]):
+            extra.save(folder)
+        if self.later and self.file_order is not None:
+            self.later.save(folder / layout.LATER.name)
+            save_file_order(folder, self.file_order)
+
+
+def encode_over_time(cut: Cut, labelled: Labelled, seen: Examples | None = None) -> Prepared:
+    """Every encoder is fitted to the earlier graph, which the later rows then join as new ones."""
+    earlier, later, examples = cut.earlier, cut.later, cut.renumbered(labelled.examples)
+    so_far = replace(labelled, examples=examples[examples.nodes < len(earlier)])
+    prepared = encode_features(earlier, so_far, seen)
+    later = replace(later, params=prepared.params)
+    whole = replace(
+        earlier,
+        ids=pa.concat_arrays([earlier.ids, later.ids]),
+        edges=np.concatenate([earlier.edges, later.edges]),
+    )
+    if earlier.linked and later.linked:
+        sets = {k: np.r_[vars(earlier.linked)[k], vars(later.linked)[k]] for k in _SETS}
+        whole = replace(whole, linked=replace(earlier.linked, **sets))
+    return replace(
+        prepared,
+        graph=whole,
+        labelled=replace(labelled, examples=examples),
+        later=encode_update(later, prepared.encoders, prepared.edge_encoders, prepared.edges, True),
+        times=cut.times,
+        file_order=cut.numbers,
+    )
 
 
 def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = None) -> Prepared:
@@ -122,7 +175,16 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
     notes += [f"Text is embedded by {text_model}"] * bool(text_model)
     settled = params.replace(columns=listed, date_order=order, text_model=text_model, shape=shape)
     return Prepared(
-        graph, labelled, features, encoders, edges.edges, edges.encoders, settled, notes, warnings
+        graph,
+        labelled,
+        features,
+        encoders,
+        edges.edges,
+        edges.encoders,
+        settled,
+        notes,
+        warnings,
+        NodeSets.of(graph.linked) if graph.linked else None,
     )
 
 

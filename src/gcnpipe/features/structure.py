@@ -1,7 +1,7 @@
 """Features for a graph that has none: what kind of node each is, and where in the graph it lies.
 
-A node's row is a function of its neighbours' degrees and positions, so a new node gets one from
-its edges to the known nodes, and theirs stay as they were.
+A node's row is a function of its neighbours' degrees and positions, so it can be worked
+out again when edges are added. A node that came after training has no position to hand over.
 """
 
 from dataclasses import dataclass
@@ -27,7 +27,6 @@ ROLE_NAMES = [
 
 @dataclass(frozen=True)
 class Structure:
-    degrees: Array  # [N]
     positions: Array  # [N, DIMENSIONS]
     centre: Array  # [5] the known nodes' mean role
     spread: Array  # [5]
@@ -40,23 +39,21 @@ class Structure:
         roles = _roles(links, degrees)
         spread = roles.std(0)
         spread[spread < 1e-4] = 1  # a regular graph has only rounding errors to spread
-        structure = cls(
-            degrees, smooth_positions(links, degrees, DIMENSIONS), roles.mean(0), spread
-        )
-        return structure, structure._describe(links)
+        structure = cls(smooth_positions(links, degrees, DIMENSIONS), roles.mean(0), spread)
+        return structure, structure._describe(links, degrees)
 
-    def transform(self, edges: Array, nodes: int) -> Array:
-        """Rows for new nodes, which `edges` numbers after the known ones."""
-        known = len(self.degrees)
-        (links,) = link_matrices(edges, None, known + nodes, directed=False)
-        return self._describe(links[known:, :known])
+    def transform(self, edges: Array, size: int, touched: Array) -> tuple[Array, Array]:
+        """In a graph that has grown: the nodes whose rows follow the `touched`, and those rows."""
+        (links,) = link_matrices(edges, None, size, directed=False)
+        nodes = np.union1d(touched, links[touched].indices)
+        return nodes, self._describe(links[nodes], np.diff(links.indptr))
 
     def names(self) -> list[str]:
         return ROLE_NAMES + [f"position {i}" for i in range(self.positions.shape[1])]
 
-    def _describe(self, links: sp.csr_array) -> Array:
-        roles = (_roles(links, self.degrees) - self.centre) / self.spread
-        place = links @ self.positions
+    def _describe(self, links: sp.csr_array, degrees: Array) -> Array:
+        roles = (_roles(links, degrees) - self.centre) / self.spread
+        place = links[:, : len(self.positions)] @ self.positions
         # Only the direction counts, since the length would repeat the degree.
         place *= LENGTH / np.maximum(np.linalg.norm(place, axis=1, keepdims=True), 1e-12)
         return np.hstack([roles, place], dtype=np.float32)

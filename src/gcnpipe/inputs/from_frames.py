@@ -20,16 +20,30 @@ from gcnpipe.inputs.from_arrays import (
 from gcnpipe.inputs.from_tables import feature_columns, graph_from_tables
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
 from gcnpipe.inputs.infer.roles import find_roles
+from gcnpipe.inputs.linked.reader import graph_from_linked
 from gcnpipe.inputs.table import ROW_INDEX, Table
+from gcnpipe.inputs.updates import graph_of_edges
 
 
 def graph_from_frames(
     nodes: Any, edges: Any, features: Any, known: Any, options: dict[str, Any]
 ) -> Graph:
-    table = _table(nodes, "the nodes table")
-    links = None if edges is None else _table(edges, "the edges table")
     if known is not None and not (isinstance(known, pa.Array) and is_text(known)):
         known = as_ids(to_arrow(known), "known")
+    if (
+        isinstance(nodes, dict)
+        or isinstance(edges, dict)
+        or options.get("tables")
+        or options.get("link")
+    ):
+        if features is not None:
+            raise UserError("features= does not go with several tables. Give them as columns.")
+        tables = _by_name(nodes, "nodes"), _by_name(edges, "edges")
+        return graph_from_linked(*tables, parse_options(options), known)
+    links = None if edges is None else as_table(edges, "the edges table")
+    if known is not None and (nodes is None or not len(nodes)):
+        return graph_of_edges(links, parse_options(options), known)
+    table = as_table(nodes, "the nodes table")
     params = find_roles(table, links, parse_options(options), known)
     graph = graph_from_tables(table, links, params, known)
     if known is not None and links is None and options["id"] is None:
@@ -48,6 +62,11 @@ def graph_from_frames(
         features = _in_node_order(features, nodes, graph.ids)
     matrix = as_features(features, len(graph), "Graph.from_frames")
     return replace(graph, features=matrix, feature_names=column_names(features))
+
+
+def _by_name(frames: Any, role: str) -> dict[str, Table]:
+    named = frames if isinstance(frames, dict) else {} if frames is None else {role: frames}
+    return {str(name): as_table(frame, f"the table {name!r}") for name, frame in named.items()}
 
 
 def _in_node_order(features: pd.DataFrame, nodes: Any, ids: pa.Array) -> pd.DataFrame:
@@ -69,7 +88,7 @@ def _in_node_order(features: pd.DataFrame, nodes: Any, ids: pa.Array) -> pd.Data
     )
 
 
-def _table(frame: Any, name: str) -> Table:
+def as_table(frame: Any, name: str) -> Table:
     """An index that is more than the row numbers becomes the first column: it may be the IDs."""
     if isinstance(frame, pa.Table):
         return Table(name, frame)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError, some
+from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import own_type, to_positions
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import Content, PrepareParams, fold
@@ -26,11 +27,11 @@ from gcnpipe.inputs.infer.id_column import better_id
 from gcnpipe.inputs.numerals import parse_numbers
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
+MOST_STRANGERS = 3  # edges of an update that may name unknown nodes, however few the others
 _TOTALS = ["total", "totals", "grandtotal"]
 _CHECK_IDS = (
     "Check prepare.id, prepare.edge_from and prepare.edge_to, and that both files spell IDs "
-    "alike. Give every node a row, with a blank label if it has none. If one end is another "
-    "kind of node, such as a device: gcnpipe reads only one kind so far."
+    "alike. Give every node a row, with a blank label if it has none."
 )
 
 
@@ -40,30 +41,35 @@ def graph_from_tables(
     """`params` must name the columns, as `find_roles` does."""
     rows = len(nodes.cells)
     nodes, ids = _one_row_each(nodes, params.id, known)
-    index = IdIndex(ids, known)
+    row_nodes = None if known is None else _row_nodes(ids, known)
+    new_ids = ids if row_nodes is None or known is None else ids.filter(row_nodes >= len(known))
+    index = IdIndex(new_ids, known)
     found = _number_edges(edges, index, params)
     added = _edge_only(nodes, edges, index, found, params)
     if len(added):
         params = params.replace(edge_only_nodes=params.edge_only_nodes or "check")
-        index = IdIndex(pa.concat_arrays([ids, added]))
+        index = IdIndex(pa.concat_arrays([new_ids, added]), known)
         found = _number_edges(edges, index, params)
     if edges is not None:
         _require_found(nodes, edges, index, found, params)
-    _refuse_totals(nodes, ids, found, known)
+    if len(ids) and row_nodes is None:
+        _refuse_totals(nodes, ids, found, known)
     warnings = found.warnings() + _unread_columns(edges, params)
     if repeated := rows - len(ids):
         warnings.append(f"Rows of {nodes.name} left out, as they repeat another: {repeated:,}")
     if len(added):
         warnings += _edge_only_lines(nodes, added, params)
-        nodes = _with_blank_rows(nodes, len(added))
+        nodes, ids = _with_blank_rows(nodes, len(added)), pa.concat_arrays([ids, added])
+        row_nodes = None if known is None else _row_nodes(ids, known)
     graph = Graph(
-        ids=index.ids,
+        ids=ids,
+        row_nodes=row_nodes,
         edge_only=len(added),
         edges=found.pairs,
         weights=found.weights,
         edge_columns=_parsed(edges, found.columns),
         columns=feature_columns(nodes, params),
-        id_type=_id_type(nodes, params.id, index.ids),
+        id_type=_id_type(nodes, params.id, ids),
         by_name=_found_by_name(nodes, edges),
         params=params,
         known=0 if known is None else len(known),
@@ -167,11 +173,6 @@ def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tup
             f"{nodes.name}: data row {pc.index(blank, True).as_py() + 1} has no ID in column "
             f"{name!r}. Fill it in, or remove the row."
         )
-    if known is not None and len(old := np.flatnonzero(known_numbers(ids, known) != ABSENT)):
-        raise UserError(
-            f"{nodes.name}: the node {ids[int(old[0])].as_py()!r} is already in the trained graph. "
-            "List only new nodes; data/predictions.csv has the others."
-        )
     first = to_positions(pc.index_in(ids, ids))
     repeats = first != np.arange(len(ids))
     if not repeats.any():
@@ -190,6 +191,15 @@ def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tup
     return replace(nodes, cells=nodes.cells.filter(~repeats)), ids.filter(~repeats)
 
 
+def _row_nodes(ids: pa.Array, known: pa.Array) -> Array | None:
+    """Each row's node number, if any row is of a known node."""
+    numbers = known_numbers(ids, known)
+    if (is_new := numbers == ABSENT).all():
+        return None
+    numbers[is_new] = len(known) + np.arange(np.count_nonzero(is_new))
+    return numbers
+
+
 def _number_edges(edges: Table | None, index: IdIndex, params: PrepareParams) -> Edges:
     if edges is None or not len(edges.cells):
         return Edges(np.empty((0, 2), np.int32))
@@ -203,10 +213,14 @@ def _edge_only(
 ) -> pa.Array:
     """The nodes to add. Unasked, a few are taken for strays, and many for unlabelled nodes."""
     mode = params.edge_only_nodes or ("drop" if params.recorded or found.mostly_found else "check")
-    possible = found.absent and params.id is not None and index.known is None
+    if index.known is not None and params.edge_only_nodes is None:
+        mode = "drop"
+    possible = found.absent and params.id is not None
     if edges is None or mode == "drop" or not possible:
         return index.ids[:0]
     added = edge_only_ids(edges, [str(params.edge_from), str(params.edge_to)], index.ids)
+    if index.known is not None:
+        return added.filter(known_numbers(added, index.known) == ABSENT)
     if mode == "check" and len(added):
         complaint = found.complaint(edges.name, f"column {params.id!r} of {nodes.name}")
         if remedy := better_id(nodes, edges, params, None):
@@ -232,26 +246,31 @@ def _with_blank_rows(nodes: Table, count: int) -> Table:
 def _require_found(
     nodes: Table, edges: Table, index: IdIndex, found: Edges, params: PrepareParams
 ) -> None:
-    if params.id is None and found.absent:  # numbers that miss once may be off by one throughout
+    if index.known is not None:
+        _require_most_found(edges, found, index)
+    elif params.id is None and found.absent:  # numbers that miss once may be off by one throughout
         raise UserError(
             f"{found.complaint(edges.name, nodes.name)} No ID column fits, so nodes are numbered "
             f"by row, from {index.ids[0]} to {index.ids[-1]}. Add an ID column and give --id."
         )
-    if not found.mostly_found:
+    elif not found.mostly_found:
         where = f"column {params.id!r} of {nodes.name}"
-        where += "" if index.known is None else " or in the trained graph"
-        could_add = index.known is None and params.edge_only_nodes in (None, "drop")
+        could_add = params.edge_only_nodes in (None, "drop")
         advice = f"{_CHECK_IDS} {ADD_THEM}" if could_add else _CHECK_IDS
-        remedy = better_id(nodes, edges, params, index.known) or advice
+        remedy = better_id(nodes, edges, params, None) or advice
         raise UserError(f"{found.complaint(edges.name, where)} {remedy}")
-    if index.known is not None and found.absent:  # old edges must not hide the new ones' faults
-        fresh = replace(found, pairs=found.pairs[found.pairs.max(1) >= len(index.known)])
-        if not fresh.mostly_found:
-            where = f"{nodes.name} or in the trained graph"
-            raise UserError(
-                f"Edges between known nodes aside, {fresh.complaint(edges.name, where)} "
-                "Spell IDs alike in both files, or give only the new nodes' edges."
-            )
+
+
+def _require_most_found(edges: Table, found: Edges, index: IdIndex) -> None:
+    """A day's edges may name a few strangers. But IDs are spelt in another way if most do, or if
+    several do and none names any of the new nodes.
+    """
+    missed = len(index.ids) and index.known is not None and (found.pairs < len(index.known)).all()
+    if found.absent > max(len(found.pairs), MOST_STRANGERS) or (missed and found.absent > 1):
+        raise UserError(
+            f"{found.complaint(edges.name, 'the trained graph or among the new nodes')} "
+            "Spell IDs as in training, and give each new node a row with --nodes."
+        )
 
 
 def _refuse_totals(nodes: Table, ids: pa.Array, edges: Edges, known: pa.Array | None) -> None:

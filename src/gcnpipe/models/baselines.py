@@ -73,7 +73,8 @@ class TreesOnFeatures:
         self.trees.effort = TREES_EFFORT
 
     def fit(self, problem: Problem) -> Self:
-        self.projection, few = Projection.fit(problem.inputs.features), problem.sampled(MOST_NODES)
+        few = problem.sampled(MOST_NODES)
+        self.projection = Projection.fit(few.inputs.features)
         self.trees.fit(
             replace(few, inputs=Inputs.of_rows(self.projection.apply(few.inputs.features)))
         )

@@ -3,6 +3,7 @@
 outputs = Σ weight · the member's outputs, with the weights chosen on the validation nodes
 """
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -66,8 +67,12 @@ class Blend:
             self._fit_and_weigh(problem, members, options)
 
         self.findings |= _reliance(self.members, self.weights, context)
-        everyone = np.arange(len(context.columns))
-        self.predictions = self.combine(self.gnn.trained.predictions, inputs, everyone)
+        subjects = np.arange(len(context.columns))
+        of_gnn = self.gnn.trained.predictions
+        found = self.combine(of_gnn, inputs, subjects)
+        self.predictions = replace(
+            found.spread_over(subjects, len(of_gnn)), embeddings=of_gnn.embeddings
+        )
         return self
 
     @property

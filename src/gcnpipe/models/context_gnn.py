@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
@@ -34,6 +35,10 @@ class ContextGNN:
     def fit(self, problem: Problem) -> Self:
         inputs = problem.inputs
         assert inputs.context is not None
+        if len(inputs.context.columns) < inputs.adjacency.size:
+            raise UserError(
+                "gnn_on_context is for one table of nodes. Take it out of blend.members."
+            )
         self.binning = Binning.fit(inputs.context)
         features = self.binning.apply(inputs.context.columns)
         self.gnn.fit(replace(problem, inputs=replace(inputs, features=features)))

@@ -3,8 +3,11 @@
 import re
 from typing import Any
 
+import numpy as np
 from torch import Tensor
 
+from gcnpipe.data.edge_list import EdgeList
+from gcnpipe.data.normalize import Inputs
 from gcnpipe.nn.params import ModelParams
 
 Weights = dict[str, Tensor]
@@ -14,6 +17,16 @@ def upgrade(about: dict[str, Any], weights: Weights) -> tuple[dict[str, Any], We
     target = {"task": "classification", "names": about["classes"]}
     model = _without_idle_options(ModelParams.parse(about["model"]))
     return about | {"target": target, "model": model.as_dict()}, _renamed(weights)
+
+
+def edges_of(inputs: Inputs) -> EdgeList:
+    """A saved model held only Â. This is an edge list that gives it."""
+    graph, nodes = inputs.adjacency, np.arange(inputs.adjacency.size)
+    links = graph.rows(nodes, graph.directions - 1).tocoo()
+    left, right = graph.scales(links.row, links.col, graph.directions - 1)
+    weights = (links.data / left / right * inputs.weight_unit) if inputs.weighted else None
+    edges = EdgeList(np.column_stack([links.row, links.col]).astype(np.int32), weights)
+    return edges.take(links.row != links.col)
 
 
 def _without_idle_options(params: ModelParams) -> ModelParams:

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from gcnpipe.data.adjacency import Adjacency, link_matrices
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.edge_list import EdgeList
 
 
 class Entries(NamedTuple):
@@ -42,20 +43,26 @@ class EditedAdjacency(Adjacency):
         return cls(known.matrix, degrees, known.form, known, touched, changes)
 
     @classmethod
-    def enlarged(cls, known: Adjacency, count: int, edges: Array, weights: Array | None) -> Self:
-        """With `count` more nodes. Two known nodes that are linked already keep their weight."""
-        fresh = is_fresh(known, edges)
-        weights = None if weights is None else weights[fresh]
-
+    def enlarged(
+        cls, known: Adjacency, size: int, old: EdgeList, added: EdgeList, weight_unit: float = 1.0
+    ) -> Self:
+        """With `size` nodes, and more edges than the `old` ones."""
         # Worked out among the nodes that the edges touch, so that the graph's size costs little.
-        new = np.arange(known.size, known.size + count)
-        touched, ends = np.unique(np.append(new, edges[fresh]), return_inverse=True)
-        ends, changes = ends[count:].reshape(-1, 2), []
-        for links in link_matrices(ends, weights, len(touched), known.directions == 2):
-            rows, columns = touched.repeat(np.diff(links.indptr)), touched[links.indices]
-            values = np.append(links.data, np.ones(count, np.float32))
-            changes.append(Entries(np.append(rows, new), np.append(columns, new), values))
-        return cls.of(known, known.size + count, touched, changes)
+        new = np.arange(known.size, size)
+        touched = np.union1d(new, added.pairs)
+        before, changes = old.among(touched, size), []
+
+        def links(edges: EdgeList) -> list[sp.csr_array]:
+            weights = None if edges.weights is None else edges.weights / np.float32(weight_unit)
+            ends = touched.searchsorted(edges.pairs)
+            return link_matrices(ends, weights, len(touched), known.directions == 2)
+
+        for now, then in zip(links(before.followed_by(added)), links(before), strict=True):
+            more = (now - then).maximum(0).tocoo()
+            rows, columns = np.append(touched[more.row], new), np.append(touched[more.col], new)
+            values = np.append(more.data, np.ones(len(new), np.float32))
+            changes.append(Entries(rows, columns, values))
+        return cls.of(known, size, touched, changes)
 
     @classmethod
     def without_link(cls, known: Adjacency, one: int, other: int) -> Self:
@@ -97,11 +104,3 @@ class EditedAdjacency(Adjacency):
         added = self.changes[direction].within(nodes)
         left, right = self.scales(nodes[added.rows], added.columns, direction)
         return added._replace(values=added.values * left * right)
-
-
-def is_fresh(known: Adjacency, edges: Array) -> Array:
-    """[E] which edges name a new node, or link two known ones for the first time."""
-    fresh = np.maximum(*edges.T) >= known.size
-    if not fresh.all():
-        fresh[~fresh] = known.matrix[edges[~fresh, 1], edges[~fresh, 0]] == 0
-    return fresh

@@ -17,8 +17,9 @@ from gcnpipe.nn.batch import Batch
 from gcnpipe.nn.kernels.products import Features
 from gcnpipe.nn.kernels.sparse import Sparse
 from gcnpipe.prediction.edited import EditedAdjacency
-from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.prediction.scorer import Scorer
 from gcnpipe.tasks.presentation import Followed
+from gcnpipe.tasks.target import Target
 
 SHORTLIST = 40
 SAMPLE = 2000  # nodes that give a column's median
@@ -43,17 +44,17 @@ class Explanation:
 class Probe:
     """One node's values, such as its class probabilities, with one cause at a time taken away."""
 
-    def __init__(self, predictor: Predictor, node: int) -> None:
-        self.predictor, self.node, self._nodes = predictor, node, np.array([node])
-        self.neighbourhoods = predictor.neighbourhoods_of(node)
-        self.inputs = predictor.inputs_for(self._nodes, self.neighbourhoods, predictor.inputs)
-        self.batch = Batch.around(self.inputs, self._nodes, predictor.model.gnn.hops)
-        self.prediction = predictor.model.predict(self.inputs, self._nodes)
-        self.answers = predictor.target.answer(self.prediction)
+    def __init__(self, scorer: Scorer, target: Target, node: int) -> None:
+        self.scorer, self.target, self.node, self._nodes = scorer, target, node, np.array([node])
+        self.neighbourhoods = scorer.surroundings and scorer.neighbourhoods_of(node)
+        self.inputs = scorer.inputs_for(self._nodes)
+        self.batch = Batch.around(self.inputs, self._nodes, scorer.model.gnn.hops)
+        self.prediction = scorer.model.predict(self.inputs, self._nodes)
+        self.answers = target.answer(self.prediction)
 
     def values(self, predictions: Predictions) -> Array:
         """In double precision, where probabilities near one stay distinct."""
-        target = self.predictor.target
+        target = self.target
         return target.decide(predictions.mean(target.activate).astype(np.float64)).values
 
     def without_links(self, others: Array) -> Iterator[Array]:
@@ -65,7 +66,7 @@ class Probe:
             inputs = replace(self.inputs, adjacency=cut)
             if context and rows is not None:
                 inputs = inputs.with_columns(Overlaid(context.columns, self._nodes, rows[[place]]))
-            yield self.values(self.predictor.model.predict(inputs, self._nodes))[0]
+            yield self.values(self.scorer.model.predict(inputs, self._nodes))[0]
 
     def without_feature(self, feature: int) -> Array:
         """With a feature at zero: on all the nodes that the GNN sees, and in the node's own row."""
@@ -74,20 +75,20 @@ class Probe:
             x = x.with_values(x.values * (x.pattern.columns != feature))
         else:
             x = x.index_fill(1, torch.tensor(feature), 0)
-        model = self.predictor.model
+        model = self.scorer.model
         found = model.gnn.predict_batch(replace(self.batch, features=x))
         if self.neighbourhoods is None:
             return self.values(found)[0]
         row = self._row.copy()
-        row[0, np.flatnonzero(self.neighbourhoods.encoder.projection.kept == feature)] = 0
+        row[0, np.flatnonzero(self.neighbourhoods.encoder.projections[0].kept == feature)] = 0
         change = self._by_row(row) - self._by_row(self._row)
         return self._changed(change + model.of_gnn(found) - self._of_gnn)[0]
 
     def without_aggregates(self) -> Iterator[Array]:
         """With each context column that is not the node's own at its median, in turn."""
-        if self.predictor.surroundings is None:
+        if self.scorer.surroundings is None:
             return
-        context = self.predictor.surroundings.context
+        context = self.scorer.surroundings.context
         typical = np.median(context.columns[:: 1 + len(context.columns) // SAMPLE], axis=0)
         changed = np.arange(context.own, len(typical))
         rows = self._row.repeat(len(changed), 0)
@@ -101,45 +102,45 @@ class Probe:
 
     @cached_property
     def _of_gnn(self) -> Array:
-        model = self.predictor.model
+        model = self.scorer.model
         return model.of_gnn(model.gnn.predict_batch(self.batch))
 
     def _by_row(self, rows: Array) -> Array:
         """What the members that read a single row add to the outputs, for each of these."""
         inputs = self.inputs.with_columns(rows)
-        return self.predictor.model.of_members(inputs, np.arange(len(rows)), by_row=True)
+        return self.scorer.model.of_members(inputs, np.arange(len(rows)), by_row=True)
 
     def _changed(self, changes: Array) -> Array:
         return self.values(Predictions.of_one_run(self.prediction.outputs[0] + changes))
 
 
-def cause_names(predictor: Predictor) -> list[str]:
+def cause_names(scorer: Scorer, features: list[str]) -> list[str]:
     """By `Cause.number`: the features, then the context's aggregates."""
-    context = predictor.surroundings and predictor.surroundings.context
-    return predictor.encoders.names + (context.names[context.own :] if context else [])
+    context = scorer.surroundings and scorer.surroundings.context
+    return features + (context.names[context.own :] if context else [])
 
 
-def explain(predictor: Predictor, node: int) -> list[Explanation]:
-    """One explanation for each value that the target follows."""
-    probe = Probe(predictor, node)
-    return [_follow(probe, followed) for followed in predictor.target.followed(probe.answers)]
+def explain(scorer: Scorer, target: Target, node: int) -> list[Explanation]:
+    """One explanation for each value that the calibrated target follows."""
+    probe = Probe(scorer, target, node)
+    return [_follow(probe, followed) for followed in target.followed(probe.answers)]
 
 
 def _follow(probe: Probe, followed: Followed) -> Explanation:
-    predictor, node, batch, output = probe.predictor, probe.node, probe.batch, followed.output
+    scorer, node, batch, output = probe.scorer, probe.node, probe.batch, followed.output
     value = float(probe.values(probe.prediction)[0, output])
     strength = np.abs if followed.two_sided else np.positive
-    by_node, by_feature = map(strength, _influence(predictor, batch, output))
+    by_node, by_feature = map(strength, _influence(probe, output))
 
     def ranked(outcomes: Iterable[tuple[int, Array]]) -> list[Cause]:
         causes = [Cause(int(number), float(values[output])) for number, values in outcomes]
         return sorted(causes, key=lambda cause: -strength(value - cause.without))[:SHORTLIST]
 
-    graph = predictor.inputs.adjacency
+    graph = scorer.inputs.adjacency
     rows = [graph.rows(np.array([node]), direction) for direction in range(graph.directions)]
     linked = np.setdiff1d(np.concatenate([row.indices for row in rows]), node)
     neighbours = linked[: SHORTLIST if probe.neighbourhoods else 0]
-    if predictor.model.gnn.hops:
+    if scorer.model.gnn.hops:
         influence = by_node[batch.sources.searchsorted(linked)]
         neighbours = linked[np.argsort(-influence, kind="stable")[:SHORTLIST]]
     features = np.argsort(-by_feature, kind="stable")[:SHORTLIST]
@@ -157,14 +158,14 @@ def _follow(probe: Probe, followed: Followed) -> Explanation:
     )
 
 
-def _influence(predictor: Predictor, batch: Batch, output: int) -> tuple[Array, Array]:
+def _influence(probe: Probe, output: int) -> tuple[Array, Array]:
     """Gradient times input for one output's evidence, summed by node and by feature."""
-    x = batch.features
+    batch, x = probe.batch, probe.batch.features
     values = (x.values if isinstance(x, Sparse) else x).detach().requires_grad_()
     traced = replace(batch, features=x.with_values(values) if isinstance(x, Sparse) else values)
     shares = torch.zeros_like(values)
-    for run in predictor.model.gnn.runs:
-        evidence = predictor.target.evidence(run(traced)[0], output)
+    for run in probe.scorer.model.gnn.runs:
+        evidence = probe.target.evidence(run(traced)[0], output)
         shares += torch.autograd.grad(evidence, values)[0] * values.detach()
     if isinstance(x, Sparse):
         rows, columns, weights = x.pattern.rows.numpy(), x.pattern.columns.numpy(), shares.numpy()

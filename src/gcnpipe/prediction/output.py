@@ -18,36 +18,36 @@ from gcnpipe.tasks.target import Answers, Target
 
 
 def answer_table(
-    ids: pa.Array,
-    target: Target,
-    answers: Answers,
-    split: pa.Array | None = None,
-    labels: pa.Array | None = None,
+    ids: pa.Array, target: Target, answers: Answers, split: pa.Array, labels: pa.Array
 ) -> pa.Table:
-    """With no `split` and `labels`, the nodes are new ones."""
     leading, trailing = target.columns(answers)
-    parts = pa.repeat("new", len(ids)) if split is None else split
-    known = (
-        pa.nulls(len(ids), pa.array(leading["predicted"][:0]).type) if labels is None else labels
-    )
-    return pa.table({"id": ids, **leading, "split": parts, **trailing, "label": known})
+    return pa.table({"id": ids, **leading, "split": split, **trailing, "label": labels})
+
+
+def label_cells(target: Target, known: Examples, nodes: Array) -> pa.Array:
+    """Each node's known label, or null."""
+    rows = known.nodes.searchsorted(nodes).clip(max=len(known) - 1)
+    cells = target.label_cells(known.targets[rows])
+    return pc.if_else(known.nodes[rows] == nodes, cells, None)
 
 
 def known_tables(
-    ids: pa.Array, target: Target, predictions: Predictions, split: Split, known: Examples
+    ids: pa.Array,
+    nodes: Array,
+    target: Target,
+    predictions: Predictions,
+    split: Split,
+    known: Examples,
 ) -> Iterator[pa.Table]:
-    """Every node of the trained graph, a slice at a time."""
+    """These nodes of the project's own data, a slice at a time."""
     places = np.full(len(ids), len(split), np.int8)
     for place, part in enumerate(split.values()):
         places[part.nodes] = place
     names = pa.array([*split, "none"])
-    row_of = np.full(len(ids), -1, np.int32)
-    row_of[known.nodes] = np.arange(len(known))
-    cells = target.label_cells(known.targets)
-    for rows in chunks(len(ids), predictions.outputs[:, 0].size):
-        answers = target.answer(predictions, rows)
-        labels = cells.take(pa.array(row_of[rows], mask=row_of[rows] < 0))
-        yield answer_table(ids[rows], target, answers, names.take(places[rows]), labels)
+    for rows in chunks(len(nodes), predictions.outputs[:, 0].size):
+        some = nodes[rows]
+        answers, labels = target.answer(predictions, some), label_cells(target, known, some)
+        yield answer_table(ids.take(some), target, answers, names.take(places[some]), labels)
 
 
 def write_predictions(path: Path, tables: Iterable[pa.Table]) -> None:
@@ -58,12 +58,12 @@ def write_predictions(path: Path, tables: Iterable[pa.Table]) -> None:
             pyarrow.csv.write_csv(pa.table(columns), file, options)
 
 
-def write_embeddings(path: Path, ids: pa.Array, embeddings: Array) -> None:
+def write_embeddings(path: Path, ids: pa.Array, nodes: Array, embeddings: Array) -> None:
     names = ["id", *(f"e{index}" for index in range(embeddings.shape[1]))]
     schema = pa.table([ids[:0], *embeddings[:0].T], names).schema
     with atomic(path) as partial, pq.ParquetWriter(partial, schema, use_dictionary=False) as writer:
-        for rows in chunks(*embeddings.shape):
-            writer.write_table(pa.table([ids[rows], *embeddings[rows].T], names))
+        for rows in chunks(len(nodes), embeddings.shape[1]):
+            writer.write_table(pa.table([ids.take(nodes[rows]), *embeddings[nodes[rows]].T], names))
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,140 +1,154 @@
-"""A trained model together with the graph it was trained on."""
+"""A trained model with all that it takes to read new rows and to answer in the user's terms."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from gcnpipe.context.neighbourhoods import Neighbourhoods
-from gcnpipe.context.surroundings import Surroundings
 from gcnpipe.core import layout
-from gcnpipe.core.errors import UserError, some
+from gcnpipe.core.errors import some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples, load_known
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.ids import Types, load_ids, save_ids
-from gcnpipe.data.normalize import Inputs, scale_rows
-from gcnpipe.data.overlaid import Overlaid
+from gcnpipe.data.ids import Types, load_file_order, load_ids, save_file_order, save_ids
+from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.schema import fold
+from gcnpipe.data.update import Update
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.edge_encoders import EdgeEncoders
 from gcnpipe.features.encoders import Encoders
-from gcnpipe.models.blend import Blend
-from gcnpipe.nn.batch import CPU
-from gcnpipe.nn.blocks import blocks_around
-from gcnpipe.prediction.edited import EditedAdjacency, is_fresh
-from gcnpipe.tasks.target import Answers, Target
+from gcnpipe.features.prepare import Prepared
+from gcnpipe.features.update import encode_update
+from gcnpipe.prediction.scorer import Scorer
+from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.task import load_target, save_target
 
 
 @dataclass(frozen=True)
 class Predictor:
-    model: Blend
+    trained: Scorer  # on the graph that training saw
+    later: Update | None  # under a split by time, the rest of the data
     target: Target  # calibrated
-    inputs: Inputs
     encoders: Encoders
-    ids: pa.Array
-    types: Types
     edge_encoders: EdgeEncoders
-    surroundings: Surroundings | None  # if the model has members that read the context
-    train: Examples
-    known: Examples  # every labelled node
+    ids: pa.Array  # [N] of all the data, as are the next two
+    known: Examples
+    file_order: Array  # the node number of each of the data's rows
+    types: Types
+    node_sets: NodeSets | None
+
+    @classmethod
+    def of(cls, prepared: Prepared, trained: Scorer, target: Target) -> Self:
+        ids, order = prepared.graph.ids, prepared.file_order
+        return cls(
+            trained,
+            prepared.later,
+            target,
+            prepared.encoders,
+            prepared.edge_encoders,
+            ids,
+            prepared.labelled.examples,
+            np.arange(len(ids)) if order is None else order,
+            prepared.types,
+            prepared.sets,
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """From a project's data/ folder, or one that an estimator's `save` wrote."""
-        prepared, model = folder / layout.PREPARED.name, Blend.load(folder)
+        prepared, split = folder / layout.PREPARED.name, folder / layout.SPLIT.name
+        ids, known = load_ids(prepared), load_known(prepared, split)
+        trained = Scorer.load(folder, known)
         return cls(
-            model,
-            load_target(folder / layout.CALIBRATION.name, model.gnn.target),
-            Inputs.load(folder / layout.NORMALIZED.name),
+            trained,
+            Update.load(prepared / layout.LATER.name),
+            load_target(folder / layout.CALIBRATION.name, trained.model.gnn.target),
             Encoders.load(prepared),
-            load_ids(prepared),
-            Types.load(prepared),
             EdgeEncoders.load(prepared),
-            Surroundings.load(folder / layout.CONTEXT.name, prepared) if model.members else None,
-            Examples.load(folder / layout.SPLIT.name, "train"),
-            load_known(prepared, folder / layout.SPLIT.name),
+            ids,
+            known,
+            load_file_order(prepared, len(ids)),
+            Types.load(prepared),
+            NodeSets.load(prepared),
         )
 
     def save(self, folder: Path) -> None:
-        save_ids(folder / layout.PREPARED.name, self.ids)
-        self.types.save(folder / layout.PREPARED.name)
-        self.encoders.save(folder / layout.PREPARED.name)
-        self.inputs.save(folder / layout.NORMALIZED.name)
+        prepared, trained = folder / layout.PREPARED.name, self.trained
+        save_ids(prepared, self.ids)
+        self.known.save(prepared, "labels")
+        for part in self.types, self.encoders, self.edge_encoders, trained.edges:
+            part.save(prepared)
+        if self.node_sets:
+            self.node_sets.save(prepared)
+        if self.later:
+            self.later.save(prepared / layout.LATER.name)
+            save_file_order(prepared, self.file_order)
+        trained.inputs.save(folder / layout.NORMALIZED.name)
+        trained.model.save(folder)
         save_target(folder / layout.CALIBRATION.name, self.target)
-        self.model.save(folder)
-        self.known.save(folder / layout.PREPARED.name, "labels")
-        self.edge_encoders.save(folder / layout.PREPARED.name)
-        if self.surroundings:
-            self.surroundings.edges.save(folder / layout.PREPARED.name)
-            self.surroundings.save(folder / layout.CONTEXT.name)
+        if trained.surroundings:
+            trained.surroundings.save(folder / layout.CONTEXT.name)
 
-    def inputs_for(self, nodes: Array, around: Neighbourhoods | None, graph: Inputs) -> Inputs:
-        """The `graph`, with the rows of context that these nodes' predictions read."""
-        if around is None or self.surroundings is None:
-            return graph
-        blocks = blocks_around(graph.adjacency, nodes, self.model.context_hops, CPU)
-        read, context = blocks[0].sources if blocks else nodes, self.surroundings.context
-        columns: Any = Overlaid(context.columns, read, around.columns(read))
-        return replace(graph, context=replace(context, columns=columns))
+    @cached_property
+    def latest(self) -> Scorer:
+        """On all the data. Later nodes that have a label hear only the earlier labels."""
+        if self.later is None:
+            return self.trained
+        scorer, known = self.trained.after(self.later), self.known
+        return replace(scorer, known=known, labelled=known.nodes, heard=self.trained.known)
 
-    def with_every_label(self, predictions: Predictions) -> Predictions:
-        """The trained graph's predictions, with all known labels as evidence for the other nodes.
+    @property
+    def subjects(self) -> Array:
+        """The nodes that are predicted for, in the order of the data's rows."""
+        return self.file_order[self.latest.sets[self.file_order] == 0]
 
-        A labelled node keeps the prediction that it was scored on.
+    def scorer_of(self, node: int) -> Scorer:
+        """The one whose answer for this node is delivered."""
+        return self.trained if node in self.trained.labelled else self.latest
+
+    def delivered(self, predictions: Predictions, nodes: Array | None = None) -> Predictions:
+        """Every node's predictions, with all the data and labels as evidence for the unlabelled.
+
+        A labelled node keeps the prediction that it was scored on. Given some `nodes`, only
+        theirs are renewed.
         """
-        nodes = np.delete(np.arange(len(self.ids)), self.known.nodes)
-        if self.surroundings is None or not len(nodes):
+        nodes, scorer = (
+            np.setdiff1d(self.subjects if nodes is None else nodes, self.known.nodes),
+            self.latest,
+        )
+        if not len(nodes) or not (self.later or scorer.surroundings):
             return predictions
-        before = replace(self.inputs, context=self.surroundings.context)
-        now = before.with_columns(self.surroundings.knowing(self.known, self.target).columns(nodes))
         outputs = predictions.outputs.copy()
-        outputs[0, nodes] -= self.model.of_members(before, nodes, by_row=True)
-        outputs[0, nodes] += self.model.of_members(now, np.arange(len(nodes)), by_row=True)
+        if self.later or scorer.surroundings is None:
+            outputs[:, nodes] = scorer.predict(nodes).outputs
+        else:  # the GNNs read no label, and need not run again
+            before = replace(scorer.inputs, context=scorer.surroundings.context)
+            now = before.with_columns(scorer.neighbourhoods_of(nodes[0]).columns(nodes))
+            outputs[0, nodes] -= scorer.model.of_members(before, nodes, by_row=True)
+            outputs[0, nodes] += scorer.model.of_members(now, np.arange(len(nodes)), by_row=True)
         return Predictions(outputs, predictions.embeddings)
 
-    def neighbourhoods_of(self, node: int) -> Neighbourhoods | None:
-        """With the labels that were the evidence for this node's prediction."""
-        evidence = self.train if node in self.known.nodes else self.known
-        return self.surroundings.knowing(evidence, self.target) if self.surroundings else None
-
-    def answer_new(self, new: Graph) -> Answers:
-        """As a full pass over the enlarged graph would, from only the part that they can see."""
-        known = self.inputs
-        if known.weighted and new.weights is None and len(new.edges):
-            raise UserError(
-                "The model learnt from weighted edges. Give the new edges' weights too."
-            )
-        weights = None
-        if known.weighted and new.weights is not None:
-            weights = new.weights / known.weight_unit
-        graph = EditedAdjacency.enlarged(known.adjacency, len(new), new.edges, weights)
-        nodes = np.arange(known.adjacency.size, graph.size)
-        encoded, around = self.encoders.transform(new), None
-        if self.surroundings:
-            edges = self.edge_encoders.transform(new, Columns(new, of_edges=True))
-            edges = edges.take(is_fresh(known.adjacency, new.edges))
-            around = self.surroundings.enlarged(encoded, edges, self.known, self.target)
-        features: Any = Overlaid(known.features, nodes, scale_rows(encoded, known.scaling))
-        inputs = self.inputs_for(nodes, around, replace(known, adjacency=graph, features=features))
-        return self.target.answer(self.model.predict(inputs, nodes))
+    def encode(self, new: Graph) -> Update:
+        return encode_update(new, self.encoders, self.edge_encoders, self.latest.edges)
 
     def warnings(self, new: Graph) -> list[str]:
-        """A line for what the new nodes bring that the model cannot use."""
-        used = set(map(fold, [*self.encoders.columns, new.params.id or ""]))
-        names = [] if new.columns is None else new.columns.column_names
-        unused = [name for name in names if fold(name) not in used]
-        if new.weights is not None and not self.inputs.weighted:
+        """A line for what the new rows bring that the model cannot use."""
+        used = set(map(fold, [*self.encoders.columns, *self.encoders.times, new.params.id or ""]))
+        unused = [name for name in Columns(new).all if fold(name) not in used]
+        if new.weights is not None and not self.trained.inputs.weighted:
             unused.append("the edges' weights")
         line = f"Columns left out, as the model did not learn from them: {some(unused)}"
         lines = [line] if unused else []
         brought = Columns(new, of_edges=True)
         lacking = [name for name in self.edge_encoders.used if not brought.get(name)]
-        if self.surroundings and lacking and len(new.edges):
+        if new.linked:  # only the tables that came can lack a column
+            came = [new.linked.schema.relations[n].name for n in np.unique(new.linked.edge_sets)]
+            lacking = [name for name in lacking if name.startswith(tuple(f"{t}." for t in came))]
+        if self.trained.surroundings and lacking and len(new.edges):
             lines.append(
                 f"Edge columns taken as blank, as the new edges lack them: {some(lacking)}"
             )

@@ -17,7 +17,7 @@ from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project.findings import findings, goal
 from gcnpipe.steps import Choices, choose
 from gcnpipe.tasks.markers import LabelCells
-from gcnpipe.tasks.splits import SplitParams
+from gcnpipe.tasks.splits import CUTOFFS, SplitParams
 
 Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
 
@@ -28,7 +28,7 @@ def examine(files: DataFiles, options: dict[str, Any]) -> Sections:
     print(*findings(choices), sep="\n")
     return {
         "prepare": choices.prepared.params.as_dict(),
-        "split": {"strategy": choices.split_params.strategy},
+        "split": _split(choices),
         **choices.settings.as_dict(),
         "gate": _gate(choices),
     }
@@ -56,15 +56,21 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
     # Again, as a column's kind decides how its cells are parsed.
     graph = read_graph(files, graph.params.replace(columns=kinds, keep=keep, weight=weight))
     graph = replace(graph, params=graph.params.replace(edge_columns=edge_kinds))
-    choices = choose(graph, **SplitParams.load(path).as_dict())
+    split = SplitParams.load(path).as_dict()
+    by_time = "time" in options.get("columns", {}).values() and split["strategy"] != "time"
+    choices = choose(graph, **split | {"strategy": "time"} if by_time else split)
 
     print(*(f"Column {change}" for change in changed.values()), *choices.prepared.lines(), sep="\n")
     if graph.parts is not None and choices.split_params.strategy != "given":
         print("The data's own split is not used. To use it, set split.strategy to given.")
     after = choices.prepared.params
-    sections: Sections = {"prepare": after.as_dict()}
-    if before.task and _task(after) != _task(before):
-        print(f"What is predicted has changed, so earlier scores do not compare.\n{goal(choices)}")
+    sections: Sections = {"prepare": after.as_dict(), "split": _split(choices)}
+    if by_time or (before.task and _task(after) != _task(before)):
+        print(
+            "The task or the split has changed, so earlier scores do not compare.",
+            goal(choices),
+            sep="\n",
+        )
         seen = choices.split["train"], choices.split["validation"]
         sections["train"] = choices.prepared.labelled.target.auto_settings(*seen)
         sections["gate"] = _gate(choices)
@@ -117,6 +123,10 @@ def _amended(params: PrepareParams, options: dict[str, Any]) -> PrepareParams:
             value = [*merged[key], *value]
         merged[key] = merged[key] | value if isinstance(value, dict) else value
     return PrepareParams.parse(merged)
+
+
+def _split(choices: Choices) -> dict[str, Any]:
+    return {key: getattr(choices.split_params, key) for key in ("strategy", *CUTOFFS)}
 
 
 def _gate(choices: Choices) -> dict[str, Any]:

@@ -2,13 +2,13 @@
 
 from gcnpipe.features.summary import summarize
 from gcnpipe.steps import Choices
-from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
+from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE, SplitParams
 
 STRATEGIES = {"given": "the data's own", "fractions": "random fractions"}
 
 
 def findings(choices: Choices) -> list[str]:
-    prepared, settings, strategy = choices.prepared, choices.settings, choices.split_params.strategy
+    prepared, settings = choices.prepared, choices.settings
     labelled, found = prepared.labelled, summarize(prepared)
     oddities = ["duplicate_edges", "self_loops", "isolated_nodes"]
     odd = "".join(f"; {key.replace('_', ' ')}: {found[key]:,}" for key in oddities if found[key])
@@ -21,9 +21,15 @@ def findings(choices: Choices) -> list[str]:
         *prepared.lines(),
         *prepared.hints(),
         f"Features: {found['features']:,}{origin}; row scaling: {settings.normalize.features}",
-        f"Split: {STRATEGIES.get(strategy, strategy)}; {sizes}",
+        f"Split: {_described(choices.split_params)}; {sizes}",
         goal(choices),
     ]
+
+
+def _described(split: SplitParams) -> str:
+    if split.strategy == "time":
+        return f"by time, validation from {split.validation_from} and test from {split.test_from}"
+    return STRATEGIES.get(split.strategy, split.strategy)
 
 
 def goal(choices: Choices) -> str:

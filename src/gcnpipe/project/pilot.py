@@ -31,9 +31,9 @@ class Pilot(NamedTuple):
 
 
 def run_pilot(choices: Choices) -> Pilot:
-    settings, graph = choices.settings, choices.prepared.graph
-    links = 2 * len(graph.edges) + len(graph)
-    epochs = int(WORK / epoch_work(settings.model, choices.prepared.features, links))
+    settings, prepared = choices.settings, choices.prepared
+    links = 2 * len(prepared.edges.pairs) + prepared.features.shape[0]
+    epochs = int(WORK / epoch_work(settings.model, prepared.features, links))
     if epochs < FEWEST_EPOCHS and settings.blend.members:
         return _linear_pilot(choices)
     epochs = min(settings.train.epochs, MOST_EPOCHS, max(FEWEST_EPOCHS, epochs))
@@ -51,8 +51,9 @@ def _linear_pilot(choices: Choices) -> Pilot:
     nodes, train, validation = renumbered_sample(known, choices.split["validation"], SAMPLE)
     target = prepared.task.target.fit(train, validation)
     edges = prepared.edges.without(choices.hidden_edges)
-    encoder = ContextEncoder.fit(edges, prepared.features, target, settings.context, quick=True)
-    own = encoder.projection.apply(prepared.features)
+    features, sets = prepared.features, prepared.trained_sets
+    encoder = ContextEncoder.fit(edges, features, sets, target, settings.context, quick=True)
+    own = encoder.project(features, prepared.graph.sets[: features.shape[0]])
     inputs = Inputs.of_rows(Neighbourhoods(encoder, edges, own, target, known).columns(nodes))
     problem = Problem(inputs, train, validation, target)
     found = Linear(settings.train).fit(problem).predict(inputs, np.arange(len(nodes)))

@@ -50,7 +50,13 @@ def edition() -> str:
 
 def outputs(keys: Iterable[str]) -> list[str]:
     """Every path that a project's commands write, given the keys of its data.files."""
-    others = layout.CHECKPOINTS, layout.STUDIES, layout.NEW_PREDICTIONS, layout.EXPLANATION
+    others = (
+        layout.CHECKPOINTS,
+        layout.STUDIES,
+        layout.NEW_PREDICTIONS,
+        layout.LAST_UPDATE,
+        layout.EXPLANATION,
+    )
     paths = [path.as_posix() for path in others]
     for entry in load_yaml(project_files()[PIPELINE])["stages"].values():
         stage = entry.get("do", entry)

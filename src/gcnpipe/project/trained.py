@@ -21,9 +21,10 @@ OUTPUTS = {
     "split": [layout.SPLIT],
     "context": [layout.CONTEXT],
     "train": [layout.MODEL, layout.BLEND, layout.SCORES],
+    "advance": [layout.LATER_SCORES],
     "calibrate": [layout.CALIBRATION],
 }
-OPTIONAL = layout.CONTEXT, layout.BLEND  # a project of format 1 has neither
+OPTIONAL = layout.CONTEXT, layout.BLEND, layout.LATER_SCORES  # not in a project of format 1
 PARTS = [path for paths in OUTPUTS.values() for path in paths]
 
 

@@ -45,12 +45,17 @@ class Worded:
         return f"{effect:+z,.{max(decimals, 0)}f}" if abs(decimals) < 6 else f"{effect:+z.3g}"
 
 
+def _captioned(name: str, predicted: str) -> str:
+    """A node of another table has no prediction."""
+    return f"{name} (predicted {predicted})" if predicted else name
+
+
 def as_text(worded: Worded, top: int) -> str:
     found, lines = worded.found, [worded.headline]
     neighbours = [
         (
             cause,
-            "{} (predicted {})".format(*(shorten(x, 32) for x in worded.neighbours[cause.number])),
+            _captioned(*(shorten(x, 32) for x in worded.neighbours[cause.number])),
         )
         for cause in found.neighbours[:top]
     ]

@@ -29,7 +29,12 @@ _UNVALIDATED = Recipe(
 
 
 def auto_settings(
-    features: Matrix, edges: int, target: Target, train: Examples, validation: Examples
+    features: Matrix,
+    edges: int,
+    target: Target,
+    train: Examples,
+    validation: Examples,
+    linked: bool = False,
 ) -> Settings:
     """A blend, less the parts that would not help here."""
     start, nodes = Settings.parse({"normalize": {"features": scaling(features)}}), features.shape[0]
@@ -37,7 +42,7 @@ def auto_settings(
         chosen = start.following(_UNVALIDATED).as_dict()
         chosen["train"]["select"] = "loss"
         return Settings.parse(chosen)
-    measured = features.shape[1] <= FEW_FEATURES
+    measured = features.shape[1] <= FEW_FEATURES and not linked
     tabular = measured and len(train) >= MANY_LABELS and nodes <= SMALL_GRAPH
     recipe = RECIPES["tabular" if tabular and edges <= DEEP_EDGES else "blend"]
     members = _members(len(train), target.width, tabular)
@@ -47,6 +52,8 @@ def auto_settings(
         chosen["model"]["input_dropout"] = 0
     if nodes > SMALL_GRAPH:
         chosen["train"]["runs"] = 1
+    if linked:  # it mixes all relations into one, and seldom leads the members that keep them apart
+        chosen["train"] |= {"runs": 1, "epochs": 100, "patience": 20, "consistency": 0}
     return Settings.parse(chosen)
 
 

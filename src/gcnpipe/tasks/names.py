@@ -9,9 +9,15 @@ from gcnpipe.inputs.spelling import YES_AND_NO, meaning, truth
 MAX_NAMES = 2000  # predictions take N x C floats, and the confusion matrix C x C
 
 
-def settle_names(sizes: dict[str, int], params: PrepareParams, where: str) -> dict[str, str]:
-    """The name that each spelling stands for, given how many nodes have it."""
+def settle_names(
+    sizes: dict[str, int], params: PrepareParams, where: str, are_new: bool = False
+) -> dict[str, str]:
+    """The name that each spelling stands for, given how many nodes have it.
+
+    If the labels `are_new` to a trained model, each of its names is there, used or not.
+    """
     vouched = [str(name) for name in params.classes]
+    sizes = dict.fromkeys(vouched, 0) | sizes if are_new else sizes
     name_of = _merge_spellings(sizes, vouched, where)
     names = sorted(set(name_of.values()))
     if len(names) > MAX_NAMES:

@@ -1,7 +1,7 @@
 """Choose the train, validation and test nodes. Only labelled nodes enter a part."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +10,17 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import Count, CountOrZero, Section, Seed
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES, Examples, Split
+from gcnpipe.data.times import Times
 from gcnpipe.tasks.params import Fraction
 
-NO_SCORE = "No label is held out (split.strategy is none), so there is no score."
-FOR_A_SCORE = "For a score, label more nodes and set split.strategy to fractions."
+NO_SCORE = "The split holds out no label to test on, so there is no score."
+FOR_A_SCORE = "For a score, label more nodes, and set split.strategy to fractions or time."
 NOTHING_TO_JUDGE = f"there is nothing to judge. {NO_SCORE} {FOR_A_SCORE}"
 
-Strategy = Literal["classic", "per_class", "by_position", "fractions", "given", "none"]
+CUTOFFS = "validation_from", "test_from"
+DAY = 86_400
+
+Strategy = Literal["classic", "per_class", "by_position", "fractions", "given", "time", "none"]
 
 
 class SplitParams(Section, frozen=True):
@@ -32,12 +36,22 @@ class SplitParams(Section, frozen=True):
     train_fraction: Fraction = 0.6
     validation_fraction: Fraction = 0.2
     mask: CountOrZero = 0
+    validation_from: str | int | float | None = None
+    test_from: str | int | float | None = None
 
     def __post_init__(self) -> None:
         if self.train_fraction + self.validation_fraction >= 1:
             raise UserError(
                 "split.train_fraction and split.validation_fraction leave nothing to test on. "
                 "Make their sum less than 1."
+            )
+        cutoffs = [self.validation_from is not None, self.test_from is not None]
+        if self.strategy == "time" and not all(cutoffs):
+            raise UserError("A split by time needs split.validation_from and split.test_from.")
+        if self.strategy != "time" and any(cutoffs):
+            raise UserError(
+                f"split.strategy is {self.strategy}, so split.validation_from and split.test_from "
+                "must be null."
             )
 
 
@@ -126,6 +140,45 @@ def given(pool: Pool, params: SplitParams) -> list[Array]:
     return [train, validation, test]
 
 
+def by_time(pool: Pool, params: SplitParams) -> list[Array]:
+    """The parts that `parts_by_time` has marked."""
+    assert pool.parts is not None
+    return [np.flatnonzero(pool.parts[0] == part) for part in range(3)]
+
+
+def parts_by_time(times: Times, params: SplitParams) -> Array:
+    """[1, N] each node's part, or -1 where its time is not known."""
+    cutoffs = [times.parsed(getattr(params, key), f"split.{key}") for key in CUTOFFS]
+    if cutoffs[0] >= cutoffs[1]:
+        raise UserError("split.validation_from must come before split.test_from.")
+    return np.where(np.isnan(times.values), -1, np.searchsorted(cutoffs, times.values, "right"))[
+        None
+    ]
+
+
+def choose_cutoffs(times: Times, nodes: Array, options: dict[str, Any]) -> dict[str, Any]:
+    """Those among the split's `options`, or else the ones that best give its fractions."""
+    given = {key: options[key] for key in CUTOFFS if options.get(key) is not None}
+    if len(given) == len(CUTOFFS):
+        return given
+    params = SplitParams.parse({key: value for key, value in options.items() if "fraction" in key})
+    values = times.values[nodes][~np.isnan(times.values[nodes])]
+    days = values // DAY * DAY
+    moments, counts = np.unique(
+        days if times.calendar and np.ptp(days) > 50 * DAY else values, return_counts=True
+    )
+    if len(moments) < 3:
+        raise UserError(
+            "The labelled nodes have under three different times, too few for a split by time. "
+            "Leave out --time, or name another column."
+        )
+    before = (counts.cumsum() - counts) / len(values)
+    first = 1 + abs(before[1:-1] - params.train_fraction).argmin()
+    rest = before[first + 1 :] - params.train_fraction - params.validation_fraction
+    chosen = moments[[first, first + 1 + abs(rest).argmin()]]
+    return dict(zip(CUTOFFS, map(times.written, chosen), strict=True)) | given
+
+
 def none(pool: Pool, params: SplitParams) -> list[Array]:
     """Every label to train on, for when there are too few to hold any out."""
     return np.split(np.arange(len(pool.nodes)), [len(pool.nodes)] * 2)
@@ -137,6 +190,7 @@ STRATEGIES = {
     "by_position": by_position,
     "fractions": fractions,
     "given": given,
+    "time": by_time,
     "none": none,
 }
 
@@ -147,7 +201,12 @@ def split_nodes(
     pool = Pool(examples.nodes, strata, None if parts is None else parts[:, examples.nodes], ids)
     split = {}
     for name, positions in zip(PART_NAMES, STRATEGIES[params.strategy](pool, params), strict=True):
-        if not len(positions) and params.strategy != "none":
+        if not len(positions) and params.strategy == "time" and name != "test":
+            raise UserError(
+                f"No labelled node falls in the {name} period. Move split.validation_from or "
+                "split.test_from."
+            )
+        if not len(positions) and params.strategy not in ("time", "none"):
             raise UserError(
                 f"The {params.strategy} split leaves no labelled node in its {name} part. "
                 "Label more nodes, or choose another split.strategy: none gives no score."

@@ -9,6 +9,7 @@ import msgspec
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.files import read_json, write_json
+from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.tasks.classes.calibration import from_format_1
@@ -67,6 +68,12 @@ def read_labels(graph: Graph, among: Collection[str] = TARGETS) -> Labelled:
         raise UserError(f"A {task} task takes one label column. Name one, with --label.")
     labelled = TARGETS[task].read(labels, params.replace(task=task))
     return replace(labelled, notes=[f"Task: {task}", *labelled.notes])
+
+
+def read_new_labels(labels: LabelColumns, params: PrepareParams, target: Target) -> Examples:
+    """Labels that became known after training, in a trained target's terms, numbered by row."""
+    params = params.replace(classes=getattr(target, "names", params.classes), shape={})
+    return TARGETS[target.task].read(labels, params).examples
 
 
 def parse_target(stored: dict[str, Any]) -> Target:

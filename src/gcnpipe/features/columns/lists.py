@@ -72,7 +72,7 @@ def to_vectors(column: Column, width: int) -> Array:
     column.refuse_cell((lengths > 0) & (lengths != width), f"where {width} numbers should be.")
     matrix = np.full((len(lists), width), np.nan, np.float32)
     for rows in chunks(len(lists), width):
-        part = Column(column.name, lists[rows], column.ids[rows])
+        part = Column(column.name, lists[rows], column.ids and column.ids[rows])
         matrix[rows][lengths[rows] > 0] = to_numbers(_items(part, part.cells)).reshape(-1, width)
     return matrix
 

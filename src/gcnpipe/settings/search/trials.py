@@ -11,8 +11,10 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.edge_list import EdgeList, load_hidden_edges
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.matrices import Matrix, load_matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
+from gcnpipe.data.times import Times
 from gcnpipe.settings.sections import Settings
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.problem import Problem
@@ -21,6 +23,7 @@ from gcnpipe.tasks.task import Task
 from gcnpipe.training.fit import Watcher
 from gcnpipe.training.job import Job
 from gcnpipe.training.loop import Epoch
+from gcnpipe.training.params import TrainParams
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ class Trials:
     train: Examples
     validation: Examples
     start: Settings  # the user's own, which the search has to beat
+    sets: NodeSets | None = None
+    by_time: bool = False
+    seed_shift: int = 0
     _inputs: dict[NormalizeParams, Inputs] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -48,6 +54,8 @@ class Trials:
             Examples.load(layout.SPLIT, "train"),
             Examples.load(layout.SPLIT, "validation"),
             start,
+            NodeSets.load(layout.TRAINED_SETS),
+            by_time=Times.load(layout.PREPARED) is not None,
         )
 
     def problem(self, params: NormalizeParams) -> Problem:
@@ -63,17 +71,21 @@ class Trials:
 
     def run(self, settings: Settings, watch: Watcher) -> list[Epoch]:
         problem = self.problem(settings.normalize)
-        return steps.train(problem, settings.model, settings.train, watch=watch).trained.curves
+        return steps.train(
+            problem, settings.model, self._seeded(settings), watch=watch
+        ).trained.curves
 
     def blended(self, finalists: list[Settings], watch: Watcher) -> list[float]:
         """Each GNN's validation score beside the start's other members. Higher is better."""
         names, start = [""] * self.features.shape[1], self.start
         graph = self.edges, self.hidden_edges, self.features, names
-        surroundings = steps.context(self.task, *graph, self.train, start.context)
+        surroundings = steps.context(self.task, *graph, self.train, start.context, self.sets)
         scores = []
         for settings in finalists:
             problem = steps.surround(self.problem(settings.normalize), surroundings)
-            blend = steps.train(problem, settings.model, settings.train, start.blend, watch=watch)
+            blend = steps.train(
+                problem, settings.model, self._seeded(settings), start.blend, watch=watch
+            )
             target, part = problem.target, problem.validation
             metric = blend.findings["metric"]
             score = target.measure(
@@ -82,8 +94,16 @@ class Trials:
             scores.append(METRICS[metric].sign * score)
         return scores
 
+    def _seeded(self, settings: Settings) -> TrainParams:
+        return settings.train.replace(seed=(settings.train.seed + self.seed_shift) % 2**32)
+
     def resplit(self, seed: int) -> Self:
-        """A new train/validation split of the same examples, with as many of each class in each."""
+        """A new train/validation split of the same examples, with as many of each class in each.
+
+        A split by time stays as it is, and only the seeds of the runs change.
+        """
+        if self.by_time:
+            return replace(self, seed_shift=seed + 1)
         known = self.train | self.validation
         strata = self.task.target.strata(known.targets)
         in_train = np.isin(known.nodes, self.train.nodes)

@@ -22,14 +22,15 @@ MAX_ALONE = 20  # classes of one node; more, if they hold most nodes, are measur
 def read_classes(labels: LabelColumns, params: PrepareParams) -> Labelled:
     column = LabelCells.of(labels.first, params, labels.where())
     markers = find_markers(column.sizes, params, column.where)
-    class_of = settle_names(column.without(markers), params, column.where)
+    class_of = settle_names(column.without(markers), params, column.where, labels.are_new)
     classes = sorted(set(class_of.values()))
 
     numbers = {name: number for number, name in enumerate(classes)}
     by_cell = [numbers[class_of[cell]] if cell in class_of else -1 for cell in column.cells]
     encoded = np.array(by_cell, np.int32)[column.codes]
     nodes = np.flatnonzero(encoded >= 0)
-    _check_sizes(classes, np.bincount(encoded[nodes]), column.where)
+    if not labels.are_new:
+        _check_sizes(classes, np.bincount(encoded[nodes]), column.where)
 
     return Labelled(
         Classes(names=classes),

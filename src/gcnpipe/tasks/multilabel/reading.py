@@ -25,7 +25,7 @@ _UNKNOWN = -1
 
 def read_multilabel(labels: LabelColumns, params: PrepareParams) -> Labelled:
     labelled = (_from_columns if labels.cells.num_columns > 1 else _from_lists)(labels, params)
-    if not labelled.examples.targets.any():
+    if not (labelled.examples.targets.any() or labels.are_new):
         raise UserError(f"{labels.where()} has no labels. Check prepare.label.")
     return labelled
 
@@ -42,7 +42,7 @@ def _from_lists(labels: LabelColumns, params: PrepareParams) -> Labelled:
     sizes: Counter[str] = Counter()
     for cell, parts in lists.items():
         sizes.update(dict.fromkeys(parts, cells[cell]))
-    name_of = settle_names(sizes, params, column.where)
+    name_of = settle_names(sizes, params, column.where, labels.are_new)
     names = sorted(set(name_of.values()))
     places = {name: place for place, name in enumerate(names)}
     by_cell = np.zeros((len(column.cells), len(names)), bool)

@@ -22,7 +22,7 @@ def read_quantity(labels: LabelColumns, params: PrepareParams) -> Labelled:
     markers = [cell for cell in column.sizes if looks_like_marker(cell)]  # none can be a number
     sizes = column.without(markers)
     texts = pa.array([cell.rstrip("% \xa0") if cell in sizes else None for cell in column.cells])
-    if len(sizes) < 2:
+    if len(sizes) < 2 and not labels.are_new:
         raise UserError(f"{column.where} has under two different numbers. Check prepare.label.")
     by_cell = to_floats(texts, labels.decimal or ".", column.where)
     if (abs(by_cell) > LARGEST).any():

@@ -1,0 +1,70 @@
+"""A day's files for a trained graph with one table of nodes: edges alone, or newly known labels."""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.graph import Graph, LabelColumns
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.formats.any_table import read_table
+from gcnpipe.inputs.from_tables import graph_from_tables
+from gcnpipe.inputs.id_index import ABSENT, IdIndex
+from gcnpipe.inputs.infer.ends import (
+    choose_ends,
+    end_candidates,
+    find_weight,
+    fit_edges,
+    stated_ends,
+    usual_ends,
+)
+from gcnpipe.inputs.infer.header import Hints, Row, has_any
+from gcnpipe.inputs.table import Table
+
+
+def read_for(path: Path, role: str, params: PrepareParams, known: pa.Array) -> Table:
+    """A table of edges or labels, whose rows start with known IDs."""
+    names = [params.edge_from, params.edge_to, params.id, *params.labels]
+
+    def holds_a_node(row: Row) -> bool:
+        return bool((IdIndex(known).find(pa.array(row[:2])) != ABSENT).any())
+
+    def is_header(row: Row) -> bool:
+        return has_any(row, names) or bool(usual_ends(row))
+
+    return read_table(
+        path, Hints(role, is_header, holds_a_node, encoding=params.encodings.get(role))
+    )
+
+
+def graph_of_edges(edges: Table | None, params: PrepareParams, known: pa.Array) -> Graph:
+    """An update that brings no row of a node."""
+    if edges is not None and len(edges.cells):
+        ends = stated_ends(edges, params, new=True) or usual_ends(edges.names)
+        ends = ends or choose_ends(
+            edges, fit_edges(edges, end_candidates(edges, params), IdIndex(known))
+        )
+        weight = find_weight(edges, params, ends)
+        params = params.replace(edge_from=ends[0], edge_to=ends[1], weight=weight)
+    nobody = Table("the new nodes", pa.table({params.id or "id": known[:0]}))
+    return graph_from_tables(nobody, edges, params.replace(id=nobody.names[0]), known)
+
+
+def label_columns(table: Table, params: PrepareParams, ids: pa.Array) -> tuple[Array, LabelColumns]:
+    """Each row's node among `ids`, and its label. Two columns need not be named as in training."""
+    names = [table.get(name) or table.get(name.rpartition(".")[2]) for name in params.labels]
+    labels = list(filter(None, names)) if names and all(names) else table.names[1:]
+    others = [name for name in table.names if name not in labels]
+    if len(labels) != max(len(names), 1) or not others:
+        raise UserError(
+            f"{table.name} needs a column of IDs and {params.labels or 'one of labels'}, "
+            f"and has {table.names}."
+        )
+    key = table.get(params.id) or min(others, key=lambda n: _absent(table, n, ids).sum())
+    nodes = IdIndex(ids).find(table.cells[key], table.where(key))
+    return nodes, LabelColumns(table.cells.select(labels), table.name, table.decimal, are_new=True)
+
+
+def _absent(table: Table, name: str, ids: pa.Array) -> Array:
+    return IdIndex(ids).find(table.cells[name]) == ABSENT

@@ -1,0 +1,60 @@
+"""Read the files that `gcnpipe predict` is given, as the project read its own."""
+
+from pathlib import Path
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.graph import Graph
+from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.linked.files import match_tables
+from gcnpipe.inputs.read import read_graph
+from gcnpipe.inputs.sources.params import DataParams
+from gcnpipe.inputs.updates import graph_of_edges, read_for
+from gcnpipe.prediction.news import News
+from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.project.trained import load_predictor
+
+
+def read_news(
+    nodes: list[Path],
+    edges: list[Path],
+    features: Path | None,
+    labels: Path | None,
+) -> tuple[News, list[str]]:
+    """The news, and lines that say how the files were read and what was left out of them."""
+    params = PrepareParams.load()
+    if features and not (nodes and {"features", "graph"} & set(DataParams.load().paths())):
+        fault = "training had no features file" if nodes else "--features has no rows to go with"
+        raise UserError(f"{fault}. Give every column in --nodes instead.")
+    predictor = load_predictor()
+    params = params.replace(columns=predictor.encoders.kinds | params.columns)
+    if predictor.encoders.structure:  # a node is nothing but its edges, so it needs no row
+        params = params.replace(edge_only_nodes="add")
+
+    new = _read(predictor, params, nodes, edges, features)
+    news, lines = News.of(predictor, new), [*new.notes, *new.warnings, *predictor.warnings(new)]
+    if resent := len(new.edges) - len(news.update.edges.pairs):
+        lines.append(f"Edges left out, as the graph has them already: {resent:,}")
+    if labels:
+        news, left_out = news.with_labels(read_for(labels, "labels", params, news.ids), params)
+        lines += [f"Newly known labels: {len(news.labels):,}", *left_out]
+    return news, lines
+
+
+def _read(
+    predictor: Predictor,
+    params: PrepareParams,
+    nodes: list[Path],
+    edges: list[Path],
+    features: Path | None,
+) -> Graph:
+    known = predictor.ids
+    if predictor.node_sets:
+        return read_graph(match_tables(nodes, edges, params), params, known)
+    if nodes[1:] or edges[1:]:
+        raise UserError("the model has one table of nodes and one of edges. Give one file of each.")
+    if not nodes:
+        return graph_of_edges(
+            read_for(edges[0], "edges", params, known) if edges else None, params, known
+        )
+    given = {"nodes": nodes[0], "edges": edges[0] if edges else None, "features": features}
+    return read_graph({role: path for role, path in given.items() if path}, params, known)

@@ -1,0 +1,26 @@
+"""Under a split by time, let the later rows join the graph, and score their nodes."""
+
+from gcnpipe import steps
+from gcnpipe.core import layout
+from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.files import write_text
+from gcnpipe.data.examples import Examples
+
+
+def main() -> None:
+    if not layout.LATER.exists():  # DVC warns of an output folder that is empty
+        write_text(layout.LATER_SCORES / "README", "The split is not by time.\n")
+        return
+    from gcnpipe.data.update import Update
+    from gcnpipe.prediction.scorer import Scorer  # torch, which is slow to load
+
+    later = Update.load(layout.LATER)
+    trained = Scorer.load(layout.DATA, Examples.load(layout.PREPARED, "labels"))
+    assert later is not None
+
+    steps.advance(trained, later).save(layout.LATER_SCORES)
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        main()
