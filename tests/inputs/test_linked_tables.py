@@ -189,6 +189,20 @@ def test_a_few_stray_keys_are_dropped_and_many_refused(read):
     assert len(graph.label_columns.cells) == len(graph.linked.node_columns[0]) == 300
 
 
+def test_tables_as_a_spreadsheet_saves_them(read):
+    shops = MERCHANTS.rename(columns={"merchant_id": "code"})
+    graph = read(NODES | {"merchants": shops[["town", "code"]]}, EDGES)
+    assert relations(graph)["payments"] == ("accounts", "merchants")
+    with pytest.raises(UserError, match="row of totals"):
+        read(NODES | {"merchants": pd.concat([shops, shops[:1].assign(code="Total")])}, EDGES)
+
+
+def test_a_sorted_file_is_judged_by_all_its_rows(read):
+    payments = pd.DataFrame({"payer": np.sort(keys(200, 400_000)), "payee": keys(40, 400_000)})
+    graph = read(NODES, {"payments.parquet": payments})
+    assert relations(graph) == {"payments": ("accounts", "merchants")}
+
+
 def test_a_table_that_nothing_links_is_refused(read):
     with pytest.raises(UserError, match=r"link merchants with accounts.*--link"):
         read(NODES, {"account_devices": DEVICES})

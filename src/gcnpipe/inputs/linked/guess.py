@@ -1,6 +1,7 @@
 """A guess at `prepare.tables`: each table's IDs and links, where the params do not say."""
 
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 
 from msgspec.structs import replace
 
@@ -8,10 +9,11 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.schema import PrepareParams, TableParams, fold
 from gcnpipe.inputs.edge_only import id_form
 from gcnpipe.inputs.linked.columns import Place, find_labels, places, require_places
-from gcnpipe.inputs.linked.keys import Keys, Values, id_columns
+from gcnpipe.inputs.linked.keys import Keys, Values, id_columns, is_measurement, sampled
 from gcnpipe.inputs.linked.links import LinkFinder
 from gcnpipe.inputs.linked.names import (
     Naming,
+    is_code_name,
     is_key_name,
     is_same_word,
     mentions,
@@ -42,11 +44,16 @@ def guess_tables(
     return guess.tables, guess.as_params(labels)
 
 
+def _is_own_code(column: str, table: str) -> bool:
+    return is_code_name(column) and (not noun(column) or naming(column, table) == Naming.WHOLLY)
+
+
 class _Guess:
     def __init__(self, tables: dict[str, Table], params: PrepareParams) -> None:
         self.tables, self.params, self.specs = tables, params, dict(params.tables)
         self.open = [name for name in tables if self.specs[name].links is None]
         self.keys: dict[str, Keys] = {}
+        self.tables |= {name: sampled(tables[name]) for name in self.open}
 
     def join_parts(self, kind: str, belong: Callable[[str, str], bool]) -> None:
         groups: list[list[str]] = []
@@ -115,11 +122,14 @@ class _Guess:
             first = [c for c in named if (found := Values.of(table, c)) and found.all_differ]
             return first[0] if first and len(table.names) > 2 else None
         first = [column for column in table.names if column != ROW_INDEX][:1]
-        likely = [c for c in others if c in first or is_key_name(c)]
+        likely = [c for c in others if c in first or is_key_name(c) or _is_own_code(c, name)]
         if named or (likely and (is_key_name(likely[0]) or not table.has_header)):
             return (named or likely)[0]
         used = (c for c in [*likely, *others] if self._is_referred_to(name, c))
-        return next(used, None) or next(iter(likely), None)
+        own = (
+            c for c in likely if is_key_name(c) or naming(c, name) or not is_measurement(table, c)
+        )
+        return next(used, None) or next(own, None)
 
     def _is_referred_to(self, name: str, column: str | None) -> bool:
         """Does another table hold this column's values, under a name for it or beyond chance?"""
@@ -194,8 +204,13 @@ class _Guess:
         for link in self.params.link:
             whole = "=" not in link or places(link, self.tables)
             wanted, _, target = (link, "", "") if whole else link.rpartition("=")
-            sets = (name for name, spec in self.specs.items() if spec.kind != "edges")
+            sets = [name for name, spec in self.specs.items() if spec.kind != "edges"]
             known = next((name for name in sets if is_same_word(fold(name), fold(target))), None)
+            if not known and (close := get_close_matches(target, sets, n=1, cutoff=0.8)):
+                raise UserError(
+                    f"--link {link}: did you mean {close[0]!r}? For a set with no table, choose "
+                    "a name that is less like it."
+                )
             for name, column in require_places(wanted, self.tables, "link"):
                 stated.setdefault(name, {})[column] = known or target or None
         return stated

@@ -1,6 +1,6 @@
 """A node table's ID column, and how well another column's values fit it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,11 +15,12 @@ from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, plain_numbers
 from gcnpipe.inputs.infer.ends import as_numbers
 from gcnpipe.inputs.linked.names import Naming, is_key_name, naming, noun
+from gcnpipe.inputs.linked.parts import stacked
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 _SAMPLE = 20_000  # rows
 _FRACTION = r"^-?\d*[.,]\d*[1-9]\d*$"
-_DATE = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+_DATE = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}($|[ T])"
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ class Values:
 
     @cached_property
     def numbers(self) -> Array:
-        """The distinct values, or nothing unless they are all numbers."""
-        return as_numbers(self.distinct, _SAMPLE + 1)
+        return _numbers_among(self.distinct)
 
     @property
     def all_differ(self) -> bool:
@@ -65,8 +65,15 @@ class Keys:
     """The IDs of a node table."""
 
     def __init__(self, table: Table, column: str) -> None:
-        self.column, self.index = column, IdIndex(as_text(table.cells[column]).drop_null())
-        self._numbers = np.unique(as_numbers(self.index.ids, len(self.index.ids) + 1))
+        self.table, self.column = table, column
+
+    @cached_property
+    def index(self) -> IdIndex:
+        return IdIndex(as_text(self.table.cells[self.column]).drop_null())
+
+    @cached_property
+    def _numbers(self) -> Array:
+        return _numbers_among(self.index.ids)
 
     def fit(self, values: Values) -> Fit:
         missed = self.index.find(values.cells) == ABSENT
@@ -82,6 +89,13 @@ class Keys:
         return Fit(share, good, bool(by_chance), float(between / len(self._numbers)))
 
 
+def _numbers_among(texts: pa.Array) -> Array:
+    """The numbers, or nothing unless nearly all are: one stray word does not make them codes."""
+    numbers = texts.filter(pc.match_substring_regex(texts, r"^-?\d+(\.\d+)?$"))
+    mostly = is_few(len(texts) - len(numbers), len(texts))
+    return as_numbers(numbers, len(numbers) + 1) if mostly else np.empty(0)
+
+
 def id_columns(name: str, table: Table, taken: set[str]) -> tuple[list[str], list[str]]:
     """The columns that are named as the table's own IDs, and the others whose cells all differ."""
     named, others = [], []
@@ -95,6 +109,23 @@ def id_columns(name: str, table: Table, taken: set[str]) -> tuple[list[str], lis
         elif _tells_rows_apart(table, column):
             others.append(column)
     return named, sorted(others, key=ROW_INDEX.__eq__)
+
+
+def is_measurement(table: Table, column: str) -> bool:
+    """Amounts may all differ too. IDs that are numbers are in order, dense, or of one length."""
+    numbers = as_numbers(table.cells[column], len(table.cells) + 1)
+    if not len(numbers) or (np.diff(numbers) >= 0).all() or np.ptp(numbers) < 4 * len(numbers):
+        return False
+    return len(pc.utf8_length(as_text(table.cells[column])).unique()) > 1
+
+
+def sampled(table: Table) -> Table:
+    """A streamed table with rows from all through it, as its first ones may be sorted."""
+    if table.stream is None:
+        return table
+    batches = table.stream(table.names)
+    samples = [b.take(np.arange(0, len(b), 1 + len(b) // _SAMPLE)) for b in batches]
+    return replace(table, cells=stacked(samples, table.name))
 
 
 def _tells_rows_apart(table: Table, column: str) -> bool:

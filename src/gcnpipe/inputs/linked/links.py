@@ -168,6 +168,11 @@ class LinkFinder:
         if not good:  # some of the nodes may have no row
             least = 0.5 if nameless or alike else 1.0
             near = [t for t, f in fits.items() if f.share > (least if f.by_chance else 0.05)]
+            if len(several := [t for t in near if not fits[t].by_chance]) > 1:
+                raise UserError(
+                    f"{self.table.where(column)} holds IDs of {' and of '.join(several)}. "
+                    "Split the table into a file for each, or join those tables into one."
+                )
             return max(near, key=lambda t: fits[t].share) if near else self._new_set(column)
         spanned = [target for target in good if fits[target].reach > 0.8]
         if by_place is not None and by_place not in self.sets and not spanned:

@@ -49,6 +49,11 @@ def is_key_name(column: str) -> bool:
     return bool(found) and (found[-1] in _KEY_WORDS or found[0] == "id")
 
 
+def is_code_name(column: str) -> bool:
+    """`code` or `shop_no`: an ID if its cells all differ, and otherwise a feature."""
+    return bool(set(words(column)[-1:]) & _CODE_WORDS - {"name"})
+
+
 def is_position(column: str) -> bool:
     return bool(re.fullmatch(r"column\d+", column))
 

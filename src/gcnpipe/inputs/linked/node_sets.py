@@ -10,7 +10,10 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column, as_text, has_text
+from gcnpipe.data.schema import fold
+from gcnpipe.inputs.edge_only import id_form
 from gcnpipe.inputs.edges import is_few
+from gcnpipe.inputs.from_tables import _TOTALS as TOTALS
 from gcnpipe.inputs.from_tables import _one_row_each as one_row_each
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, row_numbers
 from gcnpipe.inputs.linked.keys import distinct_rows
@@ -79,6 +82,7 @@ def rows_and_ids(
     table: Table, column: str | None, known: pa.Array, are_subjects: bool
 ) -> tuple[Table, pa.Array]:
     """The table without its repeated rows, and their IDs: row numbers, if it has no `column`."""
+    _refuse_totals(table)
     if column is not None:
         return one_row_each(table, column, None)
     last = pc.max(known.cast(pa.int64())).as_py()
@@ -89,6 +93,14 @@ def rows_and_ids(
             rows
         )
     return table, ids
+
+
+def _refuse_totals(table: Table) -> None:
+    """Among names, Total may be one. Under numbered IDs it is not."""
+    if len(table.cells) > 1 and has_text(table.cells[0]):
+        above, last = as_text(table.cells[0][-2:]).fill_null("").to_pylist()
+        if fold(last).rstrip(":") in TOTALS and id_form(above):
+            raise UserError(f"{table.name} ends in a row of totals ({last!r}). Remove that row.")
 
 
 def _is_telling(table: Table) -> bool:
