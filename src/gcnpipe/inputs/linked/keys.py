@@ -14,7 +14,7 @@ from gcnpipe.inputs.edge_only import names_no_node
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, plain_numbers
 from gcnpipe.inputs.infer.ends import as_numbers
-from gcnpipe.inputs.linked.names import Naming, is_key_name, naming, noun
+from gcnpipe.inputs.linked.names import Naming, is_code_name, is_key_name, naming, noun
 from gcnpipe.inputs.linked.parts import stacked
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
@@ -82,7 +82,9 @@ class Keys:
         good = is_few(absent, len(missed)) or (strays == 1 and found >= 10)  # 0 may mean none
         if not (len(self._numbers) and len(values.numbers)):
             return Fit(share, good, found < 2, 1.0)
-        low, high = values.numbers.min(), values.numbers.max()
+        matched = _numbers_among(values.cells.filter(~missed))  # a stray must not widen the range
+        numbers = matched if good and len(matched) else values.numbers
+        low, high = numbers.min(), numbers.max()
         between = np.count_nonzero((self._numbers >= low) & (self._numbers <= high))
         density = min(between / (high - low + 1), 1.0)
         by_chance = density > 0.5 * share or density**found > 1e-6
@@ -106,7 +108,9 @@ def id_columns(name: str, table: Table, taken: set[str]) -> tuple[list[str], lis
         is_own = naming(column, name) == Naming.WHOLLY or not noun(column)
         if (is_key_name(column) and is_own) or fold(column) in (fold(name) + "id", "node"):
             named.append(column)
-        elif _tells_rows_apart(table, column):
+        elif (is_own and is_code_name(column) and values.all_differ) or _tells_rows_apart(
+            table, column
+        ):
             others.append(column)
     return named, sorted(others, key=ROW_INDEX.__eq__)
 
