@@ -18,8 +18,8 @@ prepare:
   edge_only_nodes: null       # nodes with no row: drop, add, or check for mistakes and then add
   tables: {}                  # several tables: each one's kind, id and links; see docs/tables.md
   link: []                    # more columns that link rows, as COLUMN or TABLE.COLUMN=SET
-  columns: {}                 # column: number, boolean, category, date, text, list or ignore
-  edge_columns: null          # column: number, boolean, date, category, type or ignore; null guesses
+  columns: {}                 # column: number, boolean, category, date, text, list, time or ignore
+  edge_columns: null          # column: number, boolean, date, category, type, time or ignore; null guesses
   keep: []                    # columns that may nearly give the label, as they are known before it
   text_model: null            # a Hugging Face name or a folder, to embed text; init adds @revision
   date_order: null            # day_first or month_first, for dates that do not show it

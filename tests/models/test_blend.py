@@ -185,3 +185,11 @@ def test_members_that_make_no_mistake_get_no_huge_weights():
 def test_a_few_validation_nodes_leave_equal_members_with_like_weights():
     weights = weigh(20, 1, 1, 1)
     assert weights.min() > 0.5 * weights.max()
+
+
+def test_a_column_that_only_the_labelled_nodes_have_is_left_out():
+    nodes, edges = tables("known labels")
+    nodes = nodes.assign(area=nodes["area"][:250], minutes_of_review=nodes["beds"][:250] ** 2)
+    prepared = steps.choose(graph(nodes, edges)).prepared
+    assert prepared.encoders.names == ["beds"]
+    assert prepared.params.columns["minutes_of_review"] == "ignore"

@@ -40,7 +40,7 @@ def init(
         list[str] | None,
         _column("Links rows that share a value; COLUMN=TABLE holds that table's IDs."),
     ] = None,
-    time: Annotated[str | None, _column("When a node or an edge appeared.")] = None,
+    time: Annotated[list[str] | None, _column("When a row came to be; splits by time.")] = None,
     unlabelled: Annotated[list[str] | None, _label("Means unknown.")] = None,
     classes: Annotated[list[str] | None, _label("A class, as it is spelt.", "--class")] = None,
     split: Annotated[str | None, _column("Says train, validation or test.")] = None,
@@ -78,7 +78,7 @@ def init(
     files, tables = name_files(nodes or [], edges or [])
     others = {"features": features, "graph": graph}
     files |= {role: path.expanduser() for role, path in others.items() if path}
-    kinds = dict.fromkeys([time] if time else [], "time") | dict.fromkeys(ignore or [], "ignore")
+    kinds = dict.fromkeys(time or [], "time") | dict.fromkeys(ignore or [], "ignore")
     named = {
         "label": label[0] if label and len(label) == 1 else label,
         "task": task,

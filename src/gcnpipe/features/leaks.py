@@ -10,13 +10,14 @@ import scipy.sparse as sp
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
-from gcnpipe.features.columns.column import Column, Columns
+from gcnpipe.features.columns.column import Column, Columns, filled
 from gcnpipe.features.columns.lists import Tags, list_lengths, to_lists, vector_width
 from gcnpipe.features.columns.numbers import to_numbers
 from gcnpipe.features.columns.words import respell
 from gcnpipe.tasks.target import Cells, Leak, Target
 
 SAMPLE = 50_000  # labelled nodes to look at
+FEWEST_UNLABELLED = 20  # nodes, whose blanks are then no accident
 CHECKED_ITEMS = 200  # of a list column
 
 
@@ -36,6 +37,22 @@ def find_leaks(
         elif leak := target.leak(_cells(column, kind), sample.targets):
             found[name] = leak
     return found
+
+
+def only_for_labelled(graph: Graph, columns: list[Column], examples: Examples) -> list[str]:
+    """Those that most labelled nodes have, and none of the nodes that are left to predict."""
+    listed = np.flatnonzero(graph.sets[: len(graph) - graph.edge_only] == 0)
+    waiting = np.setdiff1d(listed, examples.nodes, assume_unique=True)
+    if len(waiting) < FEWEST_UNLABELLED:
+        return []
+    return [
+        column.name
+        for column in columns
+        if not column.table
+        and column.cells.null_count >= len(waiting)
+        and not (has := filled(column.cells))[waiting].any()
+        and has[examples.nodes].mean() > 0.5
+    ]
 
 
 def find_edge_leaks(

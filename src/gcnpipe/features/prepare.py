@@ -26,7 +26,7 @@ from gcnpipe.features.columns.words import Text
 from gcnpipe.features.edge_encoders import EdgeEncoders
 from gcnpipe.features.edge_features import encode_edges
 from gcnpipe.features.encoders import Encoders
-from gcnpipe.features.leaks import find_leaks
+from gcnpipe.features.leaks import find_leaks, only_for_labelled
 from gcnpipe.features.shape import Shape, require_shape, shape_of
 from gcnpipe.features.text.store import SUGGESTED, pin
 from gcnpipe.features.timeline import Cut
@@ -146,6 +146,12 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
         for name in _find(columns, key, "columns")
     }
     guesses = _guess(columns, named, params.shape or {})
+    if seen is not None:
+        unnamed = [
+            name for name, guess in guesses.items() if name not in named and guess.kind != "ignore"
+        ]
+        found = only_for_labelled(graph, [columns.all[name] for name in unnamed], labelled.examples)
+        guesses |= dict.fromkeys(found, Guess("ignore", "are filled in only where the label is"))
 
     keep = [name for name in params.keep if fold(name) not in map(fold, edges.guesses)]
     kept = {name for key in keep for name in _find(columns, key, "keep")}

@@ -28,7 +28,7 @@ from gcnpipe.inputs.numerals import parse_numbers
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 MOST_STRANGERS = 3  # edges of an update that may name unknown nodes, however few the others
-_TOTALS = ["total", "totals", "grandtotal"]
+TOTALS = ["total", "totals", "grandtotal"]
 _CHECK_IDS = (
     "Check prepare.id, prepare.edge_from and prepare.edge_to, and that both files spell IDs "
     "alike. Give every node a row, with a blank label if it has none."
@@ -40,7 +40,7 @@ def graph_from_tables(
 ) -> Graph:
     """`params` must name the columns, as `find_roles` does."""
     rows = len(nodes.cells)
-    nodes, ids = _one_row_each(nodes, params.id, known)
+    nodes, ids = one_row_each(nodes, params.id, known)
     row_nodes = None if known is None else _row_nodes(ids, known)
     new_ids = ids if row_nodes is None or known is None else ids.filter(row_nodes >= len(known))
     index = IdIndex(new_ids, known)
@@ -69,7 +69,7 @@ def graph_from_tables(
         weights=found.weights,
         edge_columns=_parsed(edges, found.columns),
         columns=feature_columns(nodes, params),
-        id_type=_id_type(nodes, params.id, ids),
+        id_type=id_type(nodes, params.id, ids),
         by_name=_found_by_name(nodes, edges),
         params=params,
         known=0 if known is None else len(known),
@@ -111,7 +111,7 @@ def _found_by_name(nodes: Table, edges: Table | None) -> dict[Content, list[str]
     return {content: names for content, names in found.items() if names}
 
 
-def _id_type(nodes: Table, name: str | None, ids: pa.Array) -> str:
+def id_type(nodes: Table, name: str | None, ids: pa.Array) -> str:
     """A text file has no types, so whole numbers there count as integers."""
     if name is None or nodes.decimal:
         return written_type(ids)
@@ -161,7 +161,7 @@ def _parsed(edges: Table | None, columns: pa.Table | None) -> pa.Table | None:
     return pa.table(texts | parse_numbers(texts, edges.decimal, edges.where))
 
 
-def _one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tuple[Table, pa.Array]:
+def one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tuple[Table, pa.Array]:
     """The table without rows that merely repeat another, and its IDs."""
     if name is None:
         ids = row_numbers(len(nodes.cells), 0 if known is None else len(known))
@@ -277,5 +277,5 @@ def _refuse_totals(nodes: Table, ids: pa.Array, edges: Edges, known: pa.Array | 
     """A last row that starts with Total is a node only if an edge names it."""
     first = str(nodes.cells[0][-1].as_py())
     last = len(ids) - 1 + (0 if known is None else len(known))
-    if fold(first).rstrip(":") in _TOTALS and last not in edges.pairs:
+    if fold(first).rstrip(":") in TOTALS and last not in edges.pairs:
         raise UserError(f"{nodes.name} ends in a row of totals ({first!r}). Remove that row.")

@@ -12,8 +12,7 @@ from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.linked import MOST_SETS, Link, Linked, Schema
 from gcnpipe.data.schema import Kind, PrepareParams
 from gcnpipe.inputs.edge_only import edge_only_ids, in_id_order
-from gcnpipe.inputs.from_tables import _id_type as id_type
-from gcnpipe.inputs.from_tables import feature_columns
+from gcnpipe.inputs.from_tables import feature_columns, id_type
 from gcnpipe.inputs.given_split import MASK_NAMES, find_split, parts_from_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex
 from gcnpipe.inputs.linked.columns import find_labels, places, require_places

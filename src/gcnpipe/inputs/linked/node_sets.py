@@ -13,8 +13,7 @@ from gcnpipe.data.arrow import Column, as_text, has_text
 from gcnpipe.data.schema import fold
 from gcnpipe.inputs.edge_only import id_form
 from gcnpipe.inputs.edges import is_few
-from gcnpipe.inputs.from_tables import _TOTALS as TOTALS
-from gcnpipe.inputs.from_tables import _one_row_each as one_row_each
+from gcnpipe.inputs.from_tables import TOTALS, one_row_each
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, row_numbers
 from gcnpipe.inputs.linked.keys import distinct_rows
 from gcnpipe.inputs.table import ROW_INDEX, Table
