@@ -1,18 +1,19 @@
 """Under a split by time, let the later rows join the graph, and score their nodes."""
 
-from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_text
-from gcnpipe.data.examples import Examples
 
 
 def main() -> None:
     if not layout.LATER.exists():  # DVC warns of an output folder that is empty
         write_text(layout.LATER_SCORES / "README", "The split is not by time.\n")
         return
+    # Only now, as they take a second to load.
+    from gcnpipe import steps
+    from gcnpipe.data.examples import Examples
     from gcnpipe.data.update import Update
-    from gcnpipe.prediction.scorer import Scorer  # torch, which is slow to load
+    from gcnpipe.prediction.scorer import Scorer
 
     later = Update.load(layout.LATER)
     trained = Scorer.load(layout.DATA, Examples.load(layout.PREPARED, "labels"))

@@ -1,12 +1,13 @@
 """The context's columns, against dense matrices and plain loops."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
 
 from gcnpipe.context import plan
 from gcnpipe.context.aggregate import aggregate
-from gcnpipe.context.neighbourhoods import Neighbourhoods
 from gcnpipe.context.params import ALL_EVIDENCE, ContextParams
 from gcnpipe.context.relations import Relation, find_relations
 from gcnpipe.context.surroundings import Surroundings
@@ -111,7 +112,7 @@ def test_a_cut_link_changes_the_last_hop_as_if_it_had_never_been(surroundings):
     node, other = EDGES.pairs[0]
     kept = EDGES.take((np.sort(EDGES.pairs) != sorted([node, other])).any(1))
     cut = surroundings.knowing(KNOWN, TARGET).columns(node[None], other[None])
-    never = Neighbourhoods(surroundings.encoder, kept, FEATURES, TARGET, KNOWN).columns(node[None])
+    never = replace(surroundings, edges=kept).knowing(KNOWN, TARGET).columns(node[None])
     names = surroundings.context.names
     near = [not any(word in name for word in ("hops", "wider", "degree")) for name in names]
     np.testing.assert_allclose(cut[0, near], never[0, near], atol=1e-5)
@@ -123,8 +124,13 @@ def test_new_nodes_get_the_columns_of_a_full_recomputation():
     before = fit(EDGES.take(old), FEATURES[:30], known)
     new = before.changed(EDGES, EVERY_NODE[30:], FEATURES[30:], np.zeros(10))
     new = new.knowing(known, TARGET).columns(EVERY_NODE[30:])
-    whole = Neighbourhoods(before.encoder, EDGES, FEATURES, TARGET, known).columns(EVERY_NODE)
+    whole = replace(before, edges=EDGES, own=FEATURES).knowing(known, TARGET).columns(EVERY_NODE)
     np.testing.assert_allclose(new, whole[30:], atol=1e-5)
+
+
+def test_a_single_node_gets_the_row_that_it_has_among_all(surroundings):
+    rows = [surroundings.knowing(KNOWN, TARGET).columns(node[None]) for node in EVERY_NODE[::7]]
+    np.testing.assert_allclose(np.vstack(rows), surroundings.context.columns[::7], atol=1e-6)
 
 
 def test_a_saved_context_computes_the_same_columns(surroundings, tmp_path):

@@ -83,7 +83,7 @@ def test_a_stage_declares_exactly_its_params(stage):
     used = {name.lower() for name in re.findall(r"(\w+)Params\.load\(", script)}
     if "read_params(" in script:
         used |= PARAMS.keys() & set(re.findall(r'"(\w+)"', script))
-    assert used == set(STAGES[stage].get("params", []))
+    assert used == {key.partition(".")[0] for key in STAGES[stage].get("params", [])}
 
 
 def test_the_library_leaves_reading_params_to_the_stages():

@@ -8,7 +8,6 @@ import pytest
 from planted import QUICK, SIZE, graph, tables
 
 from gcnpipe import Graph, NodeClassifier
-from gcnpipe.context.neighbourhoods import Neighbourhoods
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.features.columns.column import Columns
@@ -34,9 +33,8 @@ def recomputed(fitted, nodes, edges, directed):
         known = type(scorer.known)(
             labelled, (nodes["area"][labelled] == "urban").to_numpy(np.int32)
         )
-        columns = Neighbourhoods(
-            surroundings.encoder, listed, own, predictor.target, known
-        ).columns(everyone)
+        around = replace(surroundings, edges=listed, own=own).knowing(known, predictor.target)
+        columns = around.columns(everyone)
         inputs = replace(inputs, context=replace(surroundings.context, columns=columns))
     return predictor.target.answer(scorer.model.predict(inputs, everyone)).values
 

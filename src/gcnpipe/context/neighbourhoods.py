@@ -12,10 +12,10 @@ import scipy.sparse as sp
 
 from gcnpipe.context.aggregate import aggregate, shares, weighted_sums
 from gcnpipe.context.encoder import ContextEncoder
+from gcnpipe.context.links import Links, reached
 from gcnpipe.context.plan import FOLDS, LABEL_STEPS, Aggregate
-from gcnpipe.context.relations import ANY, Relation
+from gcnpipe.context.relations import ANY
 from gcnpipe.data.arrays import Array, chunks
-from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import dense
 from gcnpipe.data.overlaid import Overlaid
@@ -28,33 +28,30 @@ class Neighbourhoods:
     def __init__(
         self,
         encoder: ContextEncoder,
-        edges: EdgeList,
+        links: Links,
         own: Array | Overlaid,
         target: Target,
         known: Examples,
-        matrices: dict[tuple[Relation, bool], sp.csr_array] | None = None,
     ) -> None:
-        """`own` [N, F] are the projected features. The `known` labels count as evidence.
-
-        `matrices` are those already built from these edges.
-        """
-        self.encoder, self.edges, self.target, self.known = encoder, edges, target, known
+        """`own` [N, F] are the projected features. The `known` labels count as evidence."""
+        self.encoder, self.links, self.target, self.known = encoder, links, target, known
         self.size, self.own = own.shape[0], own
-        self._matrices = {} if matrices is None else matrices
         self._folds = np.full(self.size, FOLDS)  # a node with no known label has none to hide
         self._folds[known.nodes] = np.random.RandomState(0).permutation(len(known)) % FOLDS
 
     def columns(self, nodes: Array, without: Array | None = None) -> Array:
         """[n, K] for these nodes; each of them `without` its edges to one neighbour, if given."""
         widths = {each: self.encoder.width_of(each) for each in self.encoder.plan}
-        start = self.encoder.projections[0].width
+        start, near = self.encoder.projections[0].width, self.links.around(nodes)
         table = np.empty((len(nodes), start + sum(widths.values())), np.float32)
         for part in chunks(len(nodes), start):
             table[part, :start] = self.own[nodes[part]][:, :start]
         for each, width in widths.items():
             for rows, known in self._evidence(each, nodes):
                 cut = None if without is None else without[rows]
-                table[rows, start : start + width] = self._aggregate(each, known, nodes[rows], cut)
+                table[rows, start : start + width] = self._aggregate(
+                    each, known, near, nodes[rows], cut
+                )
             start += width
         return table
 
@@ -63,7 +60,7 @@ class Neighbourhoods:
 
         None are given if a node with a known label has no neighbour, as it is an example already.
         """
-        if not np.diff(self._matrix(ANY).indptr)[self.known.nodes].all():
+        if not np.diff(self.links.matrix(ANY).indptr)[self.known.nodes].all():
             return []
         width_of = self.encoder.width_of
         overall = [*self.target.ideal(self.known.targets).mean(0).tolist(), 0.0]
@@ -83,40 +80,47 @@ class Neighbourhoods:
             yield np.flatnonzero(self._folds[nodes] == fold), others
 
     def _aggregate(
-        self, each: Aggregate, known: Examples, nodes: Array, cut: Array | None
+        self, each: Aggregate, known: Examples, near: Links, nodes: Array, cut: Array | None
     ) -> Array:
+        found = self._follow(each, known, 0, near, nodes, cut)
         if each.evidence != "labels":
-            return self._follow(each, known, 0, nodes, cut)
+            return found
         totals = np.append(self.target.ideal(known.targets).sum(0), len(known))
-        return shares(self._follow(each, known, 0, nodes, cut), totals / self.size)
+        return shares(found, totals / self.size)
 
     def _follow(
-        self, each: Aggregate, known: Examples, hop: int, nodes: Rows, cut: Array | None = None
+        self,
+        each: Aggregate,
+        known: Examples,
+        hop: int,
+        near: Links,
+        nodes: Rows,
+        cut: Array | None = None,
     ) -> Array:
-        """[n, K] what reaches these nodes along the path from `hop` on."""
+        """[n, K] what reaches these nodes along the path from `hop` on. `near` are their links."""
         if hop == len(each.path):
             return self._message(each, known, nodes)
         last, (relation, of_edges) = hop == len(each.path) - 1, each.matrices[hop]
-        matrix = self._matrix(relation, of_edges)
+        matrix = near.matrix(relation, of_edges)
         reduce: Callable[[sp.csr_array, Array], Array]
         reduce = partial(aggregate, each.statistic if last else "mean")
         if hop == 0 and each.evidence == "labels":
             reduce = weighted_sums
         if isinstance(nodes, slice):
-            return reduce(matrix, self._follow(each, known, hop + 1, nodes))
+            return reduce(matrix, self._follow(each, known, hop + 1, self.links, nodes))
 
         # Few nodes reach few others, and only those need a value.
         few = np.diff(matrix.indptr)[nodes].sum() < matrix.shape[1] / 2
-        reached: Rows = np.unique(matrix[nodes].indices) if few else slice(None)
-        values, results = self._follow(each, known, hop + 1, reached), []
+        sources: Rows = reached(matrix[nodes]) if few else slice(None)
+        values, results = self._follow(each, known, hop + 1, self.links, sources), []
         for part in chunks(len(nodes), matrix.nnz // self.size):
             links = matrix[nodes[part]]
             if cut is not None:
-                ends = self.edges.pairs[links.indices] if of_edges else links.indices[:, None]
+                ends = self.links.edges.pairs[links.indices] if of_edges else links.indices[:, None]
                 links.data[(ends == cut[part].repeat(np.diff(links.indptr))[:, None]).any(1)] = 0
                 links.eliminate_zeros()
-            results.append(reduce(links[:, reached] if few else links, values))
-        return np.concatenate(results) if results else reduce(matrix[:0, reached], values)
+            results.append(reduce(links[:, sources] if few else links, values))
+        return np.concatenate(results) if results else reduce(matrix[:0, sources], values)
 
     def _message(self, each: Aggregate, known: Examples, rows: Rows) -> Array:
         """What the nodes or edges at the end of a path hand over."""
@@ -124,21 +128,21 @@ class Neighbourhoods:
             case "features":
                 return np.ascontiguousarray(self.own[rows][:, : self.encoder.width_of(each)])
             case "degree":
-                return aggregate("count", self._matrix(ANY), np.empty(0))[rows]
+                return aggregate("count", self.links.matrix(ANY), np.empty(0))[rows]
             case "position":  # a node that came after training has none to hand over
                 positions = self.encoder.positions
                 return np.pad(positions, [(0, self.size - len(positions)), (0, 0)])[rows]
             case "edge columns":
-                assert self.edges.columns is not None
-                columns, wanted = self.edges.columns[rows], self.encoder.edge_columns_at(each)
+                assert self.links.edges.columns is not None
+                columns, wanted = self.links.edges.columns[rows], self.encoder.edge_columns_at(each)
                 return columns if len(wanted) == columns.shape[1] else columns[:, wanted]
             case "labels":
                 return self._labels(known, rows)
             case "propagated labels":
                 seeds = self._labels(known, slice(None))
-                spread = aggregate("mean", self._matrix(ANY), seeds)
+                spread = aggregate("mean", self.links.matrix(ANY), seeds)
                 for _ in range(LABEL_STEPS - 2):
-                    spread = aggregate("mean", self._matrix(ANY), 0.5 * (spread + seeds))
+                    spread = aggregate("mean", self.links.matrix(ANY), 0.5 * (spread + seeds))
                 return spread[rows]
         return np.empty(0)  # a count needs no values
 
@@ -152,12 +156,3 @@ class Neighbourhoods:
         values[labelled, :-1] = dense(self.target.ideal(known.targets[places[labelled]]))
         values[labelled, -1] = 1
         return values
-
-    def _matrix(self, relation: Relation, of_edges: bool = False) -> sp.csr_array:
-        if (relation, of_edges) not in self._matrices:
-            self._matrices[relation, of_edges] = (
-                relation.edge_rows(self.edges, self.size)
-                if of_edges
-                else relation.neighbours(self.edges, self.size, self.encoder.weight_unit)
-            )
-        return self._matrices[relation, of_edges]

@@ -1,12 +1,14 @@
 """A graph's context, with all that it takes to compute more rows of it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from gcnpipe.context.encoder import ContextEncoder
+from gcnpipe.context.links import Links
 from gcnpipe.context.neighbourhoods import Neighbourhoods
 from gcnpipe.context.params import ContextParams
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
@@ -25,7 +27,6 @@ class Surroundings:
     edges: EdgeList
     own: Array | Overlaid  # [N, K] every node's projected features
     context: Context  # of the subjects that training saw; only the training labels count in it
-    _matrices: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
     def fit(
@@ -41,14 +42,20 @@ class Surroundings:
         encoder = ContextEncoder.fit(edges, features, sets, target, params)
         of_nodes = sets.of_nodes if sets else np.zeros(features.shape[0])
         own = encoder.project(features, of_nodes)
-        around = Neighbourhoods(encoder, edges, own, target, train)
+        around = Neighbourhoods(
+            encoder, Links(edges, len(own), encoder.weight_unit), own, target, train
+        )
         columns = around.columns(np.flatnonzero(of_nodes == 0))
         context = encoder.describe(columns, names, edges, target)
         return cls(encoder, edges, own, replace(context, lone=around.lone()))
 
     def knowing(self, known: Examples, target: Target) -> Neighbourhoods:
         """The graph with these labels as evidence."""
-        return Neighbourhoods(self.encoder, self.edges, self.own, target, known, self._matrices)
+        return Neighbourhoods(self.encoder, self._links, self.own, target, known)
+
+    @cached_property
+    def _links(self) -> Links:
+        return Links(self.edges, self.own.shape[0], self.encoder.weight_unit)
 
     def changed(self, edges: EdgeList, nodes: Array, features: Matrix, sets: Array) -> Self:
         """With these edges in place of its own, and new features for some nodes of these sets."""

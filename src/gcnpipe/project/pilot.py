@@ -7,6 +7,7 @@ import numpy as np
 
 from gcnpipe import steps
 from gcnpipe.context.encoder import ContextEncoder
+from gcnpipe.context.links import Links
 from gcnpipe.context.neighbourhoods import Neighbourhoods
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.models.blend import epoch_work
@@ -54,7 +55,8 @@ def _linear_pilot(choices: Choices) -> Pilot:
     features, sets = prepared.features, prepared.trained_sets
     encoder = ContextEncoder.fit(edges, features, sets, target, settings.context, quick=True)
     own = encoder.project(features, prepared.graph.sets[: features.shape[0]])
-    inputs = Inputs.of_rows(Neighbourhoods(encoder, edges, own, target, known).columns(nodes))
+    links = Links(edges, len(own), encoder.weight_unit)
+    inputs = Inputs.of_rows(Neighbourhoods(encoder, links, own, target, known).columns(nodes))
     problem = Problem(inputs, train, validation, target)
     found = Linear(settings.train).fit(problem).predict(inputs, np.arange(len(nodes)))
     target = target.calibrate(found, train, validation, settings.train.objective, CalibrateParams())
