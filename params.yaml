@@ -48,6 +48,7 @@ split:
 
 context:                      # the neighbourhood as named columns, for the members of a blend
   evidence: []                # any of features, edges, structure and labels
+  positions: true             # structure: where the neighbours lie in a spectral embedding
 
 model:
   kind: gcn                   # gcn, gat, sage, gin, cheb, sgc, appnp, grand, gcnii or mlp

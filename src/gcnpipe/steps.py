@@ -205,6 +205,8 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
         (prepared.features, len(prepared.edges.pairs)),
     )
     settings = auto_settings(*sizes, task.target, *seen, linked=graph.linked is not None)
+    if prepared.later:  # later nodes have no position, and a model that leans on it fails them
+        settings = replace(settings, context=settings.context.replace(positions=False))
     return Choices(prepared, params, parts, hidden, settings)
 
 

@@ -79,6 +79,8 @@ def test_the_test_score_is_what_predicting_the_later_rows_achieves(tables, featu
     whole, before = NodeClassifier.load(tmp_path), fit(nodes[old], edges[seen], time)
     new = Graph.from_frames(nodes[~old].drop(columns="plan"), edges[~seen], known=before.ids_)
 
+    names = whole._predictor.trained.surroundings.context.names
+    assert not [name for name in names if "position" in name]
     table = whole.predict_table()
     assert table["id"].tolist() == nodes["id"].tolist() == whole.ids_.to_pylist()
     assert ((table["split"] == "test") <= ~old).all()

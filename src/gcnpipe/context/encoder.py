@@ -69,7 +69,10 @@ class ContextEncoder:
         encoder = cls(projections, none, [], target.width, unit, schema, edge_columns)
 
         def width_of(each: Aggregate) -> int:
-            return encoder.width_of(each) if each.evidence in params.evidence else 0
+            wanted = each.evidence in params.evidence and (
+                params.positions or each.message != "position"
+            )
+            return encoder.width_of(each) if wanted else 0
 
         links_of = cache(lambda relation: relation.count(edges))
         plan = make_plan(essential, optional, width_of, links_of, subjects, target.width)

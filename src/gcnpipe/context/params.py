@@ -12,3 +12,4 @@ class ContextParams(Section, frozen=True):
     section: ClassVar[str] = "context"
 
     evidence: list[Evidence] = []  # noqa: RUF012 (msgspec copies empty defaults)
+    positions: bool = True

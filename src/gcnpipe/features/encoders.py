@@ -37,7 +37,12 @@ class Encoders:
 
     @classmethod
     def fit(
-        cls, graph: Graph, table: Columns, kinds: Mapping[str, str], text_model: str | None = None
+        cls,
+        graph: Graph,
+        table: Columns,
+        kinds: Mapping[str, str],
+        text_model: str | None = None,
+        positions: bool = True,
     ) -> tuple[Self, Matrix]:
         """The encoders and the graph's own features [N, F]. No label is read."""
         matrix = (
@@ -50,7 +55,7 @@ class Encoders:
         times = [name for name, kind in kinds.items() if kind == "time"]
         blocks = cls(matrix, columns, sparse=False)._blocks(graph, table)
         if not any(map(_varies, blocks)):
-            structure, features = Structure.fit(graph.edges, len(graph))
+            structure, features = Structure.fit(graph.edges, len(graph), positions)
             return cls(None, {}, sparse=False, structure=structure, times=times), features
         sparse = mostly_zeros(*blocks)
         return cls(matrix, columns, sparse, None, tables, times), join(blocks, sparse=sparse)

@@ -108,7 +108,7 @@ def encode_over_time(cut: Cut, labelled: Labelled, seen: Examples | None = None)
     """Every encoder is fitted to the earlier graph, which the later rows then join as new ones."""
     earlier, later, examples = cut.earlier, cut.later, cut.renumbered(labelled.examples)
     so_far = replace(labelled, examples=examples[examples.nodes < len(earlier)])
-    prepared = encode_features(earlier, so_far, seen)
+    prepared = encode_features(earlier, so_far, seen, positions=False)
     later = replace(later, params=prepared.params)
     whole = replace(
         earlier,
@@ -128,11 +128,14 @@ def encode_over_time(cut: Cut, labelled: Labelled, seen: Examples | None = None)
     )
 
 
-def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = None) -> Prepared:
+def encode_features(
+    graph: Graph, labelled: Labelled, seen: Examples | None = None, positions: bool = True
+) -> Prepared:
     """Encode the features, guessing the kinds that the params leave open.
 
     Given the train and validation examples, `seen`, a column that copies their labels is left out.
-    Any other leak is an error, since test labels may stop a run but never steer one.
+    Any other leak is an error, since test labels may stop a run but never steer one. `positions` is
+    for a graph with no features: should they say where in it each node lies?
     """
     params = labelled.params
     columns = Columns(graph, params.date_order)
@@ -165,7 +168,7 @@ def encode_features(graph: Graph, labelled: Labelled, seen: Examples | None = No
 
     kinds = {name: guess.kind for name, guess in guesses.items()}
     text_model = _pin_text_model(params, kinds)
-    encoders, features = Encoders.fit(graph, columns, kinds, text_model)
+    encoders, features = Encoders.fit(graph, columns, kinds, text_model, positions)
     # Empty and constant columns go by the shape alone, so that a run stops once they vary.
     unlisted = [EMPTY, CONSTANT, *[Guess("number")] * (len(kinds) > MOST_LISTED)]
     listed = {

@@ -32,14 +32,19 @@ class Structure:
     spread: Array  # [5]
 
     @classmethod
-    def fit(cls, edges: Array, nodes: int) -> tuple[Self, Array]:
+    def fit(cls, edges: Array, nodes: int, positions: bool = True) -> tuple[Self, Array]:
         """What to keep for new nodes, and the known nodes' features."""
         (links,) = link_matrices(edges, None, nodes, directed=False)
         degrees = np.diff(links.indptr).astype(np.int32)
         roles = _roles(links, degrees)
         spread = roles.std(0)
         spread[spread < 1e-4] = 1  # a regular graph has only rounding errors to spread
-        structure = cls(smooth_positions(links, degrees, DIMENSIONS), roles.mean(0), spread)
+        placed = (
+            smooth_positions(links, degrees, DIMENSIONS)
+            if positions
+            else np.empty((nodes, 0), np.float32)
+        )
+        structure = cls(placed, roles.mean(0), spread)
         return structure, structure._describe(links, degrees)
 
     def transform(self, edges: Array, size: int, touched: Array) -> tuple[Array, Array]:

@@ -38,14 +38,13 @@ class Settings:
         """The same whatever recipe came before. Rows that are left unscaled stay so."""
         scaled = self.normalize.features != "none"
         normalize = self.normalize.replace(features=recipe.scaling if scaled else "none")
-        alone = type(self)(
-            normalize, ModelParams.parse(recipe.model), self.train.renewed(recipe.train)
-        )
+        model, train = ModelParams.parse(recipe.model), self.train.renewed(recipe.train)
+        alone = type(self)(normalize, model, train, self.context)
         return alone.blending(recipe.members)
 
     def blending(self, members: Sequence[Member]) -> Self:
         """With these models beside the GNN, and the context that they read."""
-        context = ContextParams(evidence=ALL_EVIDENCE if members else [])
+        context = self.context.replace(evidence=ALL_EVIDENCE if members else [])
         return replace(self, context=context, blend=BlendParams(members=list(members)))
 
     def save(self) -> list[str]:
