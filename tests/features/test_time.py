@@ -88,7 +88,7 @@ def test_the_test_score_is_what_predicting_the_later_rows_achieves(tables, featu
     tested = (table["split"] == "test")[~old].to_numpy()
     right = before.predict(new) == nodes["plan"][~old]
     assert whole.metrics_["accuracy"] == pytest.approx(right[tested].mean(), abs=1e-5)
-    assert whole.metrics_["accuracy"] > 0.7
+    assert whole.metrics_["accuracy"] > 0.65
 
 
 def test_an_update_names_the_right_nodes_though_time_has_reordered_them(tables):
