@@ -9,6 +9,7 @@ from planted import QUICK
 
 from gcnpipe import Graph, NodeClassifier, steps
 from gcnpipe.context.plan import MOST_COLUMNS
+from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.tasks.params import CalibrateParams
 
 
@@ -76,5 +77,49 @@ def test_the_width_stays_bounded_however_many_tables_there_are():
             .assign(**{f"{name}_id": range(15)})
         )
     context = context_of(Graph.from_frames(nodes, label="late"))
-    assert MOST_COLUMNS - 30 < len(context.names) <= MOST_COLUMNS
+    assert MOST_COLUMNS - 30 < len(context.names) <= MOST_COLUMNS + 6  # two label shares are exempt
     assert {f"kind{letter} → orders" for letter in "at"} <= set(context.relations)
+
+
+def test_a_changed_key_replaces_the_rows_link_and_an_unchanged_one_adds_none(school):
+    nodes, enrolments, _ = school
+    graph = Graph.from_frames(nodes, {"enrolments": enrolments}, label="result")
+    fitted = NodeClassifier(**QUICK, directed=True).fit(graph)
+
+    def scores(tables, edges=None):
+        new = Graph.from_frames(tables, edges, known=fitted.ids_, tables=fitted.tables_)
+        return fitted.predict_table(new, nodes="all")["p_pass"]
+
+    courses = nodes["courses"]
+    np.testing.assert_allclose(
+        scores({"courses": courses[:9]}), fitted.predict_table()["p_pass"], atol=1e-5
+    )
+
+    moved = courses.assign(teacher_id=courses["teacher_id"].mask(courses.index < 9, 1))
+    whole = Graph.from_frames(
+        nodes | {"courses": moved}, {"enrolments": enrolments}, label="result"
+    )
+    trained = fitted._predictor.trained
+    edges = trained.edges._replace(pairs=whole.edges)
+    params = NormalizeParams(features="none", directed=True)
+    inputs = normalize(whole.edges, None, trained.inputs.features, params)
+    rebuilt = replace(
+        trained, inputs=inputs, surroundings=replace(trained.surroundings, edges=edges)
+    )
+    expected = fitted._predictor.target.answer(rebuilt.predict(np.arange(400))).values[:, 1]
+    np.testing.assert_allclose(scores({"courses": moved[:9]}), expected, atol=1e-4)
+
+
+def test_a_copy_of_the_label_in_another_table_is_left_out(school):
+    pupils = school[0]["pupils"]
+    reviews = pd.DataFrame(
+        {
+            "review_id": pupils.index + 7000,
+            "pupil_id": pupils["pupil_id"],
+            "verdict": pupils["result"],
+        }
+    )
+    prepared = steps.choose(
+        Graph.from_frames({"pupils": pupils, "reviews": reviews}, label="result")
+    ).prepared
+    assert prepared.params.columns["reviews.verdict"] == "ignore"

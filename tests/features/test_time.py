@@ -9,7 +9,7 @@ from planted import QUICK
 from gcnpipe import Graph, NodeClassifier, steps
 from gcnpipe.core.errors import UserError
 from gcnpipe.features.columns.column import Column
-from gcnpipe.features.columns.times import to_times
+from gcnpipe.features.columns.moments import to_times
 
 SIZE, START = 400, pd.Timestamp("2024-01-01")
 CUTOFFS = {"validation_from": "2024-08-01", "test_from": "2024-11-01"}
@@ -91,6 +91,45 @@ def test_the_test_score_is_what_predicting_the_later_rows_achieves(tables, featu
     assert whole.metrics_["accuracy"] > 0.65
 
 
+def test_another_tables_events_are_cut_too_and_its_birthdays_are_not(tables):
+    nodes, edges = tables
+    calls = pd.DataFrame(
+        {"call_id": edges.index + 5000, "member_id": edges["from"], "rang_at": edges["at"]}
+    )
+    agents = pd.DataFrame({"agent_id": range(9), "born": day(-9000 - np.arange(9))})
+    members = nodes.rename(columns={"id": "member_id"}).assign(agent_id=nodes.index % 9)
+
+    def choose(calls):
+        frames = {"members": members, "calls": calls, "agents": agents}
+        return steps.choose(
+            Graph.from_frames(frames, label="plan", columns={"joined": "time"}), **CUTOFFS
+        ).prepared
+
+    prepared = choose(calls)
+    assert (prepared.trained_sets.of_nodes == 1).sum() == (edges["at"] < CUTOFFS["test_from"]).sum()
+    assert prepared.params.columns["agents.born"] == "date"
+    with pytest.raises(UserError, match=r"Does 'calls\.closed_at' say when"):
+        choose(calls.rename(columns={"rang_at": "closed_at"}))
+
+
+def test_a_days_edges_are_read_in_the_trained_date_order_and_only_true_repeats_dropped(tables):
+    nodes, edges = tables
+    edges = edges.assign(at=edges["at"].dt.strftime("%d/%m/%Y"))
+    fitted, old = fit(nodes, edges, members=[]), edges[edges["at"] == "03/10/2024"][:1]
+    for day_file, affected in (old, 0), (old.assign(minutes=3.0), 2):
+        new = Graph.from_frames(None, day_file, known=fitted.ids_)
+        assert len(fitted.predict_table(new, nodes="affected")) == affected
+
+
+def test_a_model_saved_over_one_that_was_split_by_time_keeps_nothing_of_it(tables, tmp_path):
+    fit(*tables).save(tmp_path)
+    plain = NodeClassifier(**QUICK, members=[]).fit(Graph.from_frames(*tables, label="plan"))
+    plain.save(tmp_path)
+    pd.testing.assert_frame_equal(
+        NodeClassifier.load(tmp_path).predict_table(), plain.predict_table()
+    )
+
+
 def test_an_update_names_the_right_nodes_though_time_has_reordered_them(tables):
     nodes, edges = tables
     fitted = fit(nodes, edges)
@@ -138,7 +177,7 @@ def test_every_spelling_of_a_day_gives_the_same_time(cells):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda n, e: (n, e.assign(ended=e["at"])), "'at', 'ended' all hold times"),
+        (lambda n, e: (n, e.assign(ended=e["at"])), "Does 'at' or 'ended' say when"),
         (lambda n, e: (n.assign(joined=n.index), e), "cannot be compared"),
         (lambda n, e: (n.drop(columns="joined"), e), "--time joined: no such column"),
         (lambda n, e: (n.assign(joined=day(n.index + 250)), e), "falls in the train period"),

@@ -34,7 +34,9 @@ def assert_same(edited, rebuilt):
 
 @given(pairs(6), pairs(9), FORMS)
 def test_an_enlarged_graph_equals_one_built_whole(old, new, params):
-    edited = EditedAdjacency.enlarged(build(old, None, 6, params), 9, EdgeList(old), EdgeList(new))
+    edited = EditedAdjacency.enlarged(
+        build(old, None, 6, params), 9, EdgeList(old), EdgeList(np.r_[old, new]), new.ravel()
+    )
     assert_same(edited, build(np.r_[old, new], None, 9, params))
 
 

@@ -115,3 +115,18 @@ def test_a_stranger_costs_its_edge_but_misspelt_ids_fail_the_request(trained):
 def test_a_label_that_training_never_saw_is_refused(trained):
     with pytest.raises(UserError, match="has not seen: 'suburban'"):
         trained[0].predict_table(labels=pd.Series({"c1": "suburban"}))
+
+
+def test_labels_that_clash_are_refused_and_one_that_overturns_is_named(trained):
+    fitted, nodes, _ = trained
+    with pytest.raises(UserError, match="'c1' two different labels"):
+        fitted.queue(labels=pd.Series(["rural", "urban"], ["c1", "c1"]))
+    other = {"rural": "urban", "urban": "rural"}[nodes["area"][1]]
+    with pytest.warns(UserWarning, match="replace the project's, for this scoring: c1$"):
+        fitted.predict_table(labels=pd.Series({"c1": other, "c2": nodes["area"][2]}))
+
+
+def test_a_known_id_in_another_case_is_not_taken_for_a_new_node(trained):
+    new = Graph.from_frames(pd.DataFrame({"id": ["C7"], "beds": 1.0}), known=trained[0].ids_)
+    with pytest.raises(UserError, match="known 'c7' only in upper and lower case"):
+        trained[0].predict(new)

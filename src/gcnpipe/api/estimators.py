@@ -1,6 +1,7 @@
 """The estimators. They take the same steps as the pipeline's stages."""
 
 from collections import defaultdict
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, warn
 from gcnpipe.core.files import SCRATCH, atomic_files, finish_moves, read_json, whole, write_json
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrow import as_text
 from gcnpipe.data.examples import load_split, save_split
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.predictions import load_predictions
@@ -77,43 +79,53 @@ class NodeEstimator(Configurable):
         return fitted.target.as_labels(self._answers(new).predicted, fitted.types.labels)
 
     def predict_table(
-        self, new: Graph | None = None, nodes: Which = "given", labels: pd.Series | None = None
+        self, new: Graph | None = None, nodes: Which | None = None, labels: pd.Series | None = None
     ) -> pd.DataFrame:
         """The columns of data/predictions.csv.
 
-        With `new`, `nodes` may ask for the known nodes that it affects too, or for all. `labels`,
-        indexed by ID, have become known since the fit, and count as evidence.
+        For `new`, it scores the `given` rows or, if there are none, the nodes `affected`. `nodes`
+        may ask for either, or for `all`. `labels`, indexed by ID, have become known since the fit.
         """
         fitted = self._fitted
-        id_type = fitted.types.ids
         if new is None and labels is None:
             found = fitted.subjects, fitted.target, self._delivered, self._split, fitted.known
-            tables = list(known_tables(fitted.ids, *found))
+            table = pa.concat_tables(known_tables(fitted.ids, *found))
         else:
-            news = self._news(new, labels)
-            scored = news.nodes("all" if new is None and nodes == "given" else nodes)
-            tables = [news.table(scored, news.answers(scored))]
-            if new is not None and len(news.update.ids) and new.id_type != id_type:
-                id_type = new.id_type if nodes == "given" else "string"
+            news, scored = self._scored(new, nodes, labels)
+            table = news.table(scored, news.answers(scored))
             if new is not None and new.params.id in fitted.encoders.columns:  # it is a feature
-                tables, id_type = [tables[0].set_column(0, "id", pa.array(scored))], "int64"
-        cell_type = fitted.target.cell_type(fitted.types.labels)
-        types = {"id": id_type, "predicted": cell_type, "label": cell_type}
-        table = pa.concat_tables(tables)
+                table = table.set_column(0, "id", pa.array(scored))
+        return self._typed(table, ["predicted", "label"])
+
+    def queue(
+        self, new: Graph | None = None, nodes: Which | None = None, labels: pd.Series | None = None
+    ) -> pd.DataFrame:
+        """The columns of data/queue.csv: those of the same nodes that have no label, ranked."""
+        fitted = self._fitted
+        if new is None and labels is None:
+            waiting = fitted.subjects[~np.isin(fitted.subjects, fitted.known.nodes)]
+            answers = fitted.target.answer(self._delivered, waiting)
+            return self._typed(queue_table(fitted.ids.take(waiting), fitted.target, answers), [])
+        news, scored = self._scored(new, nodes, labels)
+        return self._typed(news.queue(scored, news.answers(scored)), [])
+
+    def _scored(
+        self, new: Graph | None, nodes: Which | None, labels: pd.Series | None
+    ) -> tuple[News, Array]:
+        news = self._news(new, labels)
+        if nodes is None:
+            nodes = "all" if new is None else "given" if len(news.nodes("given")) else "affected"
+        return news, news.nodes(nodes)
+
+    def _typed(self, table: pa.Table, answers: list[str]) -> pd.DataFrame:
+        """With IDs and labels in the types that they came in. New IDs that do not fit stay text."""
+        fitted = self._fitted
+        types = dict.fromkeys(answers, fitted.target.cell_type(fitted.types.labels))
+        with suppress(pa.ArrowInvalid):
+            if as_text(table["id"].cast(fitted.types.ids)).equals(as_text(table["id"])):
+                types["id"] = fitted.types.ids
         schema = pa.schema((f.name, types.get(f.name, f.type)) for f in table.schema)
         return table.cast(schema).to_pandas()
-
-    def queue(self, new: Graph | None = None) -> pd.DataFrame:
-        """The columns of data/queue.csv: the unlabelled nodes, or the `new` ones, ranked."""
-        fitted, types = self._fitted, self._fitted.types
-        if new is None:
-            nodes = fitted.subjects[~np.isin(fitted.subjects, fitted.known.nodes)]
-            answers = fitted.target.answer(self._delivered, nodes)
-            table = queue_table(fitted.ids.take(nodes).cast(types.ids), fitted.target, answers)
-            return table.to_pandas()
-        news = self._news(new)
-        table = news.queue(nodes := news.nodes("given"), news.answers(nodes))
-        return table.set_column(1, "id", table["id"].cast(new.id_type)).to_pandas()
 
     @property
     def tables_(self) -> dict[str, Any]:

@@ -25,7 +25,9 @@ def predict(
         bool, typer.Option("--only-given", help="Score just the rows of --nodes.")
     ] = False,
     out: Annotated[Path, _file("The CSV to write.")] = layout.NEW_PREDICTIONS,
-    queue: Annotated[Path | None, _file("A CSV that ranks the unlabelled ones.")] = None,
+    queue: Annotated[
+        Path | None, _file(f"Ranks the unlabelled ones, as in {layout.NEW_QUEUE}.")
+    ] = None,
 ) -> None:
     """Score new nodes, and the known ones that the news affects, without training again."""
     import numpy as np

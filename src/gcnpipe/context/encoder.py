@@ -11,7 +11,7 @@ import numpy as np
 from gcnpipe.context.names import OWN, column_names
 from gcnpipe.context.params import ContextParams
 from gcnpipe.context.paths import across_tables, end_of, path_name
-from gcnpipe.context.plan import ESSENTIAL, NARROW, Aggregate, by_worth, make_plan
+from gcnpipe.context.plan import ESSENTIAL, FEW_FEATURES, Aggregate, by_worth, make_plan
 from gcnpipe.context.projection import Projection
 from gcnpipe.context.relations import ANY, find_relations
 from gcnpipe.core.files import read_json, write_json
@@ -55,7 +55,7 @@ class ContextEncoder:
             edge_columns = [[*range(len(edges.column_names))]]
             relations = find_relations(edges, size, len(edges.type_names))
             essential = [each for each in ESSENTIAL if not quick or len(each.path) == 1]
-            optional = [] if quick else [*by_worth(relations, projections[0].width <= NARROW)]
+            optional = [] if quick else [*by_worth(relations, projections[0].width <= FEW_FEATURES)]
         else:
             members = [sets.of_nodes == number for number in range(len(sets.schema.node_sets))]
             subjects, projections = members[0].sum(), [Projection.fit(features[m]) for m in members]
@@ -64,7 +64,9 @@ class ContextEncoder:
                 for n in range(len(sets.schema.relations))
             ]
             found = across_tables(sets.schema, edges, [each.width for each in projections])
-            essential, optional = [], [each for each in found if not quick or len(each.path) <= 2]
+            optional = [each for each in found if not quick or len(each.path) <= 2]
+            essential = [each for each in optional if each.message == "labels"][:2]
+            optional = [each for each in optional if each not in essential]
         schema, none = sets.schema if sets else None, np.zeros((size, 0), np.float32)
         encoder = cls(projections, none, [], target.width, unit, schema, edge_columns)
 

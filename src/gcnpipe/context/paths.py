@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gcnpipe.context.aggregate import Statistic
-from gcnpipe.context.plan import NARROW, Aggregate, Message
+from gcnpipe.context.plan import FEW_FEATURES, Aggregate, Message
 from gcnpipe.context.relations import Relation
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.linked import Schema
 
 LONGEST = 4  # hops: from a subject to a table two links away, and back to other subjects
-MOST_PATHS = 60  # of each length
+MOST_PATHS = 60  # of each length, spread evenly over the tables
 
 Path = tuple[Relation, ...]
 
@@ -56,7 +56,7 @@ def across_tables(schema: Schema, edges: EdgeList, own: list[int]) -> Iterator[A
     by_length = []
     for _ in range(LONGEST):
         walks = [(*walk, step) for walk in walks for step in steps if _follows(walk, step)]
-        by_length.append(walks := walks[:MOST_PATHS])
+        by_length.append(walks := walks[:: 1 + len(walks) // MOST_PATHS])
     near, middle, far = by_length[0] + by_length[1], by_length[2], by_length[3]
 
     def along(
@@ -69,7 +69,7 @@ def across_tables(schema: Schema, edges: EdgeList, own: list[int]) -> Iterator[A
                 yield from (Aggregate(message, statistic, path) for statistic in wanted)
 
     def narrow(chosen: list[tuple[Step, ...]], wanted: bool = True) -> list[tuple[Step, ...]]:
-        return [walk for walk in chosen if (own[walk[-1].end] <= NARROW) == wanted]
+        return [walk for walk in chosen if (own[walk[-1].end] <= FEW_FEATURES) == wanted]
 
     yield from along(near, "nothing", "count")
     yield from along(near, "labels", "mean")

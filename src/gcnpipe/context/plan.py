@@ -33,7 +33,9 @@ EVIDENCE: dict[Message, Evidence] = {
 
 FOLDS = 10  # of the known labels: a node never hears those of its own fold from beyond one hop
 LABEL_STEPS = 6
-NARROW = 48  # features; of more, the extremes and each relation's means cost more than they tell
+FEW_FEATURES = (
+    48  # features; of more, the extremes and each relation's means cost more than they tell
+)
 MOST_CELLS = 4e8  # of the whole table, which then takes 1.6 GB
 # The limits below spare the essential aggregates.
 MOST_COLUMNS = 400

@@ -31,6 +31,7 @@ REPORT = Path("data/report.html")
 
 # Written by commands.
 NEW_PREDICTIONS = Path("data/new_predictions.csv")
+NEW_QUEUE = Path("data/new_queue.csv")
 LAST_UPDATE = Path("data/last_update")  # what `predict` last scored, for `explain`
 EXPLANATION = Path("data/explanation.png")
 

@@ -35,6 +35,11 @@ def save_arrays(path: Path, **arrays: Array) -> None:
                 np.lib.format.write_array(stream, np.asarray(array, order="C"), allow_pickle=False)
 
 
+def load_if_any(path: Path) -> dict[str, Array]:
+    """Nothing from an absent file. An empty one says the same, and can replace an earlier one."""
+    return load_arrays(path) if path.exists() else {}
+
+
 def load_arrays(path: Path) -> dict[str, Array]:
     """Map what `save_arrays` wrote. Writing to an array never changes the file."""
     arrays = {}

@@ -33,6 +33,12 @@ class Examples:
         """With more examples, whose targets win where a node is in both."""
         return self[~np.isin(self.nodes, newer.nodes)] | newer
 
+    def contradicted(self, others: Self) -> Array:
+        """The nodes to which the others, in any order, give another target."""
+        others = others[np.isin(others.nodes, self.nodes)]
+        differs = self.targets[self.nodes.searchsorted(others.nodes)] != others.targets
+        return others.nodes[differs if differs.ndim == 1 else differs.any(1)]
+
     def sample(self, count: int, rng: np.random.Generator) -> Self:
         """At most `count` of them."""
         return self[np.sort(rng.choice(len(self), min(count, len(self)), replace=False))]

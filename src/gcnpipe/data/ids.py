@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gcnpipe.core.files import atomic, read_json, require, write_json
-from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.data.arrays import Array, load_if_any, save_arrays
 
 
 class Types(NamedTuple):
@@ -42,5 +42,4 @@ def save_file_order(folder: Path, nodes: Array) -> None:
 
 def load_file_order(folder: Path, size: int) -> Array:
     """The node number of each of the data's rows. A split by time puts the earlier nodes first."""
-    path = folder / "file_order.npz"
-    return load_arrays(path)["nodes"] if path.exists() else np.arange(size)
+    return load_if_any(folder / "file_order.npz").get("nodes", np.arange(size))

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from gcnpipe.core.files import read_json, write_json
-from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.data.arrays import Array, load_if_any, save_arrays
 
 MOST_SETS = 127  # of nodes, and so many relations
 
@@ -40,6 +40,7 @@ class Linked:
     edge_sets: Array  # [E] int8, each edge's relation
     node_columns: list[pa.Table | None]  # for each set, with a row for each of its nodes, in order
     edge_columns: list[pa.Table | None]  # for each relation, with a row for each of its edges
+    restated: tuple[int, ...] = ()  # in an update, the relations whose key columns came with it
 
     def part(self, nodes: Array, edges: Array) -> Self:
         """Both are ascending."""
@@ -75,12 +76,12 @@ class NodeSets:
     @classmethod
     def load(cls, folder: Path) -> Self | None:
         """None for a graph with one table of nodes."""
-        if not (folder / "schema.json").exists():
+        if not (stored := load_if_any(folder / "node_sets.npz")):
             return None
         schema, counts = msgspec.convert(
             read_json(folder / "schema.json"), tuple[Schema, list[int]]
         )
-        return cls(schema, load_arrays(folder / "node_sets.npz")["sets"], counts)
+        return cls(schema, stored["sets"], counts)
 
 
 def subjects(sets: NodeSets | None, size: int) -> Array:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.data.arrays import Array, load_if_any, save_arrays
 
 
 class Times(NamedTuple):
@@ -37,5 +37,5 @@ class Times(NamedTuple):
     @classmethod
     def load(cls, folder: Path) -> Self | None:
         """None unless the split is by time."""
-        stored = load_arrays(folder / "times.npz") if (folder / "times.npz").exists() else {}
+        stored = load_if_any(folder / "times.npz")
         return cls(stored["values"], bool(stored["calendar"])) if stored else None

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from gcnpipe.core import layout
-from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.data.arrays import Array, load_if_any, save_arrays
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.ids import load_ids, save_ids
 from gcnpipe.data.matrices import Matrix, load_matrix, save_matrix
@@ -25,20 +25,26 @@ class Update:
     nodes: Array  # [n] ascending: known nodes whose features have changed, then the new nodes
     features: Matrix  # [n, F] not scaled
     edges: EdgeList
+    removed: Array  # rows of the known edges, which a changed row's keys have replaced
 
     def save(self, folder: Path) -> None:
         save_ids(folder, self.ids)
-        save_arrays(folder / "nodes.npz", sets=self.sets, nodes=self.nodes.astype(np.int32))
+        save_arrays(
+            folder / "nodes.npz",
+            sets=self.sets,
+            removed=self.removed,
+            nodes=self.nodes.astype(np.int32),
+        )
         save_matrix(folder / "features.npz", self.features)
         self.edges.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
-        if not (folder / "nodes.npz").exists():
+        if not (arrays := load_if_any(folder / "nodes.npz")):
             return None
-        arrays, features = load_arrays(folder / "nodes.npz"), load_matrix(folder / "features.npz")
+        rows = arrays["nodes"], load_matrix(folder / "features.npz")
         return cls(
-            load_ids(folder), arrays["sets"], arrays["nodes"], features, EdgeList.load(folder)
+            load_ids(folder), arrays["sets"], *rows, EdgeList.load(folder), arrays["removed"]
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,8 +17,8 @@ from gcnpipe.data.matrices import dense
 from gcnpipe.features.columns.column import Column, Columns
 from gcnpipe.features.columns.dates import Date
 from gcnpipe.features.columns.kinds import FITS, Guess, infer
+from gcnpipe.features.columns.moments import read_times
 from gcnpipe.features.columns.numbers import Number
-from gcnpipe.features.columns.times import read_times
 from gcnpipe.features.columns.words import Category, commonest
 
 MOST_COLUMNS = 32
@@ -31,6 +32,7 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
     type_column: str | None = None
     types: Category = Category([])
     times: list[str] = []  # the columns that say when an edge was made
+    day_first: bool | None = None  # how those write 01/02/2024
 
     @classmethod
     def fit(cls, table: Columns, kinds: Mapping[str, str]) -> Self:
@@ -44,11 +46,14 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
                 columns[name] = Category(commonest(column.text, MOST_VALUES))
             elif kind not in ("ignore", "time"):
                 columns[name] = FITS[kind](column)
-        return cls(columns, type_column, types, [n for n in kinds if kinds[n] == "time"])
+        times = [name for name, kind in kinds.items() if kind == "time"]
+        return cls(
+            columns, type_column, types, times, table.all[times[0]].day_first if times else None
+        )
 
     @property
     def used(self) -> list[str]:
-        return [*self.columns, *filter(None, [self.type_column])]
+        return [*self.columns, *self.times, *filter(None, [self.type_column])]
 
     def transform(self, graph: Graph, table: Columns) -> EdgeList:
         """Where new edges lack a column, they get its typical value, and no type."""
@@ -61,7 +66,7 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
                 rows = slice(None) if column.rows is None else column.rows
                 columns[rows, start : start + width] = self.block(name, column)
             start += width
-        times = [column for name in self.times if (column := table.get(name))]
+        times = [replace(c, day_first=self.day_first) for c in map(table.get, self.times) if c]
         return EdgeList(
             graph.edges,
             graph.weights,

@@ -1,6 +1,8 @@
 """Catch a column that gives the label away. A model would read it and learn nothing."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -22,21 +24,39 @@ CHECKED_ITEMS = 200  # of a list column
 
 
 def find_leaks(
-    columns: Columns, kinds: Mapping[str, str], target: Target, examples: Examples
+    graph: Graph, columns: Columns, kinds: Mapping[str, str], target: Target, examples: Examples
 ) -> dict[str, Leak]:
     """The columns among `kinds` that give away the targets of these examples."""
     sample = examples.sample(SAMPLE, np.random.default_rng(0))
     found: dict[str, Leak] = {}
+    nearest_rows = cache(lambda table: _linked_rows(graph, table)[sample.nodes])
     for name, kind in kinds.items():
-        if kind in ("ignore", "time") or columns.all[name].table or not len(sample):
+        if kind in ("ignore", "time") or not len(sample):
             continue
-        column = columns.all[name].take(sample.nodes)
+        column = columns.all[name]
+        if column.table:  # each example is given the cell of one of its neighbours there
+            rows = nearest_rows(column.table)
+            column = replace(
+                column, cells=column.cells.take(pa.array(rows, mask=rows < 0)), ids=None
+            )
+        else:
+            column = column.take(sample.nodes)
         if kind == "list":  # one item may give the label away, but the others are worth a question
             if any(target.leak(cells, sample.targets) for cells in _item_cells(column)):
                 found[name] = "filled in later"
         elif leak := target.leak(_cells(column, kind), sample.targets):
             found[name] = leak
     return found
+
+
+def _linked_rows(graph: Graph, table: int) -> Array:
+    """[N] for each node, the row in this set's table of one of its neighbours, or -1."""
+    members = graph.sets == table
+    places, rows = np.cumsum(members) - 1, np.full(len(graph), -1)
+    for side in 0, 1:
+        pairs = graph.edges[members[graph.edges[:, side]]]
+        rows[pairs[:, 1 - side]] = places[pairs[:, side]]
+    return rows
 
 
 def only_for_labelled(graph: Graph, columns: list[Column], examples: Examples) -> list[str]:

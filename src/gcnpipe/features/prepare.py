@@ -30,7 +30,7 @@ from gcnpipe.features.leaks import find_leaks, only_for_labelled
 from gcnpipe.features.shape import Shape, require_shape, shape_of
 from gcnpipe.features.text.store import SUGGESTED, pin
 from gcnpipe.features.timeline import Cut
-from gcnpipe.features.update import encode_update
+from gcnpipe.features.update_encoding import encode_update
 from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.task import Task
 
@@ -160,7 +160,7 @@ def encode_features(
     kept = {name for key in keep for name in _find(columns, key, "keep")}
     checked = {name: guess.kind for name, guess in guesses.items() if name not in kept}
     for examples in [labelled.examples] if seen is None else [seen, labelled.examples]:
-        for name, leak in find_leaks(columns, checked, labelled.target, examples).items():
+        for name, leak in find_leaks(graph, columns, checked, labelled.target, examples).items():
             if examples is not seen or name in named or leak != "copy":
                 raise UserError(_leak_question(name, leak == "copy"))
             guesses[name] = Guess("ignore", "restate the label")

@@ -6,16 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from gcnpipe.core.errors import UserError, some, suggest
+from gcnpipe.data.arrow import is_text
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import fold
 from gcnpipe.features.columns.column import Column, Columns
-from gcnpipe.features.columns.times import holds_dates
+from gcnpipe.features.columns.dates import day_comes_first
+from gcnpipe.features.columns.moments import holds_dates, to_times
 from gcnpipe.features.timeline import Timeline, time_columns
 from gcnpipe.tasks.formulas import roc_auc
 
-# A node table's other dates, such as a birthday or a last login, do not say when its row was made.
+# Names for when a row began, and for what befell it later.
 _ARRIVAL = re.compile(r"creat|open|join|regist|signup|signed|since|publish|^(date|time|timestamp)$")
+_LATER = re.compile(r"last|updat|modif|clos|expir|cancel|delet|until|due|^end|end(ed|date|at)?$")
 FEWEST_UNLABELLED = 5
 CLEARLY_LATER = 0.9  # the chance that an unlabelled node is later than a labelled one
 
@@ -64,21 +67,44 @@ def _if_unlabelled_are_later(graph: Graph, examples: Examples) -> Graph:
 
 
 def _with_other_tables(graph: Graph) -> Graph:
+    graph = _with_date_order(graph)
     named = time_columns(graph)
     given = {_bare(column, graph) for columns in named for column in columns}
+    values = Timeline.of(graph).nodes.values[graph.sets == 0]
+    middle = np.median(values[~np.isnan(values)]) if np.isfinite(values).any() else -np.inf
     for of_edges, taken in enumerate(named):
         free = _free(graph, bool(of_edges), given)
         for table in sorted({c.table for c in free} - {c.table for c in taken}):
             dated = [column for column in free if column.table == table]
             likely = [column for column in dated if _bare(column, graph) in given]
             likely = likely or [c for c in dated if _ARRIVAL.search(_bare(c, graph))]
-            if len(likely := likely or (dated if of_edges else [])) > 1:
+            # A birthday lies before all that the split parts, and so needs no cut.
+            likely = likely or [c for c in dated if of_edges or _reaches(c, middle)]
+            if len(likely) > 1 or (
+                likely and not of_edges and _LATER.search(_bare(likely[0], graph))
+            ):
+                first = likely[0].name
                 raise UserError(
-                    f"The columns {some([repr(c.name) for c in likely])} all hold times. Add "
-                    "--time for the one that says when a row was made."
+                    f"Does {some([repr(c.name) for c in likely], between=' or ')} say when a row "
+                    f"was made? If so, add it as in --time {first}. If not, say what each is, as "
+                    f"in --column {first}=date or --ignore {first}."
                 )
             graph = _naming(graph, likely, bool(of_edges))
-    return graph
+    return _with_date_order(graph)
+
+
+def _reaches(column: Column, moment: float) -> bool:
+    return bool((to_times(column).values >= moment).any())
+
+
+def _with_date_order(graph: Graph) -> Graph:
+    """A day's file may not show whether the day or the month comes first, so it is recorded."""
+    written = [c for columns in time_columns(graph) for c in columns if is_text(c.cells)]
+    shown = {day_comes_first(column, column.day_first) for column in written} - {None}
+    if graph.params.date_order or len(shown) != 1:
+        return graph
+    order = "day_first" if shown.pop() else "month_first"
+    return replace(graph, params=graph.params.replace(date_order=order))
 
 
 def _free(

@@ -11,7 +11,7 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.times import Times
 from gcnpipe.features.columns.column import Column, Columns
-from gcnpipe.features.columns.times import agreed_calendar, read_times
+from gcnpipe.features.columns.moments import agreed_calendar, read_times
 
 MOST_ROUNDS = 10  # hops over which a node with no time takes one from the others
 

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrow import as_text
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats.any_table import read_table
@@ -51,8 +53,10 @@ def graph_of_edges(edges: Table | None, params: PrepareParams, known: pa.Array) 
     return graph_from_tables(nobody, edges, params.replace(id=nobody.names[0]), known)
 
 
-def label_columns(table: Table, params: PrepareParams, ids: pa.Array) -> tuple[Array, LabelColumns]:
-    """Each row's node among `ids`, and its label. Two columns need not be named as in training."""
+def label_columns(
+    table: Table, params: PrepareParams, ids: pa.Array
+) -> tuple[pa.Array, Array, LabelColumns]:
+    """Each row's ID, node among `ids` and label. Two columns need not be named as in training."""
     names = [table.get(name) or table.get(name.rpartition(".")[2]) for name in params.labels]
     labels = list(filter(None, names)) if names and all(names) else table.names[1:]
     others = [name for name in table.names if name not in labels]
@@ -63,7 +67,24 @@ def label_columns(table: Table, params: PrepareParams, ids: pa.Array) -> tuple[A
         )
     key = table.get(params.id) or min(others, key=lambda n: _absent(table, n, ids).sum())
     nodes = IdIndex(ids).find(table.cells[key], table.where(key))
-    return nodes, LabelColumns(table.cells.select(labels), table.name, table.decimal, are_new=True)
+    return (
+        as_text(table.cells[key]).fill_null(""),
+        nodes,
+        LabelColumns(table.cells.select(labels), table.name, table.decimal, are_new=True),
+    )
+
+
+def refuse_other_case(new: pa.Array, known: pa.Array) -> None:
+    """D17 beside a known d17 is a slip, unless the known IDs themselves differ by case alone."""
+    if not pc.match_substring_regex(new, r"\pL").true_count:
+        return
+    folded = pc.utf8_lower(known)
+    twins = pc.is_in(folded, pc.utf8_lower(new).cast(known.type))
+    if twins.true_count and len(folded.unique()) == len(known):
+        raise UserError(
+            f"A new ID differs from the known {known.filter(twins)[0].as_py()!r} only in upper "
+            "and lower case. Spell IDs as in training."
+        )
 
 
 def _absent(table: Table, name: str, ids: pa.Array) -> Array:

@@ -44,21 +44,30 @@ class EditedAdjacency(Adjacency):
 
     @classmethod
     def enlarged(
-        cls, known: Adjacency, size: int, old: EdgeList, added: EdgeList, weight_unit: float = 1.0
+        cls,
+        known: Adjacency,
+        size: int,
+        old: EdgeList,
+        now: EdgeList,
+        ends: Array,
+        weight_unit: float = 1.0,
     ) -> Self:
-        """With `size` nodes, and more edges than the `old` ones."""
+        """With `size` nodes, and edges that differ from the `old` ones only among `ends`."""
         # Worked out among the nodes that the edges touch, so that the graph's size costs little.
         new = np.arange(known.size, size)
-        touched = np.union1d(new, added.pairs)
-        before, changes = old.among(touched, size), []
+        touched = np.union1d(new, ends)
+        changes = []
 
         def links(edges: EdgeList) -> list[sp.csr_array]:
+            edges = edges.among(touched, size)
             weights = None if edges.weights is None else edges.weights / np.float32(weight_unit)
-            ends = touched.searchsorted(edges.pairs)
-            return link_matrices(ends, weights, len(touched), known.directions == 2)
+            pairs = touched.searchsorted(edges.pairs)
+            return link_matrices(pairs, weights, len(touched), known.directions == 2)
 
-        for now, then in zip(links(before.followed_by(added)), links(before), strict=True):
-            more = (now - then).maximum(0).tocoo()
+        for after, before in zip(links(now), links(old), strict=True):
+            more = (
+                after - before
+            ).tocoo()  # weights only grow, and an unweighted link is cut whole
             rows, columns = np.append(touched[more.row], new), np.append(touched[more.col], new)
             values = np.append(more.data, np.ones(len(new), np.float32))
             changes.append(Entries(rows, columns, values))

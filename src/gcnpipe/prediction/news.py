@@ -7,14 +7,14 @@ from typing import Literal, Self, get_args
 import numpy as np
 import pyarrow as pa
 
-from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.data.update import Update
 from gcnpipe.inputs.table import Table
-from gcnpipe.inputs.updates import label_columns
+from gcnpipe.inputs.updates import label_columns, refuse_other_case
 from gcnpipe.prediction.output import answer_table, label_cells
 from gcnpipe.prediction.predictor import Predictor
 from gcnpipe.prediction.queue import queue_table
@@ -38,22 +38,32 @@ class News:
 
     @classmethod
     def of(cls, predictor: Predictor, new: Graph) -> Self:
-        return cls(predictor, predictor.encode(new), new.nodes, predictor.known[:0])
+        update = predictor.encode(new)
+        refuse_other_case(update.ids, predictor.ids)
+        return cls(predictor, update, new.nodes, predictor.known[:0])
 
     def with_labels(self, table: Table, params: PrepareParams) -> tuple[Self, list[str]]:
-        """With this table's labels as evidence, and a line if some are of unknown nodes."""
-        nodes, cells = label_columns(table, params, self.ids)
-        found = read_new_labels(cells, params, self.predictor.target)
-        nodes = nodes[found.nodes]
-        usable = np.flatnonzero((nodes >= 0) & (self.scorer.sets[nodes] == 0))
-        if len(nodes) and not len(usable):
+        """With this table's labels as evidence, and lines on those that are odd."""
+        target, known = self.predictor.target, self.predictor.known
+        ids, nodes, cells = label_columns(table, params, self.ids)
+        found = read_new_labels(cells, params, target)
+        ids, nodes = ids.take(found.nodes), nodes[found.nodes]
+        usable = (nodes >= 0) & (self.scorer.sets[nodes] == 0)
+        if len(nodes) and not usable.any():
             raise UserError(f"{table.name} names no node of the graph. Spell IDs as in training.")
-        _, last = np.unique(nodes[usable[::-1]], return_index=True)  # the later row of two wins
-        labels = Examples(nodes, found.targets)[usable[::-1][last]]
-        line = f"Labels left out, as they are of unknown nodes: {len(nodes) - len(usable):,}"
-        return replace(self, labels=self.labels.revised(labels)), [line] * (
-            len(usable) < len(nodes)
+        strangers = ids.filter(~usable).to_pylist()
+        lines = [f"Labels left out, as they are of unknown nodes: {some(strangers)}"] * bool(
+            strangers
         )
+
+        given = Examples(nodes, found.targets)[usable]
+        labels = given[np.unique(given.nodes, return_index=True)[1]]
+        if len(clashes := labels.contradicted(given)):
+            name = self.ids[int(clashes[0])].as_py()
+            raise UserError(f"{table.name} gives {name!r} two different labels. Keep one.")
+        if overturned := self.ids.take(known.contradicted(labels)).to_pylist():
+            lines.append(f"Labels that replace the project's, for this scoring: {some(overturned)}")
+        return replace(self, labels=self.labels.revised(labels)), lines
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -81,7 +91,9 @@ class News:
         unless it has so many that one more edge hardly tells.
         """
         changed = np.union1d(self.given[self.given < len(self.predictor.ids)], self.labels.nodes)
-        reached = front = np.union1d(self.update.edges.pairs, self.scorer.neighbours(changed))
+        cut = self.predictor.latest.edges.pairs[self.update.removed]
+        ends = np.union1d(self.update.edges.pairs, cut)
+        reached = front = np.union1d(ends, self.scorer.neighbours(changed))
         for _ in range(self.scorer.sets.max()):
             front = front[~is_subject[front]]
             front = front[np.isin(front, changed) | (self.scorer.degrees(front) <= MOST_SHARING)]

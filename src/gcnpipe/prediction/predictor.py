@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import some
-from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrays import Array, save_arrays
 from gcnpipe.data.examples import Examples, load_known
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.ids import Types, load_file_order, load_ids, save_file_order, save_ids
@@ -22,7 +22,7 @@ from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.edge_encoders import EdgeEncoders
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.features.prepare import Prepared
-from gcnpipe.features.update import encode_update
+from gcnpipe.features.update_encoding import encode_update
 from gcnpipe.prediction.scorer import Scorer
 from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.task import load_target, save_target
@@ -82,6 +82,8 @@ class Predictor:
         self.known.save(prepared, "labels")
         for part in self.types, self.encoders, self.edge_encoders, trained.edges:
             part.save(prepared)
+        for name in "node_sets.npz", "file_order.npz", f"{layout.LATER.name}/nodes.npz":
+            save_arrays(prepared / name)  # empty, so that nothing is left of an earlier model's
         if self.node_sets:
             self.node_sets.save(prepared)
         if self.later:
@@ -99,7 +101,7 @@ class Predictor:
         if self.later is None:
             return self.trained
         scorer, known = self.trained.after(self.later), self.known
-        return replace(scorer, known=known, labelled=known.nodes, heard=self.trained.known)
+        return replace(scorer, known=known, labelled=known.nodes, judged_with=self.trained.known)
 
     @property
     def subjects(self) -> Array:

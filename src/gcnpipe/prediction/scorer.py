@@ -35,7 +35,7 @@ class Scorer:
     surroundings: Surroundings | None  # if the model has members that read the context
     known: Examples  # every label, which is the evidence for an unlabelled node
     labelled: Array  # the nodes that had a label when the model was judged
-    heard: Examples  # the evidence for those, so that they are scored as they were then
+    judged_with: Examples  # the evidence for those: the labels that they were judged with
 
     @classmethod
     def as_trained(
@@ -60,7 +60,9 @@ class Scorer:
         prepared, model = folder / layout.PREPARED.name, Blend.load(folder)
         inputs, sets = Inputs.load(folder / layout.NORMALIZED.name), NodeSets.load(prepared)
         edges = EdgeList.load(prepared) if (prepared / "edges.npz").exists() else edges_of(inputs)
-        surroundings = Surroundings.load(folder / layout.CONTEXT.name, edges)
+        surroundings = (
+            Surroundings.load(folder / layout.CONTEXT.name, edges) if model.members else None
+        )
         train = Examples.load(folder / layout.SPLIT.name, "train")
         return cls.as_trained(model, inputs, edges, sets, surroundings, train, known)
 
@@ -69,11 +71,12 @@ class Scorer:
         return len(self.sets)
 
     def after(self, update: Update) -> Self:
-        """With the same weights and encoders. Nothing of the graph so far is changed or copied."""
-        inputs, edges = self.inputs, self.edges.followed_by(update.edges)
+        """With the same weights and encoders. Â and the features are neither changed nor copied."""
+        inputs, edges = self.inputs, self.edges.without(update.removed).followed_by(update.edges)
         sets = np.concatenate([self.sets, update.sets])
+        ends = np.union1d(update.edges.pairs, self.edges.pairs[update.removed])
         adjacency = EditedAdjacency.enlarged(
-            inputs.adjacency, len(sets), self.edges, update.edges, inputs.weight_unit
+            inputs.adjacency, len(sets), self.edges, edges, ends, inputs.weight_unit
         )
         scaled = scale_rows(update.features, inputs.scaling)
         features: Any = Overlaid(inputs.features, update.nodes, scaled)
@@ -85,7 +88,9 @@ class Scorer:
 
     def learning(self, labels: Examples) -> Self:
         """With newly known labels as evidence for every other node."""
-        return replace(self, known=self.known.revised(labels), heard=self.heard.revised(labels))
+        return replace(
+            self, known=self.known.revised(labels), judged_with=self.judged_with.revised(labels)
+        )
 
     def predict(self, nodes: Array) -> Predictions:
         return self.model.predict(self.inputs_for(np.unique(nodes)), nodes)
@@ -108,7 +113,7 @@ class Scorer:
     def neighbourhoods_of(self, node: int) -> Neighbourhoods:
         """With the labels that are the evidence for this node's prediction."""
         assert self.surroundings is not None
-        evidence = self.heard if node in self.labelled else self.known
+        evidence = self.judged_with if node in self.labelled else self.known
         return self.surroundings.knowing(evidence, self.model.gnn.target)
 
     def neighbours(self, nodes: Array) -> Array:

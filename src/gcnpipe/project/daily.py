@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.core.files import digest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.linked.files import match_tables
@@ -11,6 +12,7 @@ from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.inputs.updates import graph_of_edges, read_for
 from gcnpipe.prediction.news import News
 from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.project.lock import Lock
 from gcnpipe.project.trained import load_predictor
 
 
@@ -21,7 +23,8 @@ def read_news(
     labels: Path | None,
 ) -> tuple[News, list[str]]:
     """The news, and lines that say how the files were read and what was left out of them."""
-    params = PrepareParams.load()
+    trained = Lock.read(Path()).params("prepare").get("prepare")  # whatever has been edited since
+    params = PrepareParams.parse(trained) if trained else PrepareParams.load()
     if features and not (nodes and {"features", "graph"} & set(DataParams.load().paths())):
         fault = "training had no features file" if nodes else "--features has no rows to go with"
         raise UserError(f"{fault}. Give every column in --nodes instead.")
@@ -30,14 +33,36 @@ def read_news(
     if predictor.encoders.structure:  # a node is nothing but its edges, so it needs no row
         params = params.replace(edge_only_nodes="add")
 
+    empty = [
+        path
+        for path in [*nodes, *edges, labels]
+        if path and path.is_file() and not path.stat().st_size
+    ]
+    nodes, edges = ([path for path in paths if path not in empty] for paths in (nodes, edges))
+    _refuse_copies(edges)
     new = _read(predictor, params, nodes, edges, features)
-    news, lines = News.of(predictor, new), [*new.notes, *new.warnings, *predictor.warnings(new)]
+    news, lines = (
+        News.of(predictor, new),
+        [
+            *(f"{path} is empty" for path in empty),
+            *new.notes,
+            *new.warnings,
+            *predictor.warnings(new),
+        ],
+    )
     if resent := len(new.edges) - len(news.update.edges.pairs):
         lines.append(f"Edges left out, as the graph has them already: {resent:,}")
-    if labels:
+    if labels and labels not in empty:
         news, left_out = news.with_labels(read_for(labels, "labels", params, news.ids), params)
         lines += [f"Newly known labels: {len(news.labels):,}", *left_out]
     return news, lines
+
+
+def _refuse_copies(paths: list[Path]) -> None:
+    first: dict[str, Path] = {}
+    for path in filter(Path.is_file, paths):
+        if (other := first.setdefault(digest(path, "md5"), path)) is not path:
+            raise UserError(f"{path} repeats {other}, so its edges would count twice. Give one.")
 
 
 def _read(

@@ -54,6 +54,7 @@ def outputs(keys: Iterable[str]) -> list[str]:
         layout.CHECKPOINTS,
         layout.STUDIES,
         layout.NEW_PREDICTIONS,
+        layout.NEW_QUEUE,
         layout.LAST_UPDATE,
         layout.EXPLANATION,
     )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from gcnpipe.core.errors import UserError, some
+from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.schema import ACCEPT, PrepareParams
 from gcnpipe.inputs.spelling import YES_AND_NO, meaning, truth
 
@@ -24,6 +24,11 @@ def settle_names(
         raise UserError(
             f"{where} has {len(names):,} different values, and the limit is {MAX_NAMES:,} "
             "classes. Name another label column, or group the values into classes."
+        )
+    if are_new and (new := sorted(set(names) - set(vouched))):
+        raise UserError(
+            f"{where} has a class that the model has not seen: {some(list(map(repr, new)))}. "
+            f"{suggest(new[0], vouched)} Leave the cell blank if the label is unknown."
         )
     if params.recorded:
         _require_same_classes(names, vouched, where)

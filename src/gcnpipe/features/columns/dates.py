@@ -44,7 +44,7 @@ class Date(Encoder, frozen=True):
     @classmethod
     def fit(cls, column: Column) -> Self:
         day_first = (
-            None if is_dated(column.cells.type) else _day_comes_first(column, column.day_first)
+            None if is_dated(column.cells.type) else day_comes_first(column, column.day_first)
         )
         seconds = to_seconds(column, day_first)
         timed = (seconds % DAY > 0).any()
@@ -70,12 +70,12 @@ def to_seconds(column: Column, day_first: bool | None) -> Array:
     if is_dated(column.cells.type):
         moments = column.cells.to_numpy(zero_copy_only=False).astype("datetime64[s]")
     else:
-        moments = _parse(column, _day_comes_first(column, day_first))
+        moments = _parse(column, day_comes_first(column, day_first))
         column.refuse_cell(np.isnat(moments) & filled(column.values), "which is not a date.")
     return (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")
 
 
-def _day_comes_first(column: Column, otherwise: bool | None) -> bool | None:
+def day_comes_first(column: Column, otherwise: bool | None) -> bool | None:
     """A number above 12 in any row settles the order of day and month for the whole column."""
     found = pc.extract_regex(column.values, _YEAR_LAST).flatten()
     one, other = (part.cast(pa.float32()).to_numpy(zero_copy_only=False) for part in found[:2])

@@ -107,12 +107,19 @@ class _Builder:
             nodes.ids = self.row_ids.get(set_name, NO_IDS)
 
     def fill_extensions(self) -> None:
-        """In an update, a table that adds columns may be left out. Then those are blank."""
+        """In an update, a table that adds columns may be left out. Then new nodes' are blank."""
         for name, spec in self.specs.items():
             if spec.extends in self.tables and name not in self.tables:
                 blank = pa.table(dict.fromkeys([*spec.columns, str(spec.id)], NO_IDS))
                 self.tables[name], self.row_ids[name] = Table(name, blank, decimal="."), NO_IDS
-                if free := self._free_columns(name):
+                kinds, nodes = self.params.columns, self.sets[str(spec.extends)]
+                free = [c for c in self._free_columns(name) if kinds.get(f"{name}.{c}") != "ignore"]
+                if free and (IdIndex(nodes.known).find(nodes.ids) != ABSENT).any():
+                    raise UserError(
+                        f"A known row of {spec.extends} would lose its columns in {name}: "
+                        f"{some(free)}. Give those rows of {name} too."
+                    )
+                if free:
                     self.warnings.append(f"{name} was not given, so these are blank: {some(free)}")
 
     def add_keys(self) -> None:
@@ -164,6 +171,7 @@ class _Builder:
             np.repeat(np.arange(len(pairs), dtype=np.int8), list(map(len, pairs))),
             [self._node_columns(name) for name in self.sets],
             list(edge_columns),
+            self._restated(),
         )
         graph = Graph(
             ids=graph_ids(sets),
@@ -192,6 +200,15 @@ class _Builder:
                 pairs = [self._link_column(name, column) for column in given]
                 relations.append((np.concatenate([np.empty((0, 2), np.int32), *pairs]), None))
         return relations
+
+    def _restated(self) -> tuple[int, ...]:
+        came = {
+            relation
+            for name, links in self.links.items()
+            for relation, columns in _column_relations(name, self.params).items()
+            if set(columns) <= set(links)
+        }
+        return tuple(n for n, link in enumerate(self.schema.relations) if link.name in came)
 
     def _key_column(self, name: str, column: str) -> KeyColumn:
         spelling, target = self.links[name][column]
