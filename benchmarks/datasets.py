@@ -14,6 +14,7 @@ from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.linked.files import name_files
 from gcnpipe.inputs.read import read_graph
+from gcnpipe.inputs.sources.own import members
 from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.settings.sections import Settings
 
@@ -84,7 +85,7 @@ def files_of(name: str) -> dict[str, Path]:
 
 
 def available(name: str) -> bool:
-    return name in GENERATED or name == "cora" or all(p.exists() for p in files_of(name).values())
+    return name in GENERATED or name == "cora" or all(map(members, files_of(name).values()))
 
 
 @cache

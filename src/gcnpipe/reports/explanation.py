@@ -1,5 +1,6 @@
 """An explanation in the user's own words, as text and as a picture of the neighbourhood."""
 
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -120,7 +121,12 @@ def _features(axes: Axes, worded: Worded, top: int) -> None:
     axes.barh(
         range(len(causes)), effects, 0.65, color=[BLUE if e >= 0 else ORANGE for e in effects]
     )
-    names = [shorten(worded.features[cause.number], LONGEST_NAME) for cause in causes]
+    lines = 2 if len(causes) <= 12 else 1  # as many as there is room for
+    names = [
+        shorten(worded.features[cause.number], lines * LONGEST_NAME - 8 * (lines - 1))
+        for cause in causes
+    ]
+    names = [textwrap.fill(name, LONGEST_NAME + 1) for name in names]
     axes.set_yticks(range(len(causes)), names, color=INK)
     axes.set(
         title="Features, here and nearby",
