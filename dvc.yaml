@@ -85,7 +85,7 @@ stages:
   evaluate:
     cmd: python -m stages.evaluate
     deps: [data/scores, data/later_scores, data/calibration.json, data/split,
-      data/prepared/edges.npz, data/prepared/features.npz,
+      data/prepared/edges.npz, data/prepared/features.npz, data/prepared/task.json,
       metrics/train.json, metrics/plots/curves.csv,
       data/software.json, stages/evaluate.py, src/gcnpipe/evaluation, src/gcnpipe/reports]
     metrics:
@@ -121,12 +121,21 @@ stages:
     metrics:
       - metrics/baselines.json: {cache: false}
 
+  cross_validate: # a second opinion on the settings; the project's model does not depend on it
+    cmd: python -m stages.cross_validate
+    params: [folds, split, normalize, context, model, train, blend, calibrate]
+    deps: [data/prepared, data/split/hidden_edges.npz, data/normalized,
+      data/software.json, stages/cross_validate.py, src/gcnpipe/context, src/gcnpipe/features,
+      src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training, src/gcnpipe/settings]
+    metrics:
+      - metrics/folds.json: {cache: false}
+
   report:
     cmd: python -m stages.report
     params: [data, prepare, split, normalize, context, model, train, blend, calibrate]
     deps: [data/prepared, data/normalized, data/split, data/scores, data/later_scores, data/blend,
       data/calibration.json, data/embedding_map.npz, metrics/data.json, metrics/train.json,
-      metrics/test.json, metrics/baselines.json, metrics/plots/curves.csv,
+      metrics/test.json, metrics/baselines.json, metrics/folds.json, metrics/plots/curves.csv,
       data/software.json, stages/report.py, src/gcnpipe/reports, src/gcnpipe/evaluation,
       src/gcnpipe/training, src/gcnpipe/context]
     outs: [data/report.html]

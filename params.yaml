@@ -16,6 +16,7 @@ prepare:
   edge_to: null
   weight: null                # the edges' weight column; null finds it, false reads none
   edge_only_nodes: null       # nodes with no row: drop, add, or check for mistakes and then add
+  graph_id: {}                # many small graphs: the column that names the graph, in each table
   tables: {}                  # several tables: each one's kind, id and links; see docs/tables.md
   link: []                    # more columns that link rows, as COLUMN or TABLE.COLUMN=SET
   columns: {}                 # column: number, boolean, category, date, text, list, time or ignore
@@ -90,7 +91,7 @@ train:
   checkpoint_seconds: 60.0    # how often to save what a killed run resumes from
 
 blend:
-  members: []                 # beside the GNN: linear, trees, trees_without_labels, gnn_on_context
+  members: []                 # beside the GNN: linear, trees, trees_without_labels, forest, gnn_on_context
 
 calibrate:
   coverage: 0.9               # how often a prediction's set or interval should hold the truth
@@ -99,6 +100,9 @@ calibrate:
   recall: null                # or this recall
   queue_class: null           # the class or label that data/queue.csv ranks by; null is the rarest
   queue_sizes: []             # each k for precision and recall at k; [] suits them to the test nodes
+
+folds:
+  count: 0                    # cross-validate on so many folds, into metrics/folds.json
 
 tune:                         # for `gcnpipe tune`
   seed: 0

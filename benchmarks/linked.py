@@ -18,7 +18,7 @@ from gcnpipe.training.process import set_environment
 
 
 def dblp(splits: int = 5) -> None:
-    """With 60% of the labels to train on, and with 24% to train and validate on, as HGB has."""
+    """With 60% of the labels to train on, and with 24%, as HGB has."""
     for train, validation in (0.6, 0.2), (0.24, 0.06):
         scores = []
         for seed in range(splits):

@@ -12,7 +12,7 @@ from gcnpipe.evaluation.record import Record, digest_files, save_records
 from gcnpipe.reports import plots
 from gcnpipe.tasks.scores import confusion_csv, in_words
 from gcnpipe.tasks.splits import NO_SCORE
-from gcnpipe.tasks.task import load_target
+from gcnpipe.tasks.task import Task, load_target
 
 
 def main() -> None:
@@ -22,7 +22,7 @@ def main() -> None:
 
     scores = steps.evaluate(target, predictions, test)
     write_json(layout.TEST_METRICS, scores)
-    print(in_words(target, scores))
+    print(in_words(target, scores, Task.load(layout.PREPARED).unit.plural))
     if not len(test):
         write_unscored()
         return

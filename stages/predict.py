@@ -11,7 +11,7 @@ from gcnpipe.data.linked import NodeSets, subjects
 from gcnpipe.data.predictions import load_predictions
 from gcnpipe.prediction.output import known_tables, write_embeddings, write_predictions
 from gcnpipe.prediction.queue import queue_table, write_queue
-from gcnpipe.tasks.task import load_target
+from gcnpipe.tasks.task import Task, load_target
 
 
 def main() -> None:
@@ -33,7 +33,9 @@ def main() -> None:
     write_queue(
         layout.QUEUE, queue_table(ids.take(waiting), target, target.answer(predictions, waiting))
     )
-    print(f"Labelled {len(nodes):,} nodes in {layout.PREDICTIONS}.")
+    print(
+        f"Labelled {len(nodes):,} {Task.load(layout.PREPARED).unit.plural} in {layout.PREDICTIONS}."
+    )
 
 
 if __name__ == "__main__":

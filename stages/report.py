@@ -17,7 +17,7 @@ from gcnpipe.reports.page import headline, render, render_unscored
 from gcnpipe.reports.plots import read_curves
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.splits import NO_SCORE
-from gcnpipe.tasks.task import load_target
+from gcnpipe.tasks.task import Task, load_target
 from gcnpipe.training.params import TrainParams
 
 SECTIONS = (
@@ -58,6 +58,8 @@ def main() -> None:
         baselines=read_json(layout.BASELINE_METRICS),
         blend=BlendFindings.load(layout.BLEND),
         sets=sets,
+        unit=Task.load(layout.PREPARED).unit,
+        folds=read_json(layout.FOLD_METRICS),
         times=Times.load(layout.PREPARED),
     )
     write_text(layout.REPORT, render(results))

@@ -1,16 +1,30 @@
-"""Predict the classes, labels or numbers of a graph's nodes, with sparse graph neural networks."""
+"""Predict the classes, labels or numbers of nodes or whole graphs, with sparse GNNs."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gcnpipe.api.estimators import NodeClassifier, NodeRegressor
+    from gcnpipe.api.estimators import (
+        GraphClassifier,
+        GraphRegressor,
+        NodeClassifier,
+        NodeRegressor,
+    )
     from gcnpipe.api.graph import Graph
     from gcnpipe.core.errors import UserError
 
-__all__ = ["Graph", "NodeClassifier", "NodeRegressor", "UserError"]
+__all__ = [
+    "Graph",
+    "GraphClassifier",
+    "GraphRegressor",
+    "NodeClassifier",
+    "NodeRegressor",
+    "UserError",
+]
 _HOMES = {
     "Graph": "api.graph",
+    "GraphClassifier": "api.estimators",
+    "GraphRegressor": "api.estimators",
     "NodeRegressor": "api.estimators",
     "NodeClassifier": "api.estimators",
     "UserError": "core.errors",

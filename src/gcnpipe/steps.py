@@ -8,8 +8,9 @@ heavy code itself, so that a stage loads torch or pandas only if it needs them.
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +31,7 @@ from gcnpipe.tasks.scores import full_scores
 from gcnpipe.tasks.splits import SplitParams, choose_cutoffs, parts_by_time
 from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.task import TARGETS, Task, read_labels
+from gcnpipe.tasks.units import unit_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -74,8 +76,10 @@ def split(
 
 def normalize(edges: EdgeList, hidden: Array, features: Matrix, params: NormalizeParams) -> Inputs:
     """Â from the edges that training may see, and the scaled features X."""
-    visible = edges.without(hidden)
-    return matrices.normalize(visible.pairs, visible.weights, features, params)
+    visible, owners = edges.without(hidden).within_graphs(features.shape[0])
+    return replace(
+        matrices.normalize(visible.pairs, visible.weights, features, params), owners=owners
+    )
 
 
 def context(
@@ -155,6 +159,26 @@ def evaluate(target: Target, predictions: Predictions, test: Examples) -> dict[s
     return full_scores(target, predictions, test)
 
 
+def cross_validate(
+    task: Task,
+    folds: Iterable[Split],
+    inputs: Inputs,
+    surround_with: Callable[[Examples], Surroundings | None],
+    settings: Settings,
+    params: CalibrateParams,
+    **options: Any,
+) -> Iterator[dict[str, float]]:
+    """Each fold's test scores, from a model that is trained and calibrated without that fold."""
+    for fold in folds:
+        seen, test = (fold["train"], fold["validation"]), fold["test"]
+        problem = surround(pose(task, inputs, *seen), surround_with(fold["train"]))
+        found = train(
+            problem, settings.model, settings.train, settings.blend, **options
+        ).predictions
+        target = calibrate(task, found, *seen, settings.train.objective, params)
+        yield target.score(test.targets, target.answer(found, test.nodes))
+
+
 # The same steps, in memory.
 
 
@@ -181,11 +205,11 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
     from gcnpipe.features.prepare import encode_features, encode_over_time
     from gcnpipe.features.time_columns import with_times
     from gcnpipe.features.timeline import Timeline, time_columns
-    from gcnpipe.settings.defaults import auto_settings, auto_strategy
+    from gcnpipe.settings.defaults import auto_settings, auto_strategy, for_whole_graphs
 
     labelled = read_labels(graph, tasks)
-    task, examples = Task(labelled.target), labelled.examples
-    if split_options.get("strategy", "time") == "time":
+    task, examples = Task(labelled.target, unit_of(graph)), labelled.examples
+    if split_options.get("strategy", "time") == "time" and task.unit.has_time:
         graph = with_times(replace(graph, params=labelled.params), examples)
         labelled = replace(labelled, params=graph.params)
     if split_options.get("strategy", "time" if any(time_columns(graph)) else "") == "time":
@@ -197,7 +221,7 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
         prepared = encode_over_time(cut, labelled, seen=parts["train"] | parts["validation"])
     else:
         strategy = auto_strategy(graph.parts, examples, task.target)
-        params = SplitParams.parse({"strategy": strategy} | split_options)
+        params = SplitParams.parse({"strategy": strategy} | task.unit.split_options | split_options)
         parts, hidden = split(task, examples, graph.ids, graph.parts, params)
         prepared = encode_features(graph, labelled, seen=parts["train"] | parts["validation"])
     seen, sizes = (
@@ -205,6 +229,8 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
         (prepared.features, len(prepared.edges.pairs)),
     )
     settings = auto_settings(*sizes, task.target, *seen, linked=graph.linked is not None)
+    if graph.is_many:
+        settings = for_whole_graphs(settings, len(examples))
     if prepared.later:  # later nodes have no position, and a model that leans on it fails them
         settings = replace(settings, context=settings.context.replace(positions=False))
     return Choices(prepared, params, parts, hidden, settings)
@@ -241,3 +267,17 @@ def fit(choices: Choices, settings: Settings, params: CalibrateParams, **options
     if prepared.later:
         predictions = predictions.followed_by(advance(scorer, prepared.later))
     return Fitted(problem, scorer, predictions, target)
+
+
+def fit_folds(
+    choices: Choices, settings: Settings, params: CalibrateParams, count: int, **options: Any
+) -> Iterator[dict[str, float]]:
+    from gcnpipe.tasks.folds import make_folds
+
+    prepared, inputs = choices.prepared, choices.problem(settings.normalize).inputs
+    task, graph, examples = prepared.task, prepared.graph, prepared.labelled.examples
+    strata = task.target.strata(examples.targets)
+    folds = make_folds(examples, strata, graph.ids, graph.parts, choices.split_params, count)
+    data = prepared.edges, choices.hidden_edges, prepared.features, prepared.encoders.names
+    around = partial(context, task, *data, params=settings.context, sets=prepared.trained_sets)
+    return cross_validate(task, folds, inputs, around, settings, params, **options)

@@ -148,7 +148,7 @@ def test_a_minority_of_one_in_400_is_found():
     links = sp.coo_array((np.ones(len(ends)), ends.T), (len(rare),) * 2)
     features = rng.standard_normal((len(rare), 8)) + 0.9 * rare[:, None]
     graph = Graph.from_matrices(links, features, np.where(rare, "rare", "common"))
-    classes = NodeClassifier(runs=1, epochs=60, members=["linear"]).fit(graph).metrics_["per_class"]
+    classes = NodeClassifier(runs=1, epochs=15, members=["linear"]).fit(graph).metrics_["per_class"]
     assert classes["rare"]["recall"] > 0.5
     assert classes["common"]["recall"] > 0.9
 

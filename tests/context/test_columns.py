@@ -81,9 +81,9 @@ def test_columns_hold_what_their_names_say(surroundings):
         "number of outgoing edges": np.log1p(starts.sum(1)),
         "mean girth of neighbours": mean(either, girth),
         "mean age of incoming neighbours": mean(out.T, age),
-        "mean age of shade outgoing neighbours": mean(shade, age),
+        "mean age of outgoing shade neighbours": mean(shade, age),
         "mean age of nodes two hops away": mean(either, mean(either, age)),
-        "mean flow of root incoming edges": mean(ends & (EDGES.types == 0), EDGES.columns[:, 0]),
+        "mean flow of incoming root edges": mean(ends & (EDGES.types == 0), EDGES.columns[:, 0]),
         f"{TARGET.output_names[1]} among outgoing neighbours": (out @ elm + elm.mean() / 2)
         / (out @ labelled + labelled.mean() / 2),
     }

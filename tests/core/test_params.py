@@ -12,12 +12,12 @@ from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.models.params import BlendParams
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.settings.search.search import TuneParams
-from gcnpipe.tasks.params import CalibrateParams
+from gcnpipe.tasks.params import CalibrateParams, FoldsParams
 from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.training.params import TrainParams
 
 SECTIONS = [DataParams, PrepareParams, NormalizeParams, SplitParams, ModelParams, TrainParams]
-SECTIONS += [ContextParams, BlendParams, CalibrateParams, TuneParams, GateParams]
+SECTIONS += [ContextParams, BlendParams, CalibrateParams, FoldsParams, TuneParams, GateParams]
 
 
 def test_params_yaml_lists_every_option_and_no_other():

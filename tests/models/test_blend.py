@@ -10,10 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from gcnpipe import Graph, NodeClassifier, steps
 from gcnpipe.models.blend import Blend
-from gcnpipe.models.params import ALL_MEMBERS
 from gcnpipe.models.weighting import blend_weights
 from gcnpipe.prediction.explain import cause_names, explain
 from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.params import CalibrateParams, Objective
 
@@ -91,7 +91,7 @@ def shuffled():
 
 def test_with_shuffled_labels_every_member_scores_at_chance(shuffled):
     scores = shuffled.model.findings["validation"]
-    assert list(scores) == ["gnn", *ALL_MEMBERS]
+    assert list(scores) == ["gnn", *RECIPES["tabular"].members]
     assert scores == pytest.approx(dict.fromkeys(scores, 0.5), abs=0.055)
 
 

@@ -26,8 +26,8 @@ OTHERS = {
     "features only": FeaturesOnly,
     "label propagation": lambda training: LabelPropagation(),
     "trees on features": TreesOnFeatures,
-    "linear": lambda training: Linear(),
-    "trees": lambda training: Trees(),
+    "linear": Linear,
+    "trees": Trees,
     "blend": lambda training: Blend(new_gnn("gcn", training), BlendParams(members=["linear"])),
 }
 EVERY_NODE = np.arange(240)

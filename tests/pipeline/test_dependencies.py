@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from source import FILES, PACKAGE, ROOT, files_of, imports, syntax
 
 from gcnpipe.core.params import read_params
+from gcnpipe.settings.sections import Settings
 
 STEPS = PACKAGE / "steps.py"
 PARAMS = read_params(ROOT / "params.yaml")
@@ -81,6 +82,8 @@ def test_a_stage_declares_exactly_its_code(stage):
 def test_a_stage_declares_exactly_its_params(stage):
     script = (ROOT / "stages" / f"{stage}.py").read_text("utf-8")
     used = {name.lower() for name in re.findall(r"(\w+)Params\.load\(", script)}
+    if "Settings.load(" in script:
+        used |= Settings.parse({}).as_dict().keys()
     if "read_params(" in script:
         used |= PARAMS.keys() & set(re.findall(r'"(\w+)"', script))
     assert used == {key.partition(".")[0] for key in STAGES[stage].get("params", [])}

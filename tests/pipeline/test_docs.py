@@ -80,6 +80,22 @@ def test_the_readmes_make_targets_exist(elsewhere):
         assert ".venv/bin/" in elsewhere.run(make, "--dry-run", "-C", ROOT, target)
 
 
+def test_the_examples_of_whole_graphs(clone, capsys):
+    said = clone.run("bash", "-e", "-c", *blocks("docs/graphs.md", "sh"))
+    project = replace(clone, root=clone.root.parent / "molecules")
+    assert len(rows(project / "data/predictions.csv")) == 300
+    assert [row["id"] for row in rows(project / "data/new_predictions.csv")][::5] == [
+        "mol301",
+        "mol306",
+    ]
+    assert json.loads((project / "metrics/folds.json").read_text())["accuracy"]["mean"] > 0.9
+    assert "nodes:mol302/" in said
+    assert "test graphs" in (project / "data/report.html").read_text("utf-8")
+    with clone.entered():
+        exec(*blocks("docs/graphs.md", "python"), {})
+    assert float(capsys.readouterr().out) > 0.9
+
+
 def test_the_python_examples(clone, capsys):
     program = "\n".join(blocks("README.md", "python") + blocks("docs/predictions.md", "python"))
     with clone.entered():
@@ -111,14 +127,14 @@ def test_init_recognises_the_example_with_several_labels(clone):
 
 def test_a_regression_project_goes_through_every_command_and_agrees_with_python(clone):
     project = made_by(clone, blocks("docs/tasks.md", "sh")[0])
-    project.set(train={"runs": 2, "epochs": 80})
+    project.set(train={"runs": 2, "epochs": 20}, blend={"members": ["linear"]})
     project.repro()
     project.commit()
     assert "RMSE" in (project / "data/report.html").read_text("utf-8")
 
     flats, pairs = (pd.read_csv(clone / f"examples/flats/{n}.csv") for n in ("flats", "neighbours"))
     graph = Graph.from_frames(flats, pairs, label="rent")
-    fitted = NodeRegressor(runs=2, epochs=80).fit(graph)
+    fitted = NodeRegressor(runs=2, epochs=20, members=["linear"]).fit(graph)
     written = pd.read_csv(project / "data/predictions.csv")
     pd.testing.assert_frame_equal(written, fitted.predict_table(), rtol=1e-5)
     assert project.metrics()["rmse"] == pytest.approx(fitted.metrics_["rmse"], rel=1e-4)

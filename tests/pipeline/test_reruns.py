@@ -37,6 +37,8 @@ def test_a_section_makes_only_its_readers_stale(project):
     ]:
         project.run("git", "checkout", "params.yaml")
         project.set(**change)
+        if change.keys().isdisjoint({"data", "prepare", "gate"}):
+            readers |= {"cross_validate"}
         assert project.stale() == (readers and readers | {"report"})  # the report lists the params
 
 
@@ -66,7 +68,7 @@ def test_a_change_reruns_only_what_it_affects_and_changing_back_nothing(project)
 
 def test_an_edit_reruns_only_the_stages_that_run_that_code(project):
     project.edit("src/gcnpipe/nn/layers/gcn.py", "import", "import ")
-    assert project.stale() == {"train", "predict", "baselines"}
+    assert project.stale() == {"train", "advance", "predict", "baselines", "cross_validate"}
 
     project.edit("src/gcnpipe/tasks/splits.py", "import", "import ")  # all stages share this
     project.repro("software")
@@ -104,7 +106,7 @@ def test_diffs_work_between_branches_of_a_clone_with_no_remote(project):
     before = project.lock()
     project.run("git", "switch", "--create", "short")
     project.set(train={"epochs": 1})
-    assert project.repro("evaluate") == TRAIN_ONWARD
+    assert project.repro("evaluate") == TRAIN_ONWARD | {"advance"}
     project.commit()
     weak = project.metrics()["accuracy"]
     project.run("git", "checkout", "main", "params.yaml")

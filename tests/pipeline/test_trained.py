@@ -140,7 +140,8 @@ def test_a_blend_answers_alike_in_the_pipeline_in_python_and_for_new_nodes(insid
     for _ in range(2):  # the second run replaces the first one's file
         gcnpipe("predict --nodes late.csv --edges links.csv")
     for path, which in (layout.PREDICTIONS, None), (layout.NEW_PREDICTIONS, new):
-        written, table = pd.read_csv(path), ours.predict_table(which)
+        table = ours.predict_table(which)
+        written = pd.read_csv(path, nrows=len(table))  # the affected nodes come after the new
         assert list(written) == list(table) and written["predicted"].equals(table["predicted"])
         np.testing.assert_allclose(written["p_rural"], table["p_rural"], atol=1e-5)
     assert "among" in gcnpipe("explain c280")

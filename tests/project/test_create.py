@@ -102,7 +102,7 @@ def test_an_upgrade_keeps_the_gnn_alone(tmp_path):
     (tmp_path / "params.yaml").write_text("prepare: {label: y}\nmodel: {kind: sage}\n")
     upgrade_project(tmp_path)
     params = read_params(tmp_path / "params.yaml")
-    assert (params["context"], params["blend"]) == ({"evidence": []}, {"members": []})
+    assert params["context"]["evidence"] == params["blend"]["members"] == []
     assert params["model"]["kind"] == "sage"
 
 

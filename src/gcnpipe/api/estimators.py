@@ -33,10 +33,13 @@ from gcnpipe.prediction.queue import queue_table
 from gcnpipe.project.edits import old_data_notes
 from gcnpipe.project.findings import findings
 from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
+from gcnpipe.tasks.folds import summarize_folds
 from gcnpipe.tasks.named import NamedTarget
+from gcnpipe.tasks.params import FoldsParams
 from gcnpipe.tasks.quantity.target import Quantity
 from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.target import Answers
+from gcnpipe.tasks.units import UNITS, Unit, unit_of
 
 _MARK = "classifier.json"  # holds the settings, and tells a folder that `save` wrote from any other
 
@@ -49,18 +52,16 @@ class NodeEstimator(Configurable):
     """Predicts for every node of a graph, and for nodes that join it later."""
 
     tasks: ClassVar[tuple[str, ...]]
+    unit: ClassVar[str] = "node"
 
     def fit(self, graph: Graph, y: None = None) -> Self:
         """Train on one part of the graph's labels, stop on a second, and keep a third for
         `metrics_`. `notes_` then says what was guessed and chosen.
         """
-        _require_graph(graph)
         if y is not None:
             raise UserError("The labels belong in the graph: build it with label= or labels=.")
-        calibrate = self._calibrate_params()
-        choices = steps.choose(graph, self.tasks, **self._given().get("split", {}))
+        calibrate, choices = self._calibrate_params(), self._choose(graph)
         prepared = choices.prepared
-        warn(prepared.labelled.warnings + prepared.warnings)
         warn([] if len(choices.split["test"]) else [NO_SCORE])
         fitted = steps.fit(choices, self._overriding(choices.settings), calibrate)
         warn(filter(None, [fitted.target.shortfall]))
@@ -69,6 +70,26 @@ class NodeEstimator(Configurable):
         self._delivered = self._predictor.delivered(self._predictions)
         self.notes_ = findings(choices)
         return self
+
+    def cross_validate(self, graph: Graph, folds: int = 10) -> dict[str, Any]:
+        """What metrics/folds.json would hold. The estimator itself stays as it is."""
+        count, choices = FoldsParams.parse({"count": folds}).count, self._choose(graph)
+        settings = self._overriding(choices.settings)
+        return summarize_folds(
+            [*steps.fit_folds(choices, settings, self._calibrate_params(), count)]
+        )
+
+    def _choose(self, graph: Graph) -> steps.Choices:
+        _require_graph(graph)
+        self._require_unit(unit_of(graph), "The graph is labelled")
+        choices = steps.choose(graph, self.tasks, **self._given().get("split", {}))
+        warn(choices.prepared.labelled.warnings + choices.prepared.warnings)
+        return choices
+
+    def _require_unit(self, unit: Unit, subject: str) -> None:
+        if unit.name != self.unit:
+            other = type(self).__name__.replace(self.unit.title(), unit.name.title())
+            raise UserError(f"{subject} for {unit.plural}. Use {other}.")
 
     def predict(self, new: Graph | None = None) -> Array:
         """For every node of the fitted graph, or for `new` nodes.
@@ -200,6 +221,8 @@ class NodeEstimator(Configurable):
             raise UserError(
                 f"{folder} holds a {task} model, which {type(self).__name__} is not for."
             )
+        is_many = self._predictor.trained.inputs.owners is not None
+        self._require_unit(UNITS["graph" if is_many else "node"], f"{folder} holds a model")
         self._predictions = load_predictions(folder)
         self._split = load_split(folder / layout.SPLIT.name)
         self._delivered = self._predictor.delivered(self._predictions)
@@ -279,6 +302,21 @@ class NodeRegressor(RegressorMixin, NodeEstimator):
         target = self._fitted.target
         assert isinstance(target, Quantity)
         return np.column_stack(target.bounds(self._answers(new)))
+
+
+class GraphClassifier(NodeClassifier):
+    """A class, or several labels, for each of many small graphs.
+
+    >>> GraphClassifier().fit(Graph.from_frames(atoms, bonds, graphs=molecules, label="toxic"))
+    """
+
+    unit = "graph"
+
+
+class GraphRegressor(NodeRegressor):
+    """A number for each of many small graphs."""
+
+    unit = "graph"
 
 
 def _require_graph(graph: object) -> None:

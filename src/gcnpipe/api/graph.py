@@ -23,6 +23,7 @@ class Graph(data.Graph):
         *,
         label: str | list[str] | None = None,
         id: str | None = None,
+        graphs: Any = None,
         features: Any = None,
         known: Any = None,
         **options: Any,
@@ -35,10 +36,11 @@ class Graph(data.Graph):
         number them after the known ones.
 
         For several tables, `nodes` and `edges` are dicts of them by name. An update of those
-        takes `tables=estimator.tables_` beside `known`.
+        takes `tables=estimator.tables_` beside `known`. For many small graphs, `graphs` has a row
+        and a label for each.
         """
         options |= {"label": label, "id": id}
-        graph = graph_from_frames(nodes, edges, features, known, options)
+        graph = graph_from_frames(nodes, edges, graphs, features, known, options)
         warn(graph.warnings)
         return cls(**vars(graph))
 

@@ -39,9 +39,11 @@ def explain(
     ids, target = news.ids if news else predictor.ids, predictor.target
     if ids.index(node_id).as_py() < 0:
         node_id = spreadsheet.from_text(node_id)
-    node = ids.index(node_id).as_py()
-    if news and node not in news.given:
+    if news and (place := ids.take(news.given).index(node_id).as_py()) >= 0:
+        node = int(news.given[place])  # a new whole graph may have a known one's name
+    else:
         news, ids = None, predictor.ids
+        node = ids.index(node_id).as_py()
     scorer = news.scorer if news else predictor.scorer_of(node)
     if not 0 <= node < scorer.size or scorer.sets[node]:
         raise UserError(

@@ -27,7 +27,16 @@ def init(
     nodes: Annotated[list[Path] | None, _file("A table of nodes. May be repeated.")] = None,
     edges: Annotated[list[Path] | None, _file("A table of edges. May be repeated.")] = None,
     features: Annotated[Path | None, _file("A matrix, or JSON lists of indices.")] = None,
-    graph: Annotated[Path | None, _file("GraphML, GEXF, GML, LINQS, .npz or Planetoid.")] = None,
+    graph: Annotated[
+        Path | None, _file("GraphML, GEXF, GML, LINQS, TU, .npz or Planetoid.")
+    ] = None,
+    graphs: Annotated[Path | None, _file("A row for each of many graphs, with its label.")] = None,
+    graph_id: Annotated[
+        list[str] | None, typer.Option(metavar="TABLE=COLUMN", help="Such as nodes=molecule.")
+    ] = None,
+    folds: Annotated[
+        str | None, typer.Option(metavar="K|FILE", help="Cross-validate; FILE has IDs and folds.")
+    ] = None,
     label: Annotated[
         list[str] | None, _column("What to predict. Repeat it for 0/1 columns.")
     ] = None,
@@ -76,7 +85,8 @@ def init(
     from gcnpipe.project.tools import SCRIPTS
 
     files, tables = name_files(nodes or [], edges or [])
-    others = {"features": features, "graph": graph}
+    others = {"features": features, "graph": graph, "graphs": graphs}
+    others["folds"] = Path(folds) if folds and not folds.isdecimal() else None
     files |= {role: path.expanduser() for role, path in others.items() if path}
     kinds = dict.fromkeys(time or [], "time") | dict.fromkeys(ignore or [], "ignore")
     named = {
@@ -87,6 +97,7 @@ def init(
         "classes": classes,
         "split": split,
         "columns": _pairs("--column", column) | kinds,
+        "graph_id": _pairs("--graph-id", graph_id),
         "tables": tables,
         "link": link,
         "keep": keep,
@@ -113,7 +124,7 @@ def init(
         print(f"Recorded the data's shape in {folder / 'params.yaml'}.")
     if not (upgrade or accept):
         check_folder(folder, files)
-        create_project(folder, files, examine.examine(files, options) if files else {})
+        create_project(folder, files, examine.examine(files, options, folds) if files else {})
         print(f"Made the project. Its settings are in {folder / 'params.yaml'}.")
 
     print("Next:")

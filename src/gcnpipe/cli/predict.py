@@ -18,6 +18,7 @@ def _file(text: str) -> Any:
 def predict(
     nodes: Annotated[list[Path] | None, _file("Rows of new nodes, and changed rows.")] = None,
     edges: Annotated[list[Path] | None, _file("New edges, between any nodes.")] = None,
+    graphs: Annotated[Path | None, _file("New whole graphs: a table, or a TU archive.")] = None,
     features: Annotated[Path | None, _file("For those rows, if training had such a file.")] = None,
     labels: Annotated[Path | None, _file("IDs with labels that have become known.")] = None,
     every: Annotated[bool, typer.Option("--all", help="Score every node.")] = False,
@@ -37,7 +38,7 @@ def predict(
     from gcnpipe.project import last_update
     from gcnpipe.project.daily import read_news
 
-    if not (nodes or edges or labels or every):
+    if not (nodes or edges or graphs or labels or every):
         raise UserError("there is nothing to score. Give --nodes, --edges or --labels.")
     if every and only_given:
         raise UserError("--all and --only-given ask for different nodes. Keep one.")
@@ -46,7 +47,7 @@ def predict(
         _check_replaceable(queue, "--queue", rb'"rank","id",')
         if queue.resolve() == out.resolve():
             raise UserError(f"--queue and --out both name {out}. Give each its own file.")
-    news, lines = read_news(nodes or [], edges or [], features, labels)
+    news, lines = read_news(nodes or [], edges or [], graphs, features, labels)
     scored = news.nodes("all" if every else "given" if only_given else "affected")
     answers = news.answers(scored)
     write_predictions(out, [news.table(scored, answers)])
@@ -56,10 +57,13 @@ def predict(
         last_update.keep(news, scored)
 
     new = scored[scored >= len(news.predictor.ids)]
-    lines.append(
-        f"Predicted for {len(new):,} new nodes and {len(scored) - len(new):,} known ones, with "
-        f"{len(news.update.edges.pairs):,} new edges, into {out}."
-    )
+    if graphs:
+        lines.append(f"Predicted for {len(new):,} new graphs, into {out}.")
+    else:
+        lines.append(
+            f"Predicted for {len(new):,} new nodes and {len(scored) - len(new):,} known ones, "
+            f"with {len(news.update.edges.pairs):,} new edges, into {out}."
+        )
     if alone := len(np.setdiff1d(new, news.update.edges.pairs)):
         lines.append(f"New nodes with no edge, and so no help from neighbours: {alone:,}.")
     print(*lines, sep="\n")

@@ -8,6 +8,7 @@ import torch
 from torch.nn.functional import embedding_bag
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.matrices import Matrix
 from gcnpipe.nn.kernels.sparse import Sparse
 
 Statistic = Literal["count", "sum", "mean", "max", "min"]
@@ -27,7 +28,9 @@ def aggregate(statistic: Statistic, links: sp.csr_array, values: Array) -> Array
     return sums
 
 
-def weighted_sums(links: sp.csr_array, values: Array) -> Array:
+def weighted_sums(links: sp.csr_array, values: Matrix) -> Array:
+    if not isinstance(values, np.ndarray):
+        return (links @ values).toarray()
     matrix = Sparse.from_scipy(links, torch.device("cpu"))
     return (matrix @ torch.from_numpy(np.ascontiguousarray(values))).numpy()
 

@@ -8,14 +8,23 @@ from typing import Self
 import msgspec
 import numpy as np
 
+from gcnpipe.context.colours import Colours
 from gcnpipe.context.names import OWN, column_names
 from gcnpipe.context.params import ContextParams
 from gcnpipe.context.paths import across_tables, end_of, path_name
-from gcnpipe.context.plan import ESSENTIAL, FEW_FEATURES, Aggregate, by_worth, make_plan
+from gcnpipe.context.plan import (
+    ESSENTIAL,
+    FEW_FEATURES,
+    INSIDE,
+    OF_WHOLE_GRAPHS,
+    Aggregate,
+    by_worth,
+    make_plan,
+)
 from gcnpipe.context.projection import Projection
 from gcnpipe.context.relations import ANY, find_relations
 from gcnpipe.core.files import read_json, write_json
-from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.data.arrays import Array, load_arrays, load_if_any, save_arrays
 from gcnpipe.data.context import Context
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.linked import NodeSets, Schema
@@ -36,6 +45,7 @@ class ContextEncoder:
     weight_unit: float
     schema: Schema | None  # of several tables
     edge_columns: list[list[int]]  # those that each relation has; without a schema, all in one list
+    colours: Colours | None = None  # of many small graphs
 
     @classmethod
     def fit(
@@ -45,9 +55,13 @@ class ContextEncoder:
         sets: NodeSets | None,
         target: Target,
         params: ContextParams,
+        train: Array,
         quick: bool = False,
     ) -> Self:
-        """No label is read. A `quick` plan holds just what is essential and near."""
+        """No label is read, only which nodes are to `train` on.
+
+        A `quick` plan holds just what is essential and near.
+        """
         size, columns = features.shape[0], edges.columns
         unit = 1.0 if edges.weights is None else typical_weight(edges.weights)
         if sets is None:
@@ -70,6 +84,11 @@ class ContextEncoder:
         schema, none = sets.schema if sets else None, np.zeros((size, 0), np.float32)
         encoder = cls(projections, none, [], target.width, unit, schema, edge_columns)
 
+        if sets and (owners := edges.within_graphs(size)[1]) is not None:
+            own, links = encoder.project(features, sets.of_nodes), INSIDE.neighbours(edges, size)
+            encoder = replace(encoder, colours=Colours.fit(links, own, owners, train))
+            essential, optional = OF_WHOLE_GRAPHS, []
+
         def width_of(each: Aggregate) -> int:
             wanted = each.evidence in params.evidence and (
                 params.positions or each.message != "position"
@@ -91,6 +110,8 @@ class ContextEncoder:
             return self.projection_at(each).width
         if each.message == "edge columns":
             return len(self.edge_columns_at(each))
+        if each.message == "colours":
+            return len(self.colours.kept) if self.colours else 0
         return POSITIONS if each.message == "position" else self.outputs + 1
 
     def projection_at(self, each: Aggregate) -> Projection:
@@ -120,6 +141,7 @@ class ContextEncoder:
             things = {
                 "features": self.projection_at(each).names(features),
                 "degree": ["degree"],
+                "colours": self.colours.names() if self.colours else [],
                 "position": [f"position {axis}" for axis in range(POSITIONS)],
                 "edge columns": [edges.column_names[n] for n in self.edge_columns_at(each)],
             }.get(each.message, target.output_names)
@@ -140,6 +162,7 @@ class ContextEncoder:
             for name, array in vars(projection).items()
         }
         save_arrays(folder / "encoder.npz", positions=self.positions, **arrays)
+        save_arrays(folder / "colours.npz", **vars(self.colours) if self.colours else {})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -149,4 +172,8 @@ class ContextEncoder:
             Projection(arrays[f"kept_{number}"], arrays[f"components_{number}"])
             for number in range(len(arrays) // 2)
         ]
-        return cls(projections, arrays["positions"], *msgspec.convert(plain, form))
+        encoder, colours = (
+            cls(projections, arrays["positions"], *msgspec.convert(plain, form)),
+            load_if_any(folder / "colours.npz"),
+        )
+        return replace(encoder, colours=Colours(**colours)) if colours else encoder

@@ -14,6 +14,8 @@ def column_names(
     Among several tables, the `path` says whose they are.
     """
     kind, message = f"{relation} " if relation else "", aggregate.message
+    if message == "colours":
+        return [f"number of nodes in {thing}" for thing in things]
     if path:
         whom = f"edges to {path}" if aggregate.evidence == "edges" else path
     elif message == "propagated labels":

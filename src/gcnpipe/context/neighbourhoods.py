@@ -13,7 +13,7 @@ import scipy.sparse as sp
 from gcnpipe.context.aggregate import aggregate, shares, weighted_sums
 from gcnpipe.context.encoder import ContextEncoder
 from gcnpipe.context.links import Links, reached
-from gcnpipe.context.plan import FOLDS, LABEL_STEPS, Aggregate
+from gcnpipe.context.plan import FOLDS, INSIDE, LABEL_STEPS, Aggregate
 from gcnpipe.context.relations import ANY
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.examples import Examples
@@ -53,6 +53,8 @@ class Neighbourhoods:
                     each, known, near, nodes[rows], cut
                 )
             start += width
+        if self.encoder.colours:  # or trees would cut between sums that differ only in their order
+            table.round(4, out=table)
         return table
 
     def lone(self) -> list[float]:
@@ -60,7 +62,10 @@ class Neighbourhoods:
 
         None are given if a node with a known label has no neighbour, as it is an example already.
         """
-        if not np.diff(self.links.matrix(ANY).indptr)[self.known.nodes].all():
+        if (
+            self.encoder.colours
+            or not np.diff(self.links.matrix(ANY).indptr)[self.known.nodes].all()
+        ):
             return []
         width_of = self.encoder.width_of
         overall = [*self.target.ideal(self.known.targets).mean(0).tolist(), 0.0]
@@ -132,6 +137,10 @@ class Neighbourhoods:
             case "position":  # a node that came after training has none to hand over
                 positions = self.encoder.positions
                 return np.pad(positions, [(0, self.size - len(positions)), (0, 0)])[rows]
+            case "colours":
+                assert self.encoder.colours is not None
+                links = self.links.matrix(INSIDE)[rows][:, rows]
+                return self.encoder.colours.marks(links, self.own[rows])
             case "edge columns":
                 assert self.links.edges.columns is not None
                 columns, wanted = self.links.edges.columns[rows], self.encoder.edge_columns_at(each)

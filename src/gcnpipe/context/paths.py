@@ -40,7 +40,7 @@ def path_name(path: Path, schema: Schema) -> str:
         )
         rivals = [{each.source, each.target} for each in schema.relations]
         if link.source == link.target:
-            word += f" by {'incoming' if relation.direction == 'in' else 'outgoing'} {link.name}"
+            word += f" by {relation.name(tuple(each.name for each in schema.relations))}"
         elif rivals.count({link.source, link.target}) > 1:
             word += f" by {link.name}"
         words.append(word)

@@ -15,6 +15,7 @@ Message = Literal[
     "features",
     "degree",
     "position",
+    "colours",
     "edge rows",
     "edge columns",
     "labels",
@@ -25,6 +26,7 @@ EVIDENCE: dict[Message, Evidence] = {
     "features": "features",
     "degree": "structure",
     "position": "structure",
+    "colours": "structure",
     "edge rows": "edges",
     "edge columns": "edges",
     "labels": "labels",
@@ -102,6 +104,17 @@ ESSENTIAL = [
     Aggregate("labels"),
     Aggregate("labels", path=(ANY, ANY)),
     Aggregate("features"),
+]
+
+
+MEMBERS, INSIDE = Relation("in", 1), Relation("any", 0)  # as `WHOLE_GRAPHS` numbers them
+OF_WHOLE_GRAPHS = [
+    Aggregate("nothing", "count", (MEMBERS,)),
+    Aggregate("nothing", "count", (MEMBERS, INSIDE)),
+    *(Aggregate("features", s, (MEMBERS,)) for s in ("mean", "sum", "max", "min")),
+    Aggregate("features", "mean", (MEMBERS, INSIDE)),
+    Aggregate("edge columns", "mean", (MEMBERS, INSIDE)),
+    Aggregate("colours", "sum", (MEMBERS,)),
 ]
 
 

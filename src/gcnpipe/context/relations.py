@@ -16,10 +16,8 @@ class Relation(msgspec.Struct, frozen=True):
     type: int | None = None  # a position among the edge types; None for all
 
     def name(self, types: tuple[str, ...]) -> str:
-        words = [] if self.type is None else [types[self.type]]
-        return " ".join(
-            words + {"any": [], "out": ["outgoing"], "in": ["incoming"]}[self.direction]
-        )
+        way = {"any": [], "out": ["outgoing"], "in": ["incoming"]}[self.direction]
+        return " ".join(way if self.type is None else [*way, types[self.type]])
 
     def neighbours(self, edges: EdgeList, size: int, weight_unit: float = 1.0) -> sp.csr_array:
         """[N, N] weighted links from each node to its neighbours, itself left out."""

@@ -39,7 +39,7 @@ class Surroundings:
         params: ContextParams,
         sets: NodeSets | None = None,
     ) -> Self:
-        encoder = ContextEncoder.fit(edges, features, sets, target, params)
+        encoder = ContextEncoder.fit(edges, features, sets, target, params, train.nodes)
         of_nodes = sets.of_nodes if sets else np.zeros(features.shape[0])
         own = encoder.project(features, of_nodes)
         around = Neighbourhoods(

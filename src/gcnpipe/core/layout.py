@@ -47,6 +47,7 @@ METRICS = Path("metrics")
 DATA_SUMMARY = METRICS / "data.json"
 TRAIN_METRICS = METRICS / "train.json"
 TEST_METRICS = METRICS / "test.json"
+FOLD_METRICS = METRICS / "folds.json"
 BASELINE_METRICS = METRICS / "baselines.json"
 RECORDS = METRICS / "compare.json"
 PLOTS = METRICS / "plots"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
+from gcnpipe.data.linked import MEMBERSHIP
 
 _BY_ROW = "pairs", "weights", "columns", "types", "times"
 
@@ -33,6 +34,18 @@ class EdgeList(NamedTuple):
             n: np.concatenate([a, getattr(new, n)]) for n, a in self._by_row().items()
         }
         return self._replace(**joined)
+
+    def within_graphs(self, size: int) -> tuple[Self, Array | None]:
+        """Of many small graphs: the edges inside them, and [N] each node's graph, or -1.
+
+        Of any other graph: all its edges, and None.
+        """
+        if MEMBERSHIP not in self.type_names:
+            return self, None
+        is_membership = np.asarray(self.types == self.type_names.index(MEMBERSHIP))
+        owners = np.full(size, -1, np.int32)
+        owners[self.pairs[is_membership, 0]] = self.pairs[is_membership, 1]
+        return self.take(~is_membership), owners
 
     def among(self, nodes: Array, size: int) -> Self:
         """The edges that have both ends among these nodes."""

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.linked import Linked
+from gcnpipe.data.linked import WHOLE_GRAPHS, Linked
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.schema import Content, PrepareParams
 
@@ -77,6 +77,11 @@ class Graph:
             known=known,
             edge_only=int(np.count_nonzero(nodes >= len(self) - self.edge_only)),
         )
+
+    @property
+    def is_many(self) -> bool:
+        """Is it many small graphs, each of which is predicted for as a whole?"""
+        return self.linked is not None and self.linked.schema == WHOLE_GRAPHS
 
     @property
     def sets(self) -> Array:

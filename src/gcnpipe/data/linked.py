@@ -31,6 +31,11 @@ class Schema(msgspec.Struct, frozen=True):
     relations: list[Link]
 
 
+# Many small graphs are two tables: the graphs, which are the subjects, and all their nodes.
+MEMBERSHIP = "member of"  # no table can have this name
+WHOLE_GRAPHS = Schema(["graphs", "nodes"], [Link("edges", 1, 1), Link(MEMBERSHIP, 1, 0)])
+
+
 @dataclass(frozen=True)
 class Linked:
     """What a `Graph` of several tables holds in place of `columns` and `edge_columns`."""

@@ -33,6 +33,7 @@ class Inputs:
     weighted: bool  # did the edges come with weights?
     weight_unit: float = 1.0  # the weight that counts as much as a self loop
     context: Context | None = None  # for the models that read it; it has files of its own
+    owners: Array | None = None  # [N] among many small graphs, each node's graph, or -1
 
     @classmethod
     def of_rows(cls, table: Matrix) -> Self:
@@ -43,6 +44,14 @@ class Inputs:
         names = [""] * table.shape[1]
         context = Context(table, names, names, len(names), len(names))
         return cls(adjacency, table, "none", weighted=False, context=context)
+
+    def members(self, graphs: Array) -> tuple[Array, sp.csr_array]:
+        """The nodes of these ascending graphs, and ones [graphs, those nodes] to sum them by."""
+        assert self.owners is not None
+        nodes = np.flatnonzero(np.isin(self.owners, graphs, kind="table"))
+        places = graphs.searchsorted(self.owners[nodes]), np.arange(len(nodes))
+        ones = np.ones(len(nodes), np.float32)
+        return nodes, sp.csr_array((ones, places), (len(graphs), len(nodes)))
 
     def with_columns(self, columns: Any) -> Self:
         """With another table in place of the context's."""
@@ -55,6 +64,7 @@ class Inputs:
         notes = {"form": self.adjacency.form, "scaling": self.scaling, "weighted": self.weighted}
         arrays = {name: np.array(note) for name, note in notes.items()}
         arrays["weight_unit"] = np.array(self.weight_unit)
+        arrays |= {} if self.owners is None else {"owners": self.owners}
         save_arrays(folder / "degrees.npz", degrees=self.adjacency.degrees, **arrays)
 
     @classmethod
@@ -68,6 +78,7 @@ class Inputs:
             notes["scaling"].item(),
             notes["weighted"].item(),
             float(notes.get("weight_unit", 1)),
+            owners=notes.get("owners"),
         )
 
 

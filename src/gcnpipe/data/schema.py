@@ -51,6 +51,7 @@ class PrepareParams(Section, frozen=True):
     edge_to: str | None = None
     weight: str | bool | None = None  # false reads no weights
     edge_only_nodes: Literal["drop", "check", "add"] | None = None
+    graph_id: dict[Literal["graphs", "nodes", "edges"], str] = {}  # noqa: RUF012
     tables: dict[str, TableParams] = {}  # noqa: RUF012 (the first is the one predicted for)
     link: list[str] = []  # noqa: RUF012 (as --link gives them; reading moves them into `tables`)
     columns: dict[str, Kind] = {}  # noqa: RUF012

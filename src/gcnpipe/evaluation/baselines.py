@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.matrices import dense
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.models.baselines import Constant, FeaturesOnly, LabelPropagation, TreesOnFeatures
@@ -26,6 +27,8 @@ def score_baselines(
     """Under a split by time, the test nodes are in the `latest` graph."""
     if not len(test):
         return {}
+    if is_many := problem.inputs.owners is not None:
+        problem = replace(problem, inputs=_without_edges(problem.inputs))
     target, validation = problem.target, problem.validation
     nodes = np.concatenate([validation.nodes, test.nodes])
     held_out = Examples(np.arange(len(validation)), validation.targets)  # as rows of `nodes`
@@ -54,5 +57,15 @@ def score_baselines(
         target.constant_name: judge(Constant(), None),
         "features_only": judge(FeaturesOnly(training), training.objective),
         "trees_on_features": judge(TreesOnFeatures(training), training.objective),
-        "label_propagation": judge(LabelPropagation(), unweighted),
-    }
+    } | ({} if is_many else {"label_propagation": judge(LabelPropagation(), unweighted)})
+
+
+def _without_edges(inputs: Inputs) -> Inputs:
+    """A row for each of many graphs: its own features, its size, and its nodes' sums and means."""
+    assert inputs.owners is not None
+    graphs = np.flatnonzero(inputs.owners < 0)
+    members, pool = inputs.members(graphs)
+    features = inputs.features[:, :-1]  # the last is a node's degree
+    sums, sizes = dense(pool @ features[members]), pool.sum(1)[:, None]
+    columns = [dense(features[graphs]), np.log(sizes), np.arcsinh(sums), sums / sizes]
+    return Inputs.of_rows(np.hstack(columns, dtype=np.float32))

@@ -31,7 +31,11 @@ def find_leaks(
     found: dict[str, Leak] = {}
     nearest_rows = cache(lambda table: _linked_rows(graph, table)[sample.nodes])
     for name, kind in kinds.items():
-        if kind in ("ignore", "time") or not len(sample):
+        if (
+            kind in ("ignore", "time")
+            or (graph.is_many and columns.all[name].table)
+            or not len(sample)
+        ):
             continue
         column = columns.all[name]
         if column.table:  # each example is given the cell of one of its neighbours there

@@ -33,6 +33,7 @@ from gcnpipe.features.timeline import Cut
 from gcnpipe.features.update_encoding import encode_update
 from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.task import Task
+from gcnpipe.tasks.units import unit_of
 
 _SETS = "node_sets", "edge_sets"
 MOST_LISTED = 100  # columns; in a wider table, plain numbers go without saying
@@ -62,7 +63,7 @@ class Prepared:
 
     @property
     def task(self) -> Task:
-        return Task(self.labelled.target)
+        return Task(self.labelled.target, unit_of(self.graph))
 
     @property
     def types(self) -> Types:

@@ -13,8 +13,14 @@ def summarize(prepared: Prepared) -> dict[str, Any]:
     """Sizes and oddities. Degrees and homophily count each pair of distinct nodes once."""
     graph, features = prepared.graph, prepared.features
     target, examples = prepared.labelled.target, prepared.labelled.examples
-    pairs = _undirected_pairs(graph.edges, len(graph))
-    self_loops = int(np.count_nonzero(graph.edges[:, 0] == graph.edges[:, 1]))
+    graphs, edges = 0, graph.edges
+    if graph.is_many:  # which come first, and are linked to their nodes
+        graphs, edges = (
+            int((graph.sets == 0).sum()),
+            prepared.edges.within_graphs(len(graph))[0].pairs,
+        )
+    pairs = _undirected_pairs(edges, len(graph))
+    self_loops = int(np.count_nonzero(edges[:, 0] == edges[:, 1]))
     degrees = np.zeros(len(graph), np.int64)
     row_of = np.full(len(graph), -1, np.int32)
     row_of[examples.nodes] = np.arange(len(examples))
@@ -26,12 +32,13 @@ def summarize(prepared: Prepared) -> dict[str, Any]:
         labelled_pairs += len(ends)
         alike += float(target.likeness(examples.targets, *ends.T).sum())
     return {
-        "nodes": len(graph),
+        **({"graphs": graphs} if graphs else {}),
+        "nodes": len(graph) - graphs,
         "labelled_nodes": len(examples),
-        "isolated_nodes": int(np.count_nonzero(degrees == 0)),
-        "edge_rows": len(graph.edges),
+        "isolated_nodes": int(np.count_nonzero(degrees[graphs:] == 0)),
+        "edge_rows": len(edges),
         "undirected_pairs": len(pairs),
-        "duplicate_edges": len(graph.edges) - self_loops - len(pairs),
+        "duplicate_edges": len(edges) - self_loops - len(pairs),
         "self_loops": self_loops,
         "edges_to_absent_nodes": 0,
         **graph.dropped,

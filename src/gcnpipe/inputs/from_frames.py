@@ -23,13 +23,20 @@ from gcnpipe.inputs.infer.roles import find_roles
 from gcnpipe.inputs.linked.reader import graph_from_linked
 from gcnpipe.inputs.table import ROW_INDEX, Table
 from gcnpipe.inputs.updates import graph_of_edges
+from gcnpipe.inputs.whole_graphs import whole_graphs
 
 
 def graph_from_frames(
-    nodes: Any, edges: Any, features: Any, known: Any, options: dict[str, Any]
+    nodes: Any, edges: Any, graphs: Any, features: Any, known: Any, options: dict[str, Any]
 ) -> Graph:
     if known is not None and not (isinstance(known, pa.Array) and is_text(known)):
         known = as_ids(to_arrow(known), "known")
+    if graphs is not None:
+        if features is not None:
+            raise UserError("features= does not go with graphs=. Give them as columns.")
+        frames = {"graphs": graphs, "nodes": nodes, "edges": edges}
+        of_graphs, of_nodes, of_edges = (as_table(f, f"the {n} table") for n, f in frames.items())
+        return whole_graphs(of_graphs, of_nodes, of_edges, parse_options(options), known)
     if (
         isinstance(nodes, dict)
         or isinstance(edges, dict)

@@ -87,6 +87,12 @@ def parts_from_masks(masks: Sequence[Array], nodes: int, where: str) -> Array:
     return parts
 
 
+def parts_of_folds(fold: Array) -> Array:
+    """[K, N] part numbers in which each fold, numbered from 0, is the test part in turn."""
+    tested = fold == np.arange(fold.max() + 1)[:, None]
+    return np.where(fold < 0, NO_PART, PART_WORDS["test"] * tested).astype(np.int8)
+
+
 def _parts_named(column: pa.ChunkedArray) -> set[int | None]:
     words = as_text(column).unique().drop_null().to_pylist()
     return {PART_WORDS.get(word.strip().casefold()) for word in words}

@@ -9,17 +9,20 @@ from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.feature_files import add_features
+from gcnpipe.inputs.folds import add_folds
 from gcnpipe.inputs.formats.any_table import read_tables
 from gcnpipe.inputs.formats.archives import archive_format
 from gcnpipe.inputs.formats.exchange.any_network import is_network, read_network
 from gcnpipe.inputs.formats.linqs import read_linqs
 from gcnpipe.inputs.formats.npz import read_npz
 from gcnpipe.inputs.formats.planetoid import planetoid_prefixes, read_planetoid
+from gcnpipe.inputs.formats.tu import MARK, read_tu
 from gcnpipe.inputs.from_tables import graph_from_tables, with_encoding
 from gcnpipe.inputs.infer.id_spaces import AnotherKind
 from gcnpipe.inputs.infer.roles import find_roles
 from gcnpipe.inputs.linked.reader import read_linked, read_second_kind
 from gcnpipe.inputs.sources.params import ROLES
+from gcnpipe.inputs.whole_graphs import read_whole_graphs
 
 DataFiles = dict[str, Path]  # under the keys nodes, edges, features and graph, or by table
 
@@ -28,6 +31,7 @@ GRAPH_READERS: dict[str, Callable[[Path, PrepareParams], Graph]] = {
     "network": read_network,
     "npz": read_npz,
     "planetoid": read_planetoid,
+    "tu": read_tu,
 }
 
 
@@ -36,7 +40,12 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
 
     New nodes need no label or edges. Their edges number them after the known nodes.
     """
-    if _are_linked(files, params, known):
+    if "folds" in files:
+        rest = {role: path for role, path in files.items() if role != "folds"}
+        return add_folds(read_graph(rest, params), Path(files["folds"]))
+    if "graphs" in files and not params.tables:
+        graph = read_whole_graphs(files, params, known)
+    elif _are_linked(files, params, known):
         graph = read_linked(files, params, known)
     else:
         try:
@@ -58,7 +67,7 @@ def _read_one_kind(files: DataFiles, params: PrepareParams, known: pa.Array | No
     _check_keys(files, new=known is not None)
     if "graph" in files:
         form, path = _graph_format(Path(files["graph"]))
-        if form != "network":
+        if form not in ("network", "tu"):
             _refuse_column_names(files, params)
         graph = GRAPH_READERS[form](path, params)
     else:
@@ -98,6 +107,8 @@ def _graph_format(path: Path) -> tuple[str, Path]:
     if planetoid_prefixes(path):
         return "planetoid", path
     if path.is_dir():
+        if any(path.glob(f"*{MARK}")):
+            return "tu", path
         inside = [file for file in path.iterdir() if not file.name.startswith(".")]
         if len(inside) == 1:  # a download, or an archive's own folder
             return _graph_format(inside[0])

@@ -68,6 +68,7 @@ class GNNModel:
             "target": msgspec.to_builtins(self.target),
             "features": first.features,
             "directed": first.directed,
+            "pooled": first.head is not None,
             "runs": len(self.runs),
             "model": self.params.as_dict(),
             "train": self.training.as_dict(),
@@ -89,7 +90,12 @@ class GNNModel:
                 about, weights = upgrade(about, weights)
             model = cls(ModelParams.parse(about["model"]), TrainParams.parse(about["train"]))
             model.target = parse_target(about["target"])
-            shape = about["features"], model.target.width, about["directed"]
+            shape = (
+                about["features"],
+                model.target.width,
+                about["directed"],
+                about.get("pooled", False),
+            )
             with torch.device("meta"):
                 model.runs = [GNN(model.params, *shape) for _ in range(about["runs"])]
             torch.nn.ModuleList(model.runs).load_state_dict(weights, assign=True)

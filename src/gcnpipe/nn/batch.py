@@ -24,6 +24,9 @@ class Runnable(Protocol):
     @property
     def features(self) -> Features: ...
 
+    @property
+    def pool(self) -> Sparse | None: ...
+
     def target_rows(self, span: slice, h: Tensor) -> Tensor:
         """The rows of `h` that are still wanted after the hops in `span`."""
 
@@ -45,13 +48,18 @@ class Batch:
     sources: Array  # the nodes whose features are read
     features: Features  # [sources, features]
     blocks: list[Block]  # one for each hop, the outermost first
+    pool: Sparse | None = None  # [graphs, nodes] sums each graph's nodes
 
     @classmethod
     def around(cls, inputs: Inputs, nodes: Array, hops: int, device: torch.device = CPU) -> Self:
-        """`nodes` are distinct and ascending."""
+        """`nodes` are distinct and ascending. Among many small graphs, they stand for those."""
+        pool = None
+        if inputs.owners is not None:  # no edge leaves a graph, so every hop is one block diagonal
+            nodes, sums = inputs.members(nodes)
+            pool = Sparse.from_scipy(sums, device)
         blocks = blocks_around(inputs.adjacency, nodes, hops, device)
         sources = blocks[0].sources if blocks else nodes
-        return cls(sources, rows_of(inputs.features, sources, device), blocks)
+        return cls(sources, rows_of(inputs.features, sources, device), blocks, pool)
 
     def with_precomputed(self) -> Self:
         """With Â X computed once, for a GCN whose passes all start from these dense features."""

@@ -19,6 +19,8 @@ from gcnpipe.nn.layers.base import Layer
 class LayerwiseInference:
     """Stands in for a batch of every node: one layer at a time, and a slice of rows at a time."""
 
+    pool = None
+
     def __init__(self, inputs: Inputs, width: int, device: torch.device) -> None:
         self.inputs, self.device = inputs, device
         self.nodes = np.arange(inputs.adjacency.size)

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from gcnpipe.nn.architectures import find_architecture
 from gcnpipe.nn.batch import Runnable
+from gcnpipe.nn.heads import PoolingHead
 from gcnpipe.nn.kernels.dropout import DropoutMasks, relu_dropout
-from gcnpipe.nn.layers.base import Layer, zeros
+from gcnpipe.nn.layers.base import Layer
 from gcnpipe.nn.layers.linear import Linear
+from gcnpipe.nn.layers.norm import Norm
 from gcnpipe.nn.layers.wrappers import BothWays, WithSkip
 from gcnpipe.nn.params import ModelParams
 
@@ -20,9 +20,14 @@ class GNN(nn.Module):
 
     Plainly the last of `model.layers` is the output layer. Residuals, jumping knowledge and GCNII
     need layers of one width, so then all are hidden, between a linear input and output layer.
+
+    A `pooled` network predicts for whole graphs: its output layer gives each node a hidden vector,
+    and a head reads their sum.
     """
 
-    def __init__(self, params: ModelParams, features: int, outputs: int, directed: bool) -> None:
+    def __init__(
+        self, params: ModelParams, features: int, outputs: int, directed: bool, pooled: bool = False
+    ) -> None:
         super().__init__()
         self.params, self.features, self.directed = params, features, directed
         layer, first, last, single = find_architecture(params.kind)
@@ -41,7 +46,8 @@ class GNN(nn.Module):
             self._make(layer, width, hidden, number) for number, width in enumerate(widths[:-1], 1)
         )
         self.norms = nn.ModuleList(Norm(params.norm, hidden) for _ in range(depth))
-        self.output = self._make(last or layer, widths[-1], outputs)
+        self.output = self._make(last or layer, widths[-1], hidden if pooled else outputs)
+        self.head = PoolingHead(hidden, outputs, params) if pooled else None
 
         self.hops = sum(each.hops for each in [self.input, *self.layers, self.output] if each)
         self.opens_with = first or (layer if depth else last or layer)
@@ -50,12 +56,15 @@ class GNN(nn.Module):
     def forward(self, batch: Runnable, masks: DropoutMasks | None = None) -> Tensor:
         """[targets, outputs] logits, or standardised numbers. With `masks`, a training pass."""
         h, span = self._hidden(batch, masks)
-        return batch.apply(self.output, span, h, None, masks)
+        outputs = batch.apply(self.output, span, h, None, masks)
+        return self.head(outputs, batch.pool, masks)[0] if self.head else outputs
 
     def embed(self, batch: Runnable) -> tuple[Tensor, Tensor]:
         """The outputs, and the last hidden layer. Without one, the outputs serve as that too."""
         h, span = self._hidden(batch, None)
         outputs = batch.apply(self.output, span, h, None, None)
+        if self.head:
+            return self.head(outputs, batch.pool, None)
         return outputs, outputs if h is batch.features else batch.target_rows(span, h)
 
     def _hidden(self, batch: Runnable, masks: DropoutMasks | None) -> tuple[Any, slice]:
@@ -91,23 +100,3 @@ class GNN(nn.Module):
         if self.directed and layer.hops and not layer.propagates:
             layer = BothWays(layer, kind(inputs, outputs, self.params, depth))
         return WithSkip(layer) if self.params.skip and layer.hops else layer
-
-
-class Norm(nn.Module):
-    """Standardise each feature over the nodes (batch), or each node over its features (layer)."""
-
-    def __init__(self, kind: str, width: int) -> None:
-        super().__init__()
-        self.kind = kind
-        if kind != "none":
-            self.gain, self.bias = nn.Parameter(torch.ones(width)), zeros(width)
-        if kind == "batch":
-            self.mean, self.variance = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
-
-    def forward(self, h: Tensor, training: bool) -> Tensor:
-        if self.kind == "batch":
-            learn = training and len(h) > 1
-            return functional.batch_norm(h, self.mean, self.variance, self.gain, self.bias, learn)
-        if self.kind == "layer":
-            return functional.layer_norm(h, h.shape[1:], self.gain, self.bias)
-        return h

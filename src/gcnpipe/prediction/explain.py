@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.nn.batch import Batch
@@ -39,6 +40,7 @@ class Explanation:
     degree: int
     neighbours: list[Cause]  # the strongest first
     features: list[Cause]
+    linked: str = "Neighbours"  # what to call those; of a whole graph, they are its nodes
 
 
 class Probe:
@@ -58,15 +60,24 @@ class Probe:
         return target.decide(predictions.mean(target.activate).astype(np.float64)).values
 
     def without_links(self, others: Array) -> Iterator[Array]:
-        """With its link to each of `others` cut in turn."""
+        """With its link to each of `others` cut in turn. A whole graph's are to its nodes."""
         around, context = self.neighbourhoods, self.inputs.context
         rows = around.columns(self._nodes.repeat(len(others)), others) if around else None
         for place, other in enumerate(others.tolist()):
-            cut = EditedAdjacency.without_link(self.inputs.adjacency, self.node, other)
-            inputs = replace(self.inputs, adjacency=cut)
+            inputs = self._cut_from(other)
             if context and rows is not None:
                 inputs = inputs.with_columns(Overlaid(context.columns, self._nodes, rows[[place]]))
             yield self.values(self.scorer.model.predict(inputs, self._nodes))[0]
+
+    def _cut_from(self, other: int) -> Inputs:
+        inputs = self.inputs
+        if inputs.owners is None:
+            return replace(
+                inputs, adjacency=EditedAdjacency.without_link(inputs.adjacency, self.node, other)
+            )
+        return replace(
+            inputs, owners=np.where(np.arange(len(inputs.owners)) == other, -1, inputs.owners)
+        )
 
     def without_feature(self, feature: int) -> Array:
         """With a feature at zero: on all the nodes that the GNN sees, and in the node's own row."""
@@ -139,6 +150,8 @@ def _follow(probe: Probe, followed: Followed) -> Explanation:
     graph = scorer.inputs.adjacency
     rows = [graph.rows(np.array([node]), direction) for direction in range(graph.directions)]
     linked = np.setdiff1d(np.concatenate([row.indices for row in rows]), node)
+    if is_graph := scorer.inputs.owners is not None:
+        linked = batch.sources
     neighbours = linked[: SHORTLIST if probe.neighbourhoods else 0]
     if scorer.model.gnn.hops:
         influence = by_node[batch.sources.searchsorted(linked)]
@@ -155,6 +168,7 @@ def _follow(probe: Probe, followed: Followed) -> Explanation:
         len(linked),
         ranked(zip(neighbours.tolist(), probe.without_links(neighbours), strict=True)),
         ranked(outcomes),
+        "Nodes" if is_graph else "Neighbours",
     )
 
 

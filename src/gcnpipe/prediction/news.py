@@ -38,8 +38,11 @@ class News:
 
     @classmethod
     def of(cls, predictor: Predictor, new: Graph) -> Self:
+        if new.is_many != (predictor.trained.inputs.owners is not None):
+            raise UserError("Whole graphs and their model go together. Give or leave out graphs=.")
         update = predictor.encode(new)
-        refuse_other_case(update.ids, predictor.ids)
+        if not new.is_many:
+            refuse_other_case(update.ids, predictor.ids)
         return cls(predictor, update, new.nodes, predictor.known[:0])
 
     def with_labels(self, table: Table, params: PrepareParams) -> tuple[Self, list[str]]:

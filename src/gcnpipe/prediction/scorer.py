@@ -74,16 +74,21 @@ class Scorer:
         """With the same weights and encoders. Â and the features are neither changed nor copied."""
         inputs, edges = self.inputs, self.edges.without(update.removed).followed_by(update.edges)
         sets = np.concatenate([self.sets, update.sets])
-        ends = np.union1d(update.edges.pairs, self.edges.pairs[update.removed])
+        (old, _), (new, _) = (
+            self.edges.within_graphs(len(sets)),
+            update.edges.within_graphs(len(sets)),
+        )
+        now, owners = edges.within_graphs(len(sets))
+        ends = np.union1d(new.pairs, self.edges.pairs[update.removed])
         adjacency = EditedAdjacency.enlarged(
-            inputs.adjacency, len(sets), self.edges, edges, ends, inputs.weight_unit
+            inputs.adjacency, len(sets), old, now, ends, inputs.weight_unit
         )
         scaled = scale_rows(update.features, inputs.scaling)
         features: Any = Overlaid(inputs.features, update.nodes, scaled)
         surroundings = self.surroundings and self.surroundings.changed(
             edges, update.nodes, update.features, sets[update.nodes]
         )
-        inputs = replace(inputs, adjacency=adjacency, features=features)
+        inputs = replace(inputs, adjacency=adjacency, features=features, owners=owners)
         return replace(self, inputs=inputs, edges=edges, sets=sets, surroundings=surroundings)
 
     def learning(self, labels: Examples) -> Self:

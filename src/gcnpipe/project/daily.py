@@ -6,6 +6,8 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import digest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.formats.archives import archive_format
+from gcnpipe.inputs.formats.tu import read_tu
 from gcnpipe.inputs.linked.files import match_tables
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.inputs.sources.params import DataParams
@@ -19,6 +21,7 @@ from gcnpipe.project.trained import load_predictor
 def read_news(
     nodes: list[Path],
     edges: list[Path],
+    graphs: Path | None,
     features: Path | None,
     labels: Path | None,
 ) -> tuple[News, list[str]]:
@@ -40,7 +43,13 @@ def read_news(
     ]
     nodes, edges = ([path for path in paths if path not in empty] for paths in (nodes, edges))
     _refuse_copies(edges)
-    new = _read(predictor, params, nodes, edges, features)
+    if (predictor.trained.inputs.owners is None) == bool(graphs):
+        fault = "is not for whole graphs: leave out" if graphs else "is for whole graphs: give"
+        raise UserError(f"the model {fault} --graphs.")
+    if graphs:
+        new = _read_graphs(predictor, params, graphs, nodes, edges)
+    else:
+        new = _read(predictor, params, nodes, edges, features)
     news, lines = (
         News.of(predictor, new),
         [
@@ -63,6 +72,18 @@ def _refuse_copies(paths: list[Path]) -> None:
     for path in filter(Path.is_file, paths):
         if (other := first.setdefault(digest(path, "md5"), path)) is not path:
             raise UserError(f"{path} repeats {other}, so its edges would count twice. Give one.")
+
+
+def _read_graphs(
+    predictor: Predictor, params: PrepareParams, graphs: Path, nodes: list[Path], edges: list[Path]
+) -> Graph:
+    if not (nodes or edges) and (graphs.is_dir() or archive_format(graphs) == "tu"):
+        return read_tu(graphs, params, predictor.ids)
+    if len(nodes) != 1 or len(edges) != 1:
+        raise UserError("a table of --graphs goes with one of --nodes and one of --edges.")
+    return read_graph(
+        {"graphs": graphs, "nodes": nodes[0], "edges": edges[0]}, params, predictor.ids
+    )
 
 
 def _read(

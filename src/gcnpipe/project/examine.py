@@ -17,19 +17,23 @@ from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project.findings import findings, goal
 from gcnpipe.steps import Choices, choose
 from gcnpipe.tasks.markers import LabelCells
+from gcnpipe.tasks.params import FoldsParams
 from gcnpipe.tasks.splits import CUTOFFS, SplitParams
 
 Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
 
 
-def examine(files: DataFiles, options: dict[str, Any]) -> Sections:
+def examine(files: DataFiles, options: dict[str, Any], folds: str | None = None) -> Sections:
     """Read the graph, print what was found, and return the settings that suit it."""
     choices = choose(read_graph(files, PrepareParams.parse(options)))
     print(*findings(choices), sep="\n")
+    parts = choices.prepared.graph.parts
+    count = len(parts) if "folds" in files and parts is not None else folds or 0
     return {
         "prepare": choices.prepared.params.as_dict(),
         "split": _split(choices),
         **choices.settings.as_dict(),
+        "folds": FoldsParams.parse({"count": count}).as_dict(),
         "gate": _gate(choices),
     }
 
@@ -126,7 +130,10 @@ def _amended(params: PrepareParams, options: dict[str, Any]) -> PrepareParams:
 
 
 def _split(choices: Choices) -> dict[str, Any]:
-    return {key: getattr(choices.split_params, key) for key in ("strategy", *CUTOFFS)}
+    return {
+        key: getattr(choices.split_params, key)
+        for key in ("strategy", *CUTOFFS, *choices.prepared.task.unit.split_options)
+    }
 
 
 def _gate(choices: Choices) -> dict[str, Any]:

@@ -14,9 +14,12 @@ def findings(choices: Choices) -> list[str]:
     odd = "".join(f"; {key.replace('_', ' ')}: {found[key]:,}" for key in oddities if found[key])
     origin = ", derived from the edges" if prepared.encoders.structure else ""
     sizes = ", ".join(f"{len(part):,} {name}" for name, part in choices.split.items())
-    return [
+    counts = [
         f"Nodes: {found['nodes']:,}, of which {found['labelled_nodes']:,} are labelled",
         f"Edges: {found['edge_rows']:,}{odd}",
+    ]
+    return [
+        *([] if prepared.graph.is_many else counts),
         labelled.target.in_words(labelled.examples.targets),
         *prepared.lines(),
         *prepared.hints(),

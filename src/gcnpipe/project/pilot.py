@@ -53,7 +53,9 @@ def _linear_pilot(choices: Choices) -> Pilot:
     target = prepared.task.target.fit(train, validation)
     edges = prepared.edges.without(choices.hidden_edges)
     features, sets = prepared.features, prepared.trained_sets
-    encoder = ContextEncoder.fit(edges, features, sets, target, settings.context, quick=True)
+    encoder = ContextEncoder.fit(
+        edges, features, sets, target, settings.context, known.nodes, quick=True
+    )
     own = encoder.project(features, prepared.graph.sets[: features.shape[0]])
     links = Links(edges, len(own), encoder.weight_unit)
     inputs = Inputs.of_rows(Neighbourhoods(encoder, links, own, target, known).columns(nodes))

@@ -36,6 +36,7 @@ def diagnose(results: Results[Any], periods: Sequence[Period] = ()) -> list[Diag
     if target.shortfall:
         evidence, _, remedy = target.shortfall.rpartition(". ")
         found.append(Diagnosis("The threshold falls short", f"{evidence}.", remedy))
+    found = [each.about(results.unit.plural) for each in found]
     return sorted(found, key=lambda diagnosis: diagnosis.remedy is None)
 
 

@@ -62,7 +62,7 @@ def as_text(worded: Worded, top: int) -> str:
     ]
     features = [(c, shorten(worded.features[c.number], 66)) for c in found.features[:top]]
     width = max([len(name) for _, name in neighbours + features] + [24])
-    titled = {f"Neighbours ({found.degree})": neighbours, "Features, here and nearby": features}
+    titled = {f"{found.linked} ({found.degree})": neighbours, "Features, here and nearby": features}
     for title, causes in titled.items():
         lines += [
             "",
@@ -110,7 +110,7 @@ def _neighbourhood(axes: Axes, worded: Worded, top: int) -> None:
         label = f"{name}  {worded.signed_effect(cause)}\n{predicted}"
         axes.text(1.12 * x, 1.22 * y, label, ha=side, va="center", size=8)
     axes.scatter(0, 0, 420, INK, edgecolors="white", zorder=3)
-    title = f"Neighbours, with their predictions: {len(causes)} of {worded.found.degree}"
+    title = f"{worded.found.linked}: {len(causes)} of {worded.found.degree}"
     axes.set(title=title, xlim=(-2.1, 2.1), ylim=(-1.5, 1.5))
     axes.axis("off")
 

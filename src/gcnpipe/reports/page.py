@@ -16,7 +16,7 @@ from gcnpipe.reports.diagnoses import diagnose
 from gcnpipe.reports.periods import by_period
 from gcnpipe.reports.results import Results
 from gcnpipe.reports.schema_drawing import SchemaDrawing
-from gcnpipe.reports.sections import SECTIONS
+from gcnpipe.reports.sections import OF_NEIGHBOURS, SECTIONS
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
 from gcnpipe.tasks.target import Target
@@ -55,7 +55,11 @@ def render(results: Results[Target]) -> str:
         drawing=results.sets and SchemaDrawing.of(results.sets),
         curves_figure=plots.curves(results.curves, best_epoch),
         stacked_curves_figure=plots.curves(results.curves, best_epoch, stacked=True),
-        sections={name: SECTIONS[name](results) for name in target.presentation.sections},
+        sections={
+            name: SECTIONS[name](results)
+            for name in target.presentation.sections
+            if results.unit.has_neighbours or name not in OF_NEIGHBOURS
+        },
         versions={"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
     )
 

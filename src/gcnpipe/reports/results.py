@@ -1,7 +1,7 @@
 """What the earlier stages left behind, which is all that a report draws on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +18,7 @@ from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import Objective
 from gcnpipe.tasks.target import Answers, Target
+from gcnpipe.tasks.units import UNITS, Unit
 
 T = TypeVar("T", bound=Target, covariant=True)
 
@@ -41,6 +42,8 @@ class Results(Generic[T]):
     blend: BlendFindings | None = None  # None for a plain GNN
     sets: NodeSets | None = None  # None for one table of nodes
     times: Times | None = None  # None unless the split is by time
+    unit: Unit = UNITS["node"]
+    folds: dict[str, Any] = field(default_factory=dict)  # metrics/folds.json
 
     @cached_property
     def subjects(self) -> Array:
@@ -70,12 +73,13 @@ class Results(Generic[T]):
     @property
     def rivals(self) -> dict[str, str]:
         """The baselines' titles."""
-        return {
+        titles = {
             "label_propagation": "label propagation",
             "trees_on_features": "trees on features",
             "features_only": "features only",
             self.target.constant_name: self.target.presentation.constant,
         }
+        return {name: title for name, title in titles.items() if name in self.baselines}
 
     @property
     def best_baseline(self) -> str:

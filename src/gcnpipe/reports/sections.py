@@ -137,6 +137,7 @@ def misses(results: Results[Quantity]) -> Section:
     return {"rows": [dict(zip(keys, row, strict=True)) for row in rows]}
 
 
+OF_NEIGHBOURS = "degrees", "to_label", "suspects"  # which whole graphs do not have
 SECTIONS: dict[str, Callable[[Results[Any]], Section]] = {
     "degrees": degrees,
     "embedding": embedding_map,

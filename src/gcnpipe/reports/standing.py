@@ -1,8 +1,9 @@
 """How the model stands against the baselines, and what to do if it does not lead."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from gcnpipe.context.params import ALL_EVIDENCE
 from gcnpipe.reports.results import Results
@@ -16,6 +17,16 @@ class Diagnosis:
     title: str
     evidence: str
     remedy: str | None = None  # None when all is well
+
+    def about(self, plural: str) -> Self:
+        """The same of another unit than nodes. Users' names are in quotes, and stay as they are."""
+
+        def reworded(text: str) -> str:
+            return re.sub(r"(“.*?”)|\bnode(?=s?\b)", lambda m: m[1] or plural[:-1], text)
+
+        return type(self)(
+            reworded(self.title), reworded(self.evidence), self.remedy and reworded(self.remedy)
+        )
 
 
 def against_baselines(results: Results[Any], name: str, standard_error: float) -> Diagnosis:

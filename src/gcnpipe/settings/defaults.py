@@ -1,5 +1,6 @@
 """The settings that suit a graph, with no search. No choice reads a test label."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from gcnpipe.tasks.target import Target
 FEW_FEATURES = 48  # as in a table of measurements, and not in a bag of words or an embedding
 MANY_WORDS = 8  # values a node; with fewer, input dropout erases what a node is
 SMALL_GRAPH = 50_000  # nodes; up to here an ensemble takes seconds
+LARGE_GRAPH = 500_000  # nodes; from here an epoch takes about a second
 MANY_LABELS = 1000  # from here, a deep or wide GCN on measurements does not overfit
 DEEP_EDGES = 200_000  # up to here it takes well under a minute
 FEWEST_TO_SPLIT = 20  # labels; with fewer, a score says nothing and training needs them all
@@ -53,8 +55,18 @@ def auto_settings(
     if nodes > SMALL_GRAPH:
         chosen["train"]["runs"] = 1
     if linked:  # it mixes all relations into one, and seldom leads the members that keep them apart
-        chosen["train"] |= {"runs": 1, "epochs": 100, "patience": 20, "consistency": 0}
+        epochs = 100 if nodes <= LARGE_GRAPH else 30
+        chosen["train"] |= {"runs": 1, "epochs": epochs, "patience": 20, "consistency": 0}
     return Settings.parse(chosen)
+
+
+def for_whole_graphs(chosen: Settings, graphs: int) -> Settings:
+    """The same goal, with the recipe for many small graphs."""
+    settings = chosen.following(RECIPES["graphs"]).blending(
+        RECIPES["graphs"].members if chosen.blend.members else []
+    )
+    train = settings.train.replace(batch_size=int(np.clip(graphs // 32, 32, 256)))
+    return replace(settings, train=train)
 
 
 def _members(labels: int, outputs: int, tabular: bool) -> list[Member]:

@@ -47,6 +47,13 @@ RECIPES = {
         _SUPERVISED | {"weight_decay": 0, "lr": 0.02, "epochs": 300, "patience": 60, "runs": 2},
         members=(*_BY_ROW, "gnn_on_context"),
     ),
+    "graphs": Recipe(
+        "for whole graphs: GIN with a pooling head, beside models of counted patterns",
+        "none",
+        _DEEP | {"kind": "gin", "skip": 0, "layers": 4, "hidden": 32, "dropout": 0.1},
+        _SUPERVISED | {"weight_decay": 0, "lr": 0.005, "epochs": 100, "patience": 30},
+        members=("linear", "trees", "forest"),
+    ),
     "best": Recipe(
         "ten GRAND models, averaged; for few labels, when linked nodes tend to share a class",
         "unit",

@@ -37,6 +37,16 @@ class CalibrateParams(Section, frozen=True):
         return next(((key, aim) for key, aim in aims if aim is not None), None)
 
 
+class FoldsParams(Section, frozen=True):
+    section: ClassVar[str] = "folds"
+
+    count: Annotated[int, Meta(ge=0, le=100)] = 0
+
+    def __post_init__(self) -> None:
+        if self.count == 1:
+            raise UserError("folds.count cannot be 1. Give two or more, or 0 for none.")
+
+
 class Objective(NamedTuple):
     """What training aims at."""
 

@@ -59,7 +59,7 @@ def single_runs(target: Target, predictions: Predictions, examples: Examples) ->
     return {"runs": summary}
 
 
-def in_words(target: Target, scores: dict[str, Any]) -> str:
+def in_words(target: Target, scores: dict[str, Any], plural: str = "nodes") -> str:
     """The leading test metric with its own interval, and what the target has to add."""
     if not scores["nodes"]:
         return f"{NO_SCORE} {FOR_A_SCORE}"
@@ -67,7 +67,7 @@ def in_words(target: Target, scores: dict[str, Any]) -> str:
     metric, ends = METRICS[name], scores[f"{name}_interval"]
     value, low, high = map(metric.format, (scores[name], ends["low"], ends["high"]))
     first = f"Test {metric.title} {value} (95% interval {low} to {high})"
-    first += f" on {scores['nodes']:,} nodes."
+    first += f" on {scores['nodes']:,} {plural}."
     return "\n".join([first, *target.details_in_words(scores)])
 
 

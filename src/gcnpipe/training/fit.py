@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.nn.batch import Batch, Runnable
 from gcnpipe.nn.layerwise import LayerwiseInference
@@ -21,7 +21,7 @@ from gcnpipe.nn.network import GNN
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.training.checkpoints import Checkpoints
 from gcnpipe.training.job import Job
-from gcnpipe.training.loaders import FullGraphLoader, Loader, NeighbourLoader
+from gcnpipe.training.loaders import FullGraphLoader, GraphLoader, Loader, NeighbourLoader
 from gcnpipe.training.loop import Epoch, Run, train
 from gcnpipe.training.machine import deterministic, flushing_denormals, threaded, usable_cores
 from gcnpipe.training.plan import Plan, make_plan
@@ -43,19 +43,33 @@ class Trained:
     def predictions(self) -> Predictions:
         """For every node."""
         job, inputs = self.job, self.job.problem.inputs
-        batch: Runnable
-        if self.plan.sampled:
-            batch = LayerwiseInference(inputs, job.model.hidden, job.device)
-        else:
-            batch = Batch.around(inputs, np.arange(inputs.adjacency.size), job.hops, job.device)
-        shape = len(self.runs), inputs.adjacency.size, job.problem.target.width
-        outputs = np.empty(shape, np.float32)
+        size, target = inputs.adjacency.size, job.problem.target
+        outputs, embedded = np.zeros((len(self.runs), size, target.width), np.float32), []
         with torch.no_grad(), threaded(usable_cores()), deterministic(job.device):
-            for index, model in reversed(list(enumerate(self.runs))):  # to end on the first run
-                output, embeddings = model.to(job.device).embed(batch)
-                outputs[index] = output.numpy(force=True)
-                model.cpu()
-        return Predictions(outputs, embeddings.numpy(force=True))
+            for rows, batch in self._batches():
+                for index, model in reversed(list(enumerate(self.runs))):  # to end on the first run
+                    output, embeddings = model.to(job.device).embed(batch)
+                    outputs[index, rows] = output.numpy(force=True)
+                    model.cpu()
+                embedded.append(embeddings.numpy(force=True))
+        if inputs.owners is None:
+            return Predictions(outputs, embedded[0])
+        graphs = np.concatenate(embedded)
+        return Predictions(outputs, np.pad(graphs, [(0, size - len(graphs)), (0, 0)]))
+
+    def _batches(self) -> Iterator[tuple[slice, Runnable]]:
+        job, inputs = self.job, self.job.problem.inputs
+        if self.plan.sampled:
+            yield slice(None), LayerwiseInference(inputs, job.model.hidden, job.device)
+        elif inputs.owners is None:
+            yield (
+                slice(None),
+                Batch.around(inputs, np.arange(inputs.adjacency.size), job.hops, job.device),
+            )
+        else:  # the graphs come first
+            graphs = np.flatnonzero(inputs.owners < 0)
+            for rows in chunks(len(graphs), job.model.hidden * len(inputs.owners) // len(graphs)):
+                yield rows, Batch.around(inputs, graphs[rows], job.hops, job.device)
 
 
 class _Result(NamedTuple):
@@ -117,6 +131,8 @@ def fit(
 
 
 def _loader(job: Job, plan: Plan) -> Loader:
+    if job.problem.inputs.owners is not None:
+        return GraphLoader(job)
     return NeighbourLoader(job, plan.exact_first_hop) if plan.sampled else FullGraphLoader(job)
 
 

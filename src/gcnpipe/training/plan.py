@@ -29,6 +29,11 @@ class Plan:
 
 def make_plan(job: Job) -> Plan:
     params, graph = job.params, job.problem.inputs.adjacency
+    if job.problem.inputs.owners is not None:  # a batch of small graphs needs little memory
+        if job.ranks.count > 1:
+            raise UserError("Whole graphs train in one process. Leave out torchrun.")
+        workers = min(params.runs, usable_cores()) if job.device.type == "cpu" else 1
+        return Plan(sampled=False, workers=workers, threads=1, small=False, large=False)
     budget = params.memory_gb * 1e9
     weights = 5 * _FLOAT * _weights(job)  # with gradients, Adam's two moments and the best so far
     full = weights + _pass_bytes(job, graph.size, graph.matrix.nnz, job.model.layers)

@@ -100,7 +100,8 @@ def test_init_pins_a_folder_and_prepare_embeds_nothing_again(toy, tmp_path, monk
     files = {"nodes": tmp_path / "n.csv", "edges": tmp_path / "e.csv"}
     NODES.to_csv(files["nodes"], index=False)
     EDGES.to_csv(files["edges"], index=False)
-    init(tmp_path / "project", **files, label=["topic"], text_model="letters")
+    lists = {role: [path] for role, path in files.items()}
+    init(tmp_path / "project", **lists, label=["topic"], text_model="letters")
     monkeypatch.chdir(tmp_path / "project")
     params = PrepareParams.load()
     assert params.text_model.startswith("../letters@sha256-")

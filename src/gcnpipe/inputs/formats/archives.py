@@ -10,7 +10,7 @@ from gcnpipe.inputs.formats.damage import reading
 
 
 def archive_format(path: Path) -> str:
-    """xlsx, npz or linqs; or "" if it is no archive. A zip of anything else is an error."""
+    """xlsx, npz, tu or linqs; or "" if it is no archive. A zip of anything else is an error."""
     with reading(path, "a table or archive"):
         if limits.starts_with(path, b"PK\x03\x04"):
             return _zip_format(path)
@@ -30,6 +30,8 @@ def _zip_format(path: Path) -> str:
         )
     if any(name.endswith((".content", ".cites")) for name in names):
         return "linqs"
+    if any(name.endswith("_graph_indicator.txt") for name in names):
+        return "tu"
     if any(name.endswith(".npy") for name in names):
         return "npz"
     raise archive_of_tables(path, names)

@@ -29,7 +29,7 @@ def find_roles(
     if not len(nodes.cells):
         raise UserError(f"{nodes.name} has no rows. Give each node one.")
     if known is None:
-        labels, split = _find_labels(nodes, params), _find_split(nodes, params)
+        labels, split = find_labels(nodes, params), find_split_column(nodes, params)
     else:
         labels, split = list(filter(None, map(nodes.get, params.labels))), nodes.get(params.split)
     label = labels[0] if len(labels) == 1 else labels or None
@@ -68,7 +68,7 @@ def _find_id_and_ends(
     return name, ends
 
 
-def _find_labels(nodes: Table, params: PrepareParams) -> list[str]:
+def find_labels(nodes: Table, params: PrepareParams) -> list[str]:
     names = params.labels
     if len(names) == 1 and not nodes.get(names[0]):  # --label news,sport
         names = [name.strip() for name in names[0].split(",")]
@@ -84,7 +84,7 @@ def _find_labels(nodes: Table, params: PrepareParams) -> list[str]:
     return found
 
 
-def _find_split(nodes: Table, params: PrepareParams) -> str | None:
+def find_split_column(nodes: Table, params: PrepareParams) -> str | None:
     if params.split is not None:
         return nodes.find(params.split, "split")
     return None if params.recorded else find_split(nodes, params)

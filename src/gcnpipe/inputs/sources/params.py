@@ -14,7 +14,7 @@ from gcnpipe.inputs.sources.catalog import DATASETS
 from gcnpipe.inputs.sources.own import locate
 from gcnpipe.inputs.sources.urls import holds_secret, is_url
 
-ROLES = ("nodes", "edges", "features", "graph")
+ROLES = ("nodes", "edges", "features", "graph", "graphs", "folds")
 
 
 class DataParams(Section, frozen=True):

@@ -1,0 +1,49 @@
+"""Train and judge the model again on each fold, if folds.count asks for any."""
+
+from functools import partial
+
+from gcnpipe.core import layout
+from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.files import read_json, write_json
+from gcnpipe.tasks.params import CalibrateParams, FoldsParams
+
+
+def main() -> None:
+    if not (count := FoldsParams.load().count):
+        write_json(layout.FOLD_METRICS, {})
+        return
+    # Only now, as they take a second to load.
+    from gcnpipe import steps
+    from gcnpipe.data.arrays import load_arrays
+    from gcnpipe.data.edge_list import EdgeList, load_hidden_edges
+    from gcnpipe.data.examples import Examples
+    from gcnpipe.data.ids import load_ids
+    from gcnpipe.data.linked import NodeSets
+    from gcnpipe.data.matrices import load_matrix
+    from gcnpipe.data.normalize import Inputs
+    from gcnpipe.settings.sections import Settings
+    from gcnpipe.tasks.folds import folds_in_words, make_folds, summarize_folds
+    from gcnpipe.tasks.splits import SplitParams
+    from gcnpipe.tasks.task import Task
+    from gcnpipe.training.process import set_environment
+
+    set_environment()
+    settings, calibrate, prepared = Settings.load(), CalibrateParams.load(), layout.PREPARED
+    task, examples = Task.load(prepared), Examples.load(prepared, "labels")
+    strata, given = task.target.strata(examples.targets), load_arrays(prepared / "given_split.npz")
+    ids, sets = load_ids(prepared), NodeSets.load(layout.TRAINED_SETS)
+    edges = EdgeList.load(prepared), load_hidden_edges(layout.SPLIT)
+    features = load_matrix(prepared / "features.npz"), read_json(prepared / "feature_names.json")
+
+    folds = make_folds(examples, strata, ids, given.get("parts"), SplitParams.load(), count)
+    around = partial(steps.context, task, *edges, *features, params=settings.context, sets=sets)
+    model = Inputs.load(layout.NORMALIZED), around, settings, calibrate
+    summary = summarize_folds([*steps.cross_validate(task, folds, *model, own_process=True)])
+
+    write_json(layout.FOLD_METRICS, summary)
+    print(folds_in_words(summary))
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        main()
