@@ -5,7 +5,8 @@ stages:
   software: # the code and package versions that every stage shares
     cmd: python -m stages.software
     deps: [stages/software.py, stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/steps.py,
-      src/gcnpipe/core, src/gcnpipe/data, src/gcnpipe/inputs, src/gcnpipe/tasks, requirements.lock]
+      src/gcnpipe/core, src/gcnpipe/data, src/gcnpipe/inputs, src/gcnpipe/tasks,
+      stages/links.py, src/gcnpipe/pairs, requirements.lock]
     outs: [data/software.json]
 
   download:
@@ -33,8 +34,7 @@ stages:
   split:
     cmd: python -m stages.split
     params: [split]
-    deps: [data/prepared/task.json, data/prepared/labels.npz, data/prepared/ids.parquet,
-      data/prepared/given_split.npz, data/prepared/times.npz,
+    deps: [data/prepared,
       data/software.json, stages/split.py]
     outs: [data/split]
 
@@ -45,12 +45,12 @@ stages:
       data/software.json, stages/normalize.py]
     outs: [data/normalized]
 
-  context: # reads the training labels only
+  context: # reads the training labels only; of links, the validation ones too
     cmd: python -m stages.context
     params: [context]
     deps: [data/prepared/edges.npz, data/split/hidden_edges.npz, data/prepared/features.npz,
       data/prepared/feature_names.json, data/prepared/trained_sets, data/prepared/task.json,
-      data/split/train.npz,
+      data/split/train.npz, data/split/validation.npz,
       data/software.json, stages/context.py, src/gcnpipe/context, src/gcnpipe/features,
       src/gcnpipe/nn/kernels]
     outs: [data/context]
@@ -59,6 +59,7 @@ stages:
     cmd: python -m stages.train
     params: [model, train, blend]
     deps: [data/normalized, data/context,
+      data/prepared/features.npz, data/prepared/feature_names.json, data/prepared/trained_sets,
       data/split/train.npz, data/split/validation.npz, data/prepared/task.json,
       data/software.json, stages/train.py, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
     outs: [data/model.safetensors, data/blend, data/scores]
@@ -74,9 +75,9 @@ stages:
       data/software.json, stages/calibrate.py, src/gcnpipe/training]
     outs: [data/calibration.json]
 
-  advance: # under a split by time, scores the later nodes as `gcnpipe predict` would
+  advance: # scores the later nodes or the test links, as `gcnpipe predict` would
     cmd: python -m stages.advance
-    deps: [data/prepared, data/normalized, data/context, data/split/train.npz, data/blend,
+    deps: [data/prepared, data/normalized, data/context, data/split, data/blend,
       data/model.safetensors,
       data/software.json, stages/advance.py, src/gcnpipe/prediction, src/gcnpipe/context,
       src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
@@ -115,7 +116,7 @@ stages:
   baselines:
     cmd: python -m stages.baselines
     params: [train, calibrate]
-    deps: [data/normalized, data/split, data/prepared,
+    deps: [data/normalized, data/context, data/split, data/prepared,
       data/software.json, stages/baselines.py, src/gcnpipe/evaluation, src/gcnpipe/models,
       src/gcnpipe/nn, src/gcnpipe/training, src/gcnpipe/settings, src/gcnpipe/context]
     metrics:

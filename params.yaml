@@ -8,19 +8,21 @@ data:
 prepare:
   id: null                    # the nodes' ID column; null finds it, or numbers the rows
   label: null                 # the column to predict, or a list of 0/1 columns
-  task: null                  # classification, multilabel or regression; null tells it from the labels
+  task: null                  # classification, multilabel, regression or links; null finds it
   classes: []                 # labels that are classes, whatever they look like
   unlabelled: []              # what marks an unknown label, besides a blank
   split: null                 # a column that says train, validation or test
   edge_from: null             # the edges' two ID columns; null finds them
   edge_to: null
   weight: null                # the edges' weight column; null finds it, false reads none
+  relation: null              # links: the edges to predict, as a table's name or COLUMN=VALUE
+  directed: null              # links: is the one from a to b another than from b to a? null finds it
   edge_only_nodes: null       # nodes with no row: drop, add, or check for mistakes and then add
   graph_id: {}                # many small graphs: the column that names the graph, in each table
   tables: {}                  # several tables: each one's kind, id and links; see docs/tables.md
   link: []                    # more columns that link rows, as COLUMN or TABLE.COLUMN=SET
   columns: {}                 # column: number, boolean, category, date, text, list, time or ignore
-  edge_columns: null          # column: number, boolean, date, category, type, time or ignore; null guesses
+  edge_columns: null          # column: number, boolean, date, category, type, time, split or ignore; null guesses
   keep: []                    # columns that may nearly give the label, as they are known before it
   text_model: null            # a Hugging Face name or a folder, to embed text; init adds @revision
   date_order: null            # day_first or month_first, for dates that do not show it

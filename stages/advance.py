@@ -1,11 +1,16 @@
-"""Under a split by time, let the later rows join the graph, and score their nodes."""
+"""Score what training could not see: the later nodes of a split by time, or the test links."""
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_text
+from gcnpipe.tasks.task import Task
+from stages import links
 
 
 def main() -> None:
+    if target := Task.load(layout.PREPARED).links:
+        links.advance(target)
+        return
     if not layout.LATER.exists():  # DVC warns of an output folder that is empty
         write_text(layout.LATER_SCORES / "README", "The split is not by time.\n")
         return

@@ -12,12 +12,16 @@ from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.task import Task
 from gcnpipe.training.params import TrainParams
 from gcnpipe.training.process import reusing_memory, set_environment
+from stages import links
 
 
 def main() -> None:
     set_environment()
     training, calibrate = TrainParams.load(), CalibrateParams.load()
     task, inputs = Task.load(layout.PREPARED), Inputs.load(layout.NORMALIZED)
+    if task.links:
+        links.baselines(task.links)
+        return
     split, latest = load_split(layout.SPLIT), latest_inputs(layout.PREPARED, inputs)
 
     problem = steps.pose(task, inputs, split["train"], split["validation"])

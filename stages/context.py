@@ -10,11 +10,15 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.matrices import load_matrix
 from gcnpipe.tasks.task import Task
+from stages import links
 
 
 def main() -> None:
-    params = ContextParams.load()
-    task, train = Task.load(layout.PREPARED), Examples.load(layout.SPLIT, "train")
+    params, task = ContextParams.load(), Task.load(layout.PREPARED)
+    if task.links:
+        links.context(task.links)
+        return
+    train = Examples.load(layout.SPLIT, "train")
     edges, hidden = EdgeList.load(layout.PREPARED), load_hidden_edges(layout.SPLIT)
     features = load_matrix(layout.PREPARED / "features.npz")
     names, sets = (

@@ -3,7 +3,7 @@
 from functools import partial
 
 from gcnpipe.core import layout
-from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.errors import UserError, exit_on_error
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.tasks.params import CalibrateParams, FoldsParams
 
@@ -22,7 +22,7 @@ def main() -> None:
     from gcnpipe.data.matrices import load_matrix
     from gcnpipe.data.normalize import Inputs
     from gcnpipe.settings.sections import Settings
-    from gcnpipe.tasks.folds import folds_in_words, make_folds, summarize_folds
+    from gcnpipe.tasks.folds import NO_FOLDS, folds_in_words, make_folds, summarize_folds
     from gcnpipe.tasks.splits import SplitParams
     from gcnpipe.tasks.task import Task
     from gcnpipe.training.process import set_environment
@@ -30,6 +30,8 @@ def main() -> None:
     set_environment()
     settings, calibrate, prepared = Settings.load(), CalibrateParams.load(), layout.PREPARED
     task, examples = Task.load(prepared), Examples.load(prepared, "labels")
+    if task.links:
+        raise UserError(NO_FOLDS)
     strata, given = task.target.strata(examples.targets), load_arrays(prepared / "given_split.npz")
     ids, sets = load_ids(prepared), NodeSets.load(layout.TRAINED_SETS)
     edges = EdgeList.load(prepared), load_hidden_edges(layout.SPLIT)

@@ -31,10 +31,12 @@ def main() -> None:
     records = [Record.of(target, predictions, split, name, data) for name in ("validation", "test")]
     save_records(layout.RECORDS, records)
 
-    confusion = target.confusion(test.targets, target.answer(predictions, test.nodes))
-    write_text(layout.PLOTS / "confusion.csv", confusion_csv(*confusion))
-    figure = plots.confusion(*confusion, target.presentation.confusion)
-    plots.save(figure, layout.PLOTS / "confusion.png")
+    if words := target.presentation.confusion:
+        confusion = target.confusion(test.targets, target.answer(predictions, test.nodes))
+        write_text(layout.PLOTS / "confusion.csv", confusion_csv(*confusion))
+        plots.save(plots.confusion(*confusion, words), layout.PLOTS / "confusion.png")
+    else:
+        write_no_confusion("Links are ranked, so there is no confusion matrix.")
     best_epoch = read_json(layout.TRAIN_METRICS)["best_epoch"]
     curves = plots.curves(plots.read_curves(layout.CURVES), best_epoch)
     plots.save(curves, layout.PLOTS / "curves.png")
@@ -43,9 +45,13 @@ def main() -> None:
 def write_unscored() -> None:
     """DVC expects every output, even where there is nothing to put in it."""
     save_records(layout.RECORDS, [])
+    write_no_confusion(NO_SCORE)
+    plots.save(plots.notice(NO_SCORE), layout.PLOTS / "curves.png")
+
+
+def write_no_confusion(reason: str) -> None:
     write_text(layout.PLOTS / "confusion.csv", confusion_csv(np.empty((0, 0)), []))
-    for name in "confusion.png", "curves.png":
-        plots.save(plots.notice(NO_SCORE), layout.PLOTS / name)
+    plots.save(plots.notice(reason), layout.PLOTS / "confusion.png")
 
 
 if __name__ == "__main__":

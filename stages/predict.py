@@ -10,11 +10,15 @@ from gcnpipe.data.ids import load_file_order, load_ids
 from gcnpipe.data.linked import NodeSets, subjects
 from gcnpipe.data.predictions import load_predictions
 from gcnpipe.prediction.output import known_tables, write_embeddings, write_predictions
-from gcnpipe.prediction.queue import queue_table, write_queue
+from gcnpipe.prediction.queue import queue_table
 from gcnpipe.tasks.task import Task, load_target
+from stages import links
 
 
 def main() -> None:
+    if Task.load(layout.PREPARED).links:
+        links.predict()
+        return
     target, predictions = load_target(layout.CALIBRATION), load_predictions(layout.DATA)
     ids, split = load_ids(layout.PREPARED), load_split(layout.SPLIT)
     known = Examples.load(layout.PREPARED, "labels")
@@ -30,9 +34,8 @@ def main() -> None:
     write_predictions(layout.PREDICTIONS, tables)
     write_embeddings(layout.EMBEDDINGS, ids, nodes, predictions.embeddings)
     waiting = nodes[~np.isin(nodes, known.nodes)]
-    write_queue(
-        layout.QUEUE, queue_table(ids.take(waiting), target, target.answer(predictions, waiting))
-    )
+    queue = queue_table(ids.take(waiting), target, target.answer(predictions, waiting))
+    write_predictions(layout.QUEUE, [queue])
     print(
         f"Labelled {len(nodes):,} {Task.load(layout.PREPARED).unit.plural} in {layout.PREDICTIONS}."
     )

@@ -10,11 +10,15 @@ from gcnpipe.data.ids import load_ids
 from gcnpipe.data.times import Times
 from gcnpipe.tasks.splits import SplitParams
 from gcnpipe.tasks.task import Task
+from stages import links
 
 
 def main() -> None:
-    params = SplitParams.load()
-    task, examples = Task.load(layout.PREPARED), Examples.load(layout.PREPARED, "labels")
+    params, task = SplitParams.load(), Task.load(layout.PREPARED)
+    if task.links:
+        links.split(task.links)
+        return
+    examples = Examples.load(layout.PREPARED, "labels")
     given = load_arrays(layout.PREPARED / "given_split.npz").get("parts")
     ids, times = load_ids(layout.PREPARED), Times.load(layout.PREPARED)
 

@@ -12,6 +12,8 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.models.params import BlendParams
 from gcnpipe.nn.params import ModelParams
+from gcnpipe.pairs.context import PairContext
+from gcnpipe.pairs.ranker import Ranker
 from gcnpipe.tasks.scores import validation_scores
 from gcnpipe.tasks.task import Task
 from gcnpipe.training.distributed import joined
@@ -26,15 +28,19 @@ def main() -> None:
     model_params, params, blend = ModelParams.load(), TrainParams.load(), BlendParams.load()
     task, inputs = Task.load(layout.PREPARED), Inputs.load(layout.NORMALIZED)
     inputs = replace(inputs, context=Context.load(layout.CONTEXT))
+    pairs = PairContext.load(layout.DATA, task.links.relation) if task.links else None
     train, validation = (Examples.load(layout.SPLIT, name) for name in ("train", "validation"))
 
     problem = steps.pose(task, inputs, train, validation)
     with joined(pick_device(params.device)) as ranks:
         options = {"ranks": ranks, "checkpoints": layout.CHECKPOINTS, "progress": True}
-        model = steps.train(problem, model_params, params, blend, own_process=True, **options)
+        posed = pairs.problem(inputs) if pairs else problem
+        model = steps.train(posed, model_params, params, blend, own_process=True, **options)
 
     if ranks.leads:
         predictions, trained = model.predictions, model.trained
+        if pairs:  # the model has scored a table of pairs, and is judged by how it ranks links
+            predictions = Ranker.as_trained(model, pairs, inputs).judge(validation)
         scores = validation_scores(problem, predictions, params.objective)
         model.save(layout.DATA)
         predictions.save(layout.SCORES)

@@ -2,6 +2,7 @@
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
+from gcnpipe.data.arrays import save_arrays
 from gcnpipe.data.linked import NodeSets, subjects
 from gcnpipe.data.predictions import load_predictions
 from gcnpipe.reports import plots
@@ -11,6 +12,10 @@ from gcnpipe.tasks.task import load_target
 
 def main() -> None:
     target, predictions = load_target(layout.CALIBRATION), load_predictions(layout.DATA)
+    if not predictions.embeddings.size:
+        save_arrays(layout.EMBEDDING_MAP)
+        plots.save(plots.notice("Links have no map."), layout.PLOTS / "tsne.png")
+        return
     nodes = subjects(NodeSets.load(layout.PREPARED), len(predictions))
 
     embedding_map = EmbeddingMap.fit(predictions, target, nodes)

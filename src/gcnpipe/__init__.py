@@ -1,4 +1,4 @@
-"""Predict the classes, labels or numbers of nodes or whole graphs, with sparse GNNs."""
+"""Predict the classes, labels or numbers of nodes or whole graphs, and links, with sparse GNNs."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -11,12 +11,14 @@ if TYPE_CHECKING:
         NodeRegressor,
     )
     from gcnpipe.api.graph import Graph
+    from gcnpipe.api.links import LinkPredictor
     from gcnpipe.core.errors import UserError
 
 __all__ = [
     "Graph",
     "GraphClassifier",
     "GraphRegressor",
+    "LinkPredictor",
     "NodeClassifier",
     "NodeRegressor",
     "UserError",
@@ -25,6 +27,7 @@ _HOMES = {
     "Graph": "api.graph",
     "GraphClassifier": "api.estimators",
     "GraphRegressor": "api.estimators",
+    "LinkPredictor": "api.links",
     "NodeRegressor": "api.estimators",
     "NodeClassifier": "api.estimators",
     "UserError": "core.errors",

@@ -3,7 +3,8 @@
     prepare → split → normalize, context → train → advance, calibrate → evaluate
 
 The Python API, `init`, `tune` and the benchmarks take the same steps in memory. A step imports its
-heavy code itself, so that a stage loads torch or pandas only if it needs them.
+heavy code itself, so that a stage loads torch or pandas only if it needs them. For links, a few
+steps are those of `gcnpipe.pairs.steps`.
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ from gcnpipe.data.times import Times
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.scores import full_scores
-from gcnpipe.tasks.splits import SplitParams, choose_cutoffs, parts_by_time
+from gcnpipe.tasks.splits import SplitParams, choose_cutoffs, parts_by_time, split_nodes
 from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.task import TARGETS, Task, read_labels
 from gcnpipe.tasks.units import unit_of
@@ -70,8 +71,8 @@ def split(
 ) -> tuple[Split, Array]:
     """The train, validation and test examples, and the edges that training may not see."""
     given = parts_by_time(times, params) if times else given
-    parts = task.unit.split(examples, task.target.strata(examples.targets), ids, given, params)
-    return parts, task.unit.hidden_edges(parts)
+    parts = split_nodes(examples, task.target.strata(examples.targets), ids, given, params)
+    return parts, np.empty(0, np.int64)  # an edge holds no label
 
 
 def normalize(edges: EdgeList, hidden: Array, features: Matrix, params: NormalizeParams) -> Inputs:
@@ -107,8 +108,9 @@ def pose(task: Task, inputs: Inputs, train: Examples, validation: Examples) -> P
 
 
 def surround(problem: Problem, surroundings: Surroundings | None) -> Problem:
-    context = surroundings.context if surroundings else None
-    return replace(problem, inputs=replace(problem.inputs, context=context))
+    if surroundings is None:
+        return problem
+    return replace(problem, inputs=replace(problem.inputs, context=surroundings.context))
 
 
 def train(

@@ -6,7 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.prediction.queue import queue_table, write_queue
+from gcnpipe.prediction.output import write_predictions
+from gcnpipe.prediction.queue import queue_table
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.multilabel.target import MultiLabel
 from gcnpipe.tasks.quantity.target import Quantity
@@ -65,7 +66,7 @@ def test_the_file_keeps_text_as_text(simulate, calibrated, tmp_path, ids):
     scores, split = simulate(shares=(0.9, 0.1))
     target = calibrated(TWO, scores, split)
     table = queue_table(pa.array(ids, pa.string()), target, target.answer(scores)[: len(ids)])
-    write_queue(tmp_path / "queue.csv", table)
+    write_predictions(tmp_path / "queue.csv", [table])
     header, *rows = csv.reader((tmp_path / "queue.csv").read_text().splitlines())
     assert header == ["rank", "id", "probability", "flagged", "expected_precision", "class"]
     assert {row[1] for row in rows} == ({"'=1+1", "-7"} if ids else set())

@@ -1,9 +1,5 @@
-"""The estimators. They take the same steps as the pipeline's stages."""
+"""The estimators for nodes and whole graphs. They take the same steps as the pipeline's stages."""
 
-from collections import defaultdict
-from contextlib import suppress
-from copy import deepcopy
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -11,18 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.exceptions import NotFittedError
 
 from gcnpipe import steps
-from gcnpipe.api.settings import Configurable
-from gcnpipe.core import layout
+from gcnpipe.api.base import Estimator, require_graph
 from gcnpipe.core.errors import UserError, warn
-from gcnpipe.core.files import SCRATCH, atomic_files, finish_moves, read_json, whole, write_json
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.arrow import as_text
-from gcnpipe.data.examples import load_split, save_split
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.predictions import load_predictions
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.from_frames import as_table
 from gcnpipe.inputs.updates import graph_of_edges
@@ -30,29 +20,21 @@ from gcnpipe.prediction.news import News, Which
 from gcnpipe.prediction.output import known_tables
 from gcnpipe.prediction.predictor import Predictor
 from gcnpipe.prediction.queue import queue_table
-from gcnpipe.project.edits import old_data_notes
 from gcnpipe.project.findings import findings
-from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
 from gcnpipe.tasks.folds import summarize_folds
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import FoldsParams
 from gcnpipe.tasks.quantity.target import Quantity
 from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.target import Answers
-from gcnpipe.tasks.units import UNITS, Unit, unit_of
-
-_MARK = "classifier.json"  # holds the settings, and tells a folder that `save` wrote from any other
-
-
-class NotTrainedError(UserError, NotFittedError):
-    pass
+from gcnpipe.tasks.task import NO_LABELS
+from gcnpipe.tasks.units import unit_of
 
 
-class NodeEstimator(Configurable):
+class NodeEstimator(Estimator[Predictor]):
     """Predicts for every node of a graph, and for nodes that join it later."""
 
     tasks: ClassVar[tuple[str, ...]]
-    unit: ClassVar[str] = "node"
 
     def fit(self, graph: Graph, y: None = None) -> Self:
         """Train on one part of the graph's labels, stop on a second, and keep a third for
@@ -80,16 +62,13 @@ class NodeEstimator(Configurable):
         )
 
     def _choose(self, graph: Graph) -> steps.Choices:
-        _require_graph(graph)
+        require_graph(graph)
+        if graph.label_columns is None:
+            raise UserError(NO_LABELS)
         self._require_unit(unit_of(graph), "The graph is labelled")
         choices = steps.choose(graph, self.tasks, **self._given().get("split", {}))
         warn(choices.prepared.labelled.warnings + choices.prepared.warnings)
         return choices
-
-    def _require_unit(self, unit: Unit, subject: str) -> None:
-        if unit.name != self.unit:
-            other = type(self).__name__.replace(self.unit.title(), unit.name.title())
-            raise UserError(f"{subject} for {unit.plural}. Use {other}.")
 
     def predict(self, new: Graph | None = None) -> Array:
         """For every node of the fitted graph, or for `new` nodes.
@@ -138,105 +117,19 @@ class NodeEstimator(Configurable):
             nodes = "all" if new is None else "given" if len(news.nodes("given")) else "affected"
         return news, news.nodes(nodes)
 
-    def _typed(self, table: pa.Table, answers: list[str]) -> pd.DataFrame:
-        """With IDs and labels in the types that they came in. New IDs that do not fit stay text."""
-        fitted = self._fitted
-        types = dict.fromkeys(answers, fitted.target.cell_type(fitted.types.labels))
-        with suppress(pa.ArrowInvalid):
-            if as_text(table["id"].cast(fitted.types.ids)).equals(as_text(table["id"])):
-                types["id"] = fitted.types.ids
-        schema = pa.schema((f.name, types.get(f.name, f.type)) for f in table.schema)
-        return table.cast(schema).to_pandas()
-
-    @property
-    def tables_(self) -> dict[str, Any]:
-        """How several tables link up, as `prepare.tables` has it. Empty with one table of nodes."""
-        return self._fitted.types.tables or {}
-
-    @property
-    def ids_(self) -> pa.Array:
-        """Every fitted node's ID, in the type that the IDs came in.
-
-        Among several tables they are text, and other tables' follow those that are predicted for.
-        """
-        fitted = self._fitted
-        return fitted.ids.take(fitted.file_order).cast(
-            "string" if fitted.node_sets else fitted.types.ids
-        )
-
     @property
     def embeddings_(self) -> Array:
         """The last hidden layer [N, H]."""
         subjects = self._fitted.subjects
         return self._predictions.embeddings[subjects]
 
-    @property
-    def metrics_(self) -> dict[str, Any]:
-        """What metrics/test.json would hold."""
-        return steps.evaluate(self._fitted.target, self._predictions, self._split["test"])
-
-    def save(self, folder: str | Path) -> None:
-        """Write the model, its encoders and its graph, laid out as a project's data/ folder.
-
-        A save that fails leaves the folder's earlier model. Other files there stay.
-        """
-        folder, fitted = Path(folder), self._fitted
-        if folder.is_file():
-            raise UserError(f"{folder} is a file. Save to a new or empty folder.")
-        finish_moves(folder)
-        files = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
-        if not (folder / _MARK).exists() and any(not str(f).startswith(SCRATCH) for f in files):
-            raise UserError(f"{folder} holds other files. Save to a new or empty folder.")
-        with atomic_files(folder) as scratch:
-            write_json(scratch / _MARK, self._given())
-            self._predictions.save(scratch / layout.SCORES.name)
-            save_split(scratch / layout.SPLIT.name, self._split)
-            fitted.save(scratch)
-
-    @classmethod
-    def load(cls, folder: str | Path) -> Self:
-        """Open what `save` wrote, or a project that has run, or its data/ folder."""
-        folder = Path(folder)
-        if not (folder / _MARK).exists() and (root := project_of(folder)):
-            warn(old_data_notes(root))
-            return cls._from_project(root)
-        if (folder / layout.MODEL).exists():
-            folder /= layout.DATA
-        with undisturbed(folder), whole(folder) as saved:
-            settings = read_json(saved / _MARK) if (saved / _MARK).exists() else {}
-            return cls(**settings)._restored(saved)
-
-    @classmethod
-    def _from_project(cls, root: Path) -> Self:
-        """With the settings that trained the model, so that a later `fit` uses them too."""
-        with one_run(root) as lock:
-            used = defaultdict(dict, trained_params(lock))
-            settings = used["normalize"] | used["model"] | used["train"] | used["calibrate"]
-            settings |= {"members": []} | used["context"] | used["blend"]
-            return cls(split=used["split"], **settings)._restored(root / layout.DATA)
-
-    def _restored(self, folder: Path) -> Self:
+    def _restore(self, folder: Path) -> None:
         self._predictor = Predictor.load(folder)
         if (task := self._predictor.target.task) not in self.tasks:
             raise UserError(
                 f"{folder} holds a {task} model, which {type(self).__name__} is not for."
             )
-        is_many = self._predictor.trained.inputs.owners is not None
-        self._require_unit(UNITS["graph" if is_many else "node"], f"{folder} holds a model")
-        self._predictions = load_predictions(folder)
-        self._split = load_split(folder / layout.SPLIT.name)
         self._delivered = self._predictor.delivered(self._predictions)
-        return deepcopy(self)  # the arrays map their files, which may later be written over
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_predictor" in vars(self)
-
-    @property
-    def _fitted(self) -> Predictor:
-        if not self.__sklearn_is_fitted__():
-            name = type(self).__name__
-            raise NotTrainedError(f"This {name} is not trained yet. Call fit(graph) first.")
-        return self._predictor
 
     def _answers(self, new: Graph | None) -> Answers:
         fitted = self._fitted
@@ -248,16 +141,7 @@ class NodeEstimator(Configurable):
     def _news(self, new: Graph | None, labels: pd.Series | None = None) -> News:
         fitted = self._fitted
         new = graph_of_edges(None, PrepareParams(), fitted.ids) if new is None else new
-        _require_graph(new)
-        if new.known != len(fitted.ids):
-            raise UserError(
-                "Build new nodes with known=estimator.ids_, or pass nothing for the fitted ones."
-            )
-        if fitted.later:  # `ids_` are in the data's order, and the model's nodes in that of time
-            numbers = np.append(fitted.file_order, new.known + np.arange(len(new))).astype(np.int32)
-            new = replace(new, edges=numbers[new.edges], row_nodes=numbers[new.nodes])
-        warn(fitted.warnings(new))
-        news = News.of(fitted, new)
+        news = News.of(fitted, self._checked(new))
         if labels is not None:
             table = as_table(pd.DataFrame(labels).rename_axis("id"), "labels")
             news, lines = news.with_labels(table, PrepareParams(id="id", label=table.names[1:]))
@@ -317,11 +201,3 @@ class GraphRegressor(NodeRegressor):
     """A number for each of many small graphs."""
 
     unit = "graph"
-
-
-def _require_graph(graph: object) -> None:
-    if not isinstance(graph, Graph):
-        raise UserError(
-            f"Give a Graph, not {type(graph).__name__}. Build one with Graph.from_frames(nodes, "
-            "edges) or Graph.from_matrices, and for new nodes add known=estimator.ids_."
-        )

@@ -18,7 +18,7 @@ class Graph(data.Graph):
     @classmethod
     def from_frames(
         cls,
-        nodes: Any,
+        nodes: Any = None,
         edges: Any = None,
         *,
         label: str | list[str] | None = None,
@@ -37,7 +37,7 @@ class Graph(data.Graph):
 
         For several tables, `nodes` and `edges` are dicts of them by name. An update of those
         takes `tables=estimator.tables_` beside `known`. For many small graphs, `graphs` has a row
-        and a label for each.
+        and a label for each. To predict links, leave out the label, and the nodes if you have none.
         """
         options |= {"label": label, "id": id}
         graph = graph_from_frames(nodes, edges, graphs, features, known, options)

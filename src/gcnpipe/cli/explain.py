@@ -2,40 +2,103 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gcnpipe.core import layout, spreadsheet
 from gcnpipe.core.errors import UserError
 
+if TYPE_CHECKING:
+    from gcnpipe.reports.explanation import Worded
+
 
 def explain(
     node_id: Annotated[str, typer.Argument(help="As in data/predictions.csv.")],
+    target_id: Annotated[
+        str | None, typer.Argument(help="Links: the other end; else its best suggestion.")
+    ] = None,
     top: Annotated[int, typer.Option(min=1, max=40, help="How many of each to list.")] = 10,
     picture: Annotated[Path, typer.Option(help="The PNG to write.")] = layout.EXPLANATION,
 ) -> None:
-    """Name the neighbours and the features that drove a node's prediction."""
-    import numpy as np
-
-    from gcnpipe.data.predictions import load_predictions
-    from gcnpipe.prediction import explain as reasons
-    from gcnpipe.project import last_update
-    from gcnpipe.project.trained import load_predictor
+    """Name the neighbours and the features that drove a prediction."""
+    from gcnpipe.project.trained import predicts_links
     from gcnpipe.reports import explanation, plots
 
     if picture.suffix.lower() != ".png":
         raise UserError(f"--picture {picture} must end in .png.")
     if picture.exists() and picture.resolve() != layout.EXPLANATION.resolve():
         raise UserError(f"{picture} exists and stays. Name another file with --picture.")
-    try:
-        node_id.encode()
-    except UnicodeEncodeError:
-        raise UserError(
-            f"the ID {os.fsencode(node_id)!r} is not UTF-8 text. Copy it from {layout.PREDICTIONS}."
-        ) from None
-    predictor = load_predictor()
-    news = last_update.recall(predictor)
+    for given in node_id, target_id or "":
+        try:
+            given.encode()
+        except UnicodeEncodeError:
+            raise UserError(
+                f"the ID {os.fsencode(given)!r} is not UTF-8 text. Copy it from "
+                f"{layout.PREDICTIONS}."
+            ) from None
+    if predicts_links():
+        worded = [_of_pair(node_id, target_id)]
+    elif target_id is not None:
+        raise UserError("the model is not for links, so give one ID.")
+    else:
+        worded = _of_node(node_id)
+    plots.save(explanation.as_picture(worded, top), picture)
+    texts = [explanation.as_text(each, top) for each in worded]
+    print(*texts, f"The picture is in {picture}.", sep="\n\n")
+
+
+def _of_pair(source_id: str, target_id: str | None) -> "Worded":
+    import numpy as np
+    import pyarrow as pa
+
+    from gcnpipe.pairs.explain import explain_pair
+    from gcnpipe.pairs.suggester import Suggester
+    from gcnpipe.project import last_update
+    from gcnpipe.project.trained import load_stored
+    from gcnpipe.reports.explanation import Worded
+
+    suggester = load_stored(Suggester)
+    if (last := last_update.recall(suggester)) and len(last[0].edges.pairs) + len(last[0].nodes):
+        print("With the rows that the last `gcnpipe predict` was given:")
+        suggester = suggester.knowing(last[0])
+    ranker, links = suggester.latest, suggester.links
+
+    def find(name: str, of_set: int) -> int:
+        if (
+            node := suggester.find(pa.array([name, spreadsheet.from_text(name)]), of_set).max()
+        ) < 0:
+            raise UserError(f"no node at that end has the ID {name!r}. See {layout.PREDICTIONS}.")
+        return int(node)
+
+    source = find(source_id, links.relation.source)
+    if target_id is not None:
+        target = find(target_id, links.relation.target)
+    elif len(best := next(ranker.suggest(np.array([source]), 1)).pairs):
+        target = int(best[0, 1])
+    else:
+        raise UserError(f"{source_id!r} has no suggestion. Name the other end too.")
+    if source == target:
+        raise UserError("a link joins two nodes. Name another as its second end.")
+    found = explain_pair(ranker, links, source, target)
+    named = {c.number: (suggester.ids[c.number].as_py(), "") for c in found.neighbours}
+    title = " to ".join(suggester.names(np.array([source, target])).to_pylist())
+    return Worded(found, f"A link from {title}", links.format_value, named, ranker.describer.names)
+
+
+def _of_node(node_id: str) -> list["Worded"]:
+    import numpy as np
+
+    from gcnpipe.data.predictions import load_predictions
+    from gcnpipe.prediction import explain as reasons
+    from gcnpipe.prediction.news import News
+    from gcnpipe.prediction.predictor import Predictor
+    from gcnpipe.project import last_update
+    from gcnpipe.project.trained import load_stored
+    from gcnpipe.reports.explanation import Worded
+
+    predictor = load_stored(Predictor)
+    news = News(predictor, *last) if (last := last_update.recall(predictor)) else None
     ids, target = news.ids if news else predictor.ids, predictor.target
     if ids.index(node_id).as_py() < 0:
         node_id = spreadsheet.from_text(node_id)
@@ -63,9 +126,4 @@ def explain(
     captions = dict(zip(judged.tolist(), target.captions(answers), strict=True))
     named = {n: (ids[n].as_py(), captions.get(n, "")) for n in shown.tolist()}
     names = reasons.cause_names(scorer, predictor.encoders.names)
-    worded = [
-        explanation.Worded(each, node_id, target.format_value, named, names) for each in found
-    ]
-    plots.save(explanation.as_picture(worded, top), picture)
-    texts = [explanation.as_text(each, top) for each in worded]
-    print(*texts, f"The picture is in {picture}.", sep="\n\n")
+    return [Worded(each, node_id, target.format_value, named, names) for each in found]

@@ -42,7 +42,14 @@ def init(
     ] = None,
     task: Annotated[
         str | None,
-        typer.Option(help="classification, multilabel or regression; found if left out."),
+        typer.Option(help="classification, multilabel, regression or links; found if left out."),
+    ] = None,
+    relation: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Links: a table of edges, or COLUMN=VALUE.")
+    ] = None,
+    directed: Annotated[
+        bool | None,
+        typer.Option("--directed/--undirected", help="Links: have they a direction? Else found."),
     ] = None,
     id: Annotated[str | None, _column("The nodes' IDs; found if left out.")] = None,
     link: Annotated[
@@ -92,6 +99,7 @@ def init(
     named = {
         "label": label[0] if label and len(label) == 1 else label,
         "task": task,
+        "relation": relation,
         "id": id,
         "unlabelled": unlabelled,
         "classes": classes,
@@ -110,6 +118,7 @@ def init(
         "edge_only_nodes": "add" if edge_only_nodes else None,
     }
     options: dict[str, Any] = {key: value for key, value in named.items() if value}
+    options |= {} if directed is None else {"directed": directed}
     if options and not (files or accept):
         raise UserError("columns are named, but no files. Add --nodes FILE --edges FILE.")
     if files and (upgrade or accept):

@@ -1,14 +1,17 @@
 """`gcnpipe predict`: score again after new nodes, edges or labels have come, with no training."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
+
+if TYPE_CHECKING:
+    from gcnpipe.prediction.news import Which
+    from gcnpipe.project.daily import Files
 
 
 def _file(text: str) -> Any:
@@ -21,6 +24,7 @@ def predict(
     graphs: Annotated[Path | None, _file("New whole graphs: a table, or a TU archive.")] = None,
     features: Annotated[Path | None, _file("For those rows, if training had such a file.")] = None,
     labels: Annotated[Path | None, _file("IDs with labels that have become known.")] = None,
+    pairs: Annotated[Path | None, _file("Links: pairs of IDs to score.")] = None,
     every: Annotated[bool, typer.Option("--all", help="Score every node.")] = False,
     only_given: Annotated[
         bool, typer.Option("--only-given", help="Score just the rows of --nodes.")
@@ -31,33 +35,53 @@ def predict(
     ] = None,
 ) -> None:
     """Score new nodes, and the known ones that the news affects, without training again."""
+    from gcnpipe.project.daily import Files
+    from gcnpipe.project.trained import predicts_links
+
+    if not (nodes or edges or graphs or labels or pairs or every):
+        raise UserError("there is nothing to score. Give --nodes, --edges, --labels or --pairs.")
+    if every and only_given:
+        raise UserError("--all and --only-given ask for different nodes. Keep one.")
+    _check_replaceable(
+        out, "--out", rb'"id","predicted",("\w+",)+"split"|"source","target","score",'
+    )
+    if queue:
+        _check_replaceable(queue, "--queue", rb'"rank","(id|source)",')
+        if queue.resolve() == out.resolve():
+            raise UserError(f"--queue and --out both name {out}. Give each its own file.")
+    files = Files(nodes or [], edges or [], graphs, features)
+    which: Which = "all" if every else "given" if only_given else "affected"
+    if predicts_links():
+        if labels or (pairs and (queue or which != "affected")):
+            raise UserError(
+                "links take no --labels, and --pairs goes with only --nodes and --edges."
+            )
+        print(*_predict_links(files, pairs, which, out, queue), sep="\n")
+    elif pairs:
+        raise UserError("--pairs is for a model of links. Make one with `init --task links`.")
+    else:
+        print(*_predict_nodes(files, labels, which, out, queue), sep="\n")
+
+
+def _predict_nodes(
+    files: "Files", labels: Path | None, which: "Which", out: Path, queue: Path | None
+) -> list[str]:
     import numpy as np
 
     from gcnpipe.prediction.output import write_predictions
-    from gcnpipe.prediction.queue import write_queue
     from gcnpipe.project import last_update
     from gcnpipe.project.daily import read_news
 
-    if not (nodes or edges or graphs or labels or every):
-        raise UserError("there is nothing to score. Give --nodes, --edges or --labels.")
-    if every and only_given:
-        raise UserError("--all and --only-given ask for different nodes. Keep one.")
-    _check_replaceable(out, "--out", rb'"id","predicted",("\w+",)+"split"')
-    if queue:
-        _check_replaceable(queue, "--queue", rb'"rank","id",')
-        if queue.resolve() == out.resolve():
-            raise UserError(f"--queue and --out both name {out}. Give each its own file.")
-    news, lines = read_news(nodes or [], edges or [], graphs, features, labels)
-    scored = news.nodes("all" if every else "given" if only_given else "affected")
+    news, lines = read_news(files, labels)
+    scored = news.nodes(which)
     answers = news.answers(scored)
     write_predictions(out, [news.table(scored, answers)])
     if queue:
-        write_queue(queue, news.queue(scored, answers))
-    with suppress(OSError):  # a service may run from a folder that it cannot write to
-        last_update.keep(news, scored)
+        write_predictions(queue, [news.queue(scored, answers)])
+    last_update.keep(news.predictor, news.update, news.labels, scored)
 
     new = scored[scored >= len(news.predictor.ids)]
-    if graphs:
+    if files.graphs:
         lines.append(f"Predicted for {len(new):,} new graphs, into {out}.")
     else:
         lines.append(
@@ -66,7 +90,44 @@ def predict(
         )
     if alone := len(np.setdiff1d(new, news.update.edges.pairs)):
         lines.append(f"New nodes with no edge, and so no help from neighbours: {alone:,}.")
-    print(*lines, sep="\n")
+    return lines
+
+
+def _predict_links(
+    files: "Files", pairs: Path | None, which: "Which", out: Path, queue: Path | None
+) -> list[str]:
+    import pyarrow as pa
+
+    from gcnpipe.inputs.updates import pair_columns, read_for
+    from gcnpipe.pairs.suggester import Suggester, best_overall
+    from gcnpipe.prediction.output import write_predictions
+    from gcnpipe.project import last_update
+    from gcnpipe.project.daily import read_new_graph, resent, trained_reading
+    from gcnpipe.project.trained import load_stored
+
+    before = load_stored(Suggester)
+    params = trained_reading(before)
+    new, lines = read_new_graph(before, params, files)
+    suggester = before.after(new)
+    assert suggester.news is not None
+    lines = lines + resent(new, suggester.news) if any(files) else []
+    chosen = {"all": None, "given": new.nodes, "affected": suggester.affected()}[which]
+    sources = suggester.sources(chosen)
+    if pairs:
+        ends = before.types.ends or []
+        given = read_for(pairs, "pairs", params, suggester.bare_ids, ends)
+        table = suggester.scores(*pair_columns(given, ends), given.name)
+        lines.append(f"Scored {len(table):,} pairs, into {out}.")
+        if unknown := table["score"].null_count:
+            lines.append(f"Pairs with no score, as they name an unknown node: {unknown:,}")
+    else:
+        table = pa.concat_tables(suggester.suggestions(sources))
+        lines.append(f"Suggested {len(table):,} links for {len(sources):,} nodes, into {out}.")
+    write_predictions(out, [table])
+    if queue:
+        write_predictions(queue, [best_overall(table, suggester.links.relation.is_mutual)])
+    last_update.keep(before, suggester.news, before.known, sources)
+    return lines
 
 
 def _check_replaceable(path: Path, option: str, header: bytes) -> None:

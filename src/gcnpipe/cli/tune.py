@@ -18,10 +18,13 @@ def tune(
     from gcnpipe.settings.search.storage import database_errors
     from gcnpipe.settings.search.trials import Trials
     from gcnpipe.settings.sections import Settings
+    from gcnpipe.tasks.task import Task
     from gcnpipe.training.process import reusing_memory
 
     params, start = TuneParams.load(), Settings.load()
     dvc(layout.PARAMS.parent, "repro", "split")  # never tune on what other params left behind
+    if Task.load(layout.PREPARED).links:
+        dvc(layout.PARAMS.parent, "repro", "context")
     with database_errors(storage), reusing_memory():
         winner = search(Trials.load(start), params, storage)
     print(*winner.save() or ["The settings in params.yaml won."], "Next: dvc repro", sep="\n")

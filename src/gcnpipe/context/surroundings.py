@@ -15,7 +15,7 @@ from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.data.context import Context
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
-from gcnpipe.data.linked import NodeSets
+from gcnpipe.data.linked import NodeSets, sets_of
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.tasks.target import Target
@@ -40,7 +40,7 @@ class Surroundings:
         sets: NodeSets | None = None,
     ) -> Self:
         encoder = ContextEncoder.fit(edges, features, sets, target, params, train.nodes)
-        of_nodes = sets.of_nodes if sets else np.zeros(features.shape[0])
+        of_nodes = sets_of(sets, features.shape[0])
         own = encoder.project(features, of_nodes)
         around = Neighbourhoods(
             encoder, Links(edges, len(own), encoder.weight_unit), own, target, train

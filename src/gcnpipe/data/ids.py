@@ -17,6 +17,7 @@ class Types(NamedTuple):
     ids: str = "string"
     labels: str = "string"
     tables: dict[str, Any] | None = None  # `prepare.tables`, by which it names new rows' tables
+    ends: list[str] | None = None  # the columns that held the ends of the links
 
     def save(self, folder: Path) -> None:
         write_json(folder / "types.json", self._asdict())

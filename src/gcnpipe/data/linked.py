@@ -89,6 +89,11 @@ class NodeSets:
         return cls(schema, stored["sets"], counts)
 
 
+def sets_of(sets: NodeSets | None, size: int) -> Array:
+    """The set of each of the first so many nodes."""
+    return sets.of_nodes[:size] if sets else np.zeros(size, np.int8)
+
+
 def subjects(sets: NodeSets | None, size: int) -> Array:
     """The nodes that are predicted for."""
     return np.arange(size) if sets is None else np.flatnonzero(sets.of_nodes == 0)

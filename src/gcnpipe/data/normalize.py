@@ -11,9 +11,10 @@ from gcnpipe.core.params import Positive, Section
 from gcnpipe.data.adjacency import Adjacency, Form, normalized_adjacency
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.data.context import Context
-from gcnpipe.data.matrices import Matrix, load_matrix, save_matrix
+from gcnpipe.data.matrices import Matrix, join, load_matrix, save_matrix
 
 Scaling = Literal["sum", "unit", "none"]
+FEW_FEATURES = 48  # as in a table of measurements, and not in a bag of words or an embedding
 
 
 class NormalizeParams(Section, frozen=True):
@@ -34,6 +35,22 @@ class Inputs:
     weight_unit: float = 1.0  # the weight that counts as much as a self loop
     context: Context | None = None  # for the models that read it; it has files of its own
     owners: Array | None = None  # [N] among many small graphs, each node's graph, or -1
+    pairs: Array | None = None  # [n, 2] if the examples are pairs, each one's nodes
+
+    @property
+    def params(self) -> NormalizeParams:
+        """Those that normalise another graph as this one was."""
+        graph = self.adjacency
+        return NormalizeParams(graph.form, self.scaling, graph.directions == 2, self.weight_unit)
+
+    @property
+    def rows(self) -> int:
+        """How many there are to give outputs for."""
+        return self.adjacency.size if self.pairs is None else len(self.pairs)
+
+    @property
+    def unit(self) -> str:
+        return "graph" if self.owners is not None else "node" if self.pairs is None else "pair"
 
     @classmethod
     def of_rows(cls, table: Matrix) -> Self:
@@ -52,6 +69,18 @@ class Inputs:
         places = graphs.searchsorted(self.owners[nodes]), np.arange(len(nodes))
         ones = np.ones(len(nodes), np.float32)
         return nodes, sp.csr_array((ones, places), (len(graphs), len(nodes)))
+
+    def with_identities(self, known: int) -> Self:
+        """With a feature of its own for each of the first `known` nodes, if they have few.
+
+        A layer's weights for those are learnt embeddings. Without them, it cannot tell apart two
+        nodes that have like features and like degrees.
+        """
+        size, width = self.features.shape
+        if width > FEW_FEATURES:
+            return self
+        identities = sp.eye_array(size, known, dtype=np.float32)
+        return replace(self, features=join([self.features, identities], sparse=True))
 
     def with_columns(self, columns: Any) -> Self:
         """With another table in place of the context's."""

@@ -9,7 +9,7 @@ from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.params import Section
 
 Kind = Literal["number", "boolean", "category", "date", "text", "list", "time", "ignore"]
-EdgeKind = Literal["number", "boolean", "category", "date", "type", "time", "ignore"]
+EdgeKind = Literal["number", "boolean", "category", "date", "type", "time", "split", "ignore"]
 Content = Literal["numbers", "dates", "words", "lists", "one value", "nothing", "masks", "weights"]
 Marker = str | int | float | bool
 
@@ -17,6 +17,7 @@ Marker = str | int | float | bool
 ENDS_IN_ID = re.compile(r"[\s_.:-](?i:id)$|[a-z]I[dD]$")
 MENTIONS_ID = re.compile(rf"(?i:(^|[\W_])(id|uuid|guid)([\W_]|$))|{ENDS_IN_ID.pattern}")
 
+LINKS = "links"  # the one task that reads no label
 ACCEPT = "If that is intended, run `gcnpipe init . --accept`."
 
 TABLE_NAME = re.compile(r"[^\W\d][\w-]{0,63}")  # serves as a DVC key and in a file's name
@@ -50,6 +51,8 @@ class PrepareParams(Section, frozen=True):
     edge_from: str | None = None
     edge_to: str | None = None
     weight: str | bool | None = None  # false reads no weights
+    relation: str | None = None  # links: a table of edges, or COLUMN=VALUE
+    directed: bool | None = None  # links
     edge_only_nodes: Literal["drop", "check", "add"] | None = None
     graph_id: dict[Literal["graphs", "nodes", "edges"], str] = {}  # noqa: RUF012
     tables: dict[str, TableParams] = {}  # noqa: RUF012 (the first is the one predicted for)
@@ -65,6 +68,12 @@ class PrepareParams(Section, frozen=True):
     def __post_init__(self) -> None:
         for name in self.tables:
             _check_table(name, self.tables)
+        if self.is_about_links and self.label:
+            raise UserError("Links need no label. Leave out --label (prepare.label) or --task.")
+
+    @property
+    def is_about_links(self) -> bool:
+        return self.task == LINKS
 
     @property
     def labels(self) -> list[str]:

@@ -12,7 +12,7 @@ from gcnpipe.data.arrays import Array, load_if_any, save_arrays
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.ids import load_ids, save_ids
 from gcnpipe.data.matrices import Matrix, load_matrix, save_matrix
-from gcnpipe.data.normalize import Inputs, NormalizeParams, normalize
+from gcnpipe.data.normalize import Inputs, normalize
 from gcnpipe.data.overlaid import Overlaid
 
 
@@ -52,9 +52,6 @@ def latest_inputs(prepared: Path, earlier: Inputs) -> Inputs | None:
     """Â and X of all the data, if the split is by time. They are normalised as `earlier` was."""
     if (later := Update.load(prepared / layout.LATER.name)) is None:
         return None
-    edges, graph = EdgeList.load(prepared).followed_by(later.edges), earlier.adjacency
+    edges = EdgeList.load(prepared).followed_by(later.edges)
     features = Overlaid(load_matrix(prepared / "features.npz"), later.nodes, later.features)[:]
-    params = NormalizeParams(
-        graph.form, earlier.scaling, graph.directions == 2, earlier.weight_unit
-    )
-    return normalize(edges.pairs, edges.weights, features, params)
+    return normalize(edges.pairs, edges.weights, features, earlier.params)

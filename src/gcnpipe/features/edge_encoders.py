@@ -44,12 +44,19 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
                 type_column, types = name, Category(commonest(column.text, MOST_VALUES))
             elif kind in ("type", "category"):
                 columns[name] = Category(commonest(column.text, MOST_VALUES))
-            elif kind not in ("ignore", "time"):
+            elif kind not in ("ignore", "time", "split"):
                 columns[name] = FITS[kind](column)
         times = [name for name, kind in kinds.items() if kind == "time"]
         return cls(
             columns, type_column, types, times, table.all[times[0]].day_first if times else None
         )
+
+    @classmethod
+    def marking(cls, table: Columns, kinds: Mapping[str, str], relation: str | None) -> Self:
+        """The times alone and, for a relation such as kind=bought, a column that marks it."""
+        timed = cls.fit(table, {name: kind for name, kind in kinds.items() if kind == "time"})
+        name, _, value = (relation or "").partition("=")
+        return msgspec.structs.replace(timed, columns={name: Category([value])} if value else {})
 
     @property
     def used(self) -> list[str]:

@@ -15,6 +15,8 @@ from gcnpipe.features.edge_encoders import TYPE_NAME, EdgeEncoders, guess_edge_k
 from gcnpipe.features.leaks import find_edge_leaks
 from gcnpipe.tasks.labelled import Labelled
 
+_ROLES = "type", "time", "split"
+
 
 @dataclass(frozen=True)
 class EdgeFeatures:
@@ -35,13 +37,19 @@ def encode_edges(graph: Graph, labelled: Labelled, nodes: Columns) -> EdgeFeatur
         elif kind != "ignore":
             raise UserError(f"The edges no longer have the column {name!r}. {ACCEPT}")
     guesses = guess_edge_kinds(table, named)
+    if params.is_about_links:  # an encoder would be fitted to the hidden ones too
+        roles = {name: Guess(kind) for name, kind in named.items() if kind in _ROLES}
+        guesses = dict.fromkeys(guesses, Guess("ignore", "play no part in links")) | roles
     kinds = {name: guess.kind for name, guess in guesses.items()}
     params = params.replace(
         columns={name: kind for name, kind in params.columns.items() if name not in theirs},
         edge_columns={name: kind for name, kind in given.items() if not table.get(name)} | kinds,
     )
-    encoders = EdgeEncoders.fit(table, kinds)
-    _refuse_leaks(graph, labelled, table, encoders)
+    if params.is_about_links:
+        encoders = EdgeEncoders.marking(table, kinds, params.relation)
+    else:
+        encoders = EdgeEncoders.fit(table, kinds)
+        _refuse_leaks(graph, labelled, table, encoders)
     return EdgeFeatures(encoders.transform(graph, table), encoders, guesses, params)
 
 

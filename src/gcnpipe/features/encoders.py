@@ -55,6 +55,8 @@ class Encoders:
         times = [name for name, kind in kinds.items() if kind == "time"]
         blocks = cls(matrix, columns, sparse=False)._blocks(graph, table)
         if not any(map(_varies, blocks)):
+            if graph.params.is_about_links:  # the structure would tell of the hidden ones
+                return cls(None, {}, False, times=times), np.empty((len(graph), 0), np.float32)
             structure, features = Structure.fit(graph.edges, len(graph), positions)
             return cls(None, {}, sparse=False, structure=structure, times=times), features
         sparse = mostly_zeros(*blocks)
@@ -64,8 +66,8 @@ class Encoders:
         """Features [n, F] of new or changed rows. Those that the edges give are `structure`'s."""
         if new.features is not None and self.matrix is None:
             raise UserError("The model learnt from no features matrix. Leave out the new nodes'.")
-        if not len(new):
-            empty = np.empty((0, len(self.names)), np.float32)
+        if not (len(new) and self.names):
+            empty = np.empty((len(new), len(self.names)), np.float32)
             return sp.csr_array(empty) if self.sparse else empty
         return join(self._blocks(new, Columns(new)), sparse=self.sparse)
 

@@ -66,8 +66,18 @@ class Prepared:
         return Task(self.labelled.target, unit_of(self.graph))
 
     @property
+    def parts(self) -> Array | None:
+        """The input's own splits."""
+        return self.labelled.edge_parts if self.task.unit.is_pair else self.graph.parts
+
+    @property
     def types(self) -> Types:
-        return Types(self.graph.id_type, self.labelled.label_type, self.params.as_dict()["tables"])
+        params, links, linked = self.params, self.task.links, self.graph.linked
+        ends = [params.edge_from or "", params.edge_to or ""] if links else None
+        if links and linked:
+            table = params.tables.get(linked.schema.relations[links.relation.table or 0].name)
+            ends = list(table.links or []) if table else None
+        return Types(self.graph.id_type, self.labelled.label_type, params.as_dict()["tables"], ends)
 
     def lines(self) -> list[str]:
         """How the files were read, and all that was left out of them."""
@@ -87,7 +97,7 @@ class Prepared:
         self.types.save(folder)
         self.edges.save(folder)
         self.edge_encoders.save(folder)
-        parts = {} if graph.parts is None else {"parts": graph.parts}
+        parts = {} if self.parts is None else {"parts": self.parts}
         save_arrays(folder / "given_split.npz", **parts)
         self.labelled.examples.save(folder, "labels")
         save_matrix(folder / "features.npz", self.features)
@@ -109,7 +119,7 @@ def encode_over_time(cut: Cut, labelled: Labelled, seen: Examples | None = None)
     """Every encoder is fitted to the earlier graph, which the later rows then join as new ones."""
     earlier, later, examples = cut.earlier, cut.later, cut.renumbered(labelled.examples)
     so_far = replace(labelled, examples=examples[examples.nodes < len(earlier)])
-    prepared = encode_features(earlier, so_far, seen, positions=False)
+    prepared = encode_features(earlier, so_far, seen, by_time=True)
     later = replace(later, params=prepared.params)
     whole = replace(
         earlier,
@@ -130,13 +140,13 @@ def encode_over_time(cut: Cut, labelled: Labelled, seen: Examples | None = None)
 
 
 def encode_features(
-    graph: Graph, labelled: Labelled, seen: Examples | None = None, positions: bool = True
+    graph: Graph, labelled: Labelled, seen: Examples | None = None, by_time: bool = False
 ) -> Prepared:
     """Encode the features, guessing the kinds that the params leave open.
 
     Given the train and validation examples, `seen`, a column that copies their labels is left out.
-    Any other leak is an error, since test labels may stop a run but never steer one. `positions` is
-    for a graph with no features: should they say where in it each node lies?
+    Any other leak is an error, since test labels may stop a run but never steer one. Under a split
+    `by_time`, no feature says where in the graph a node lies, as a later node would have no place.
     """
     params = labelled.params
     columns = Columns(graph, params.date_order)
@@ -150,7 +160,7 @@ def encode_features(
         for name in _find(columns, key, "columns")
     }
     guesses = _guess(columns, named, params.shape or {})
-    if seen is not None:
+    if seen:
         unnamed = [
             name for name, guess in guesses.items() if name not in named and guess.kind != "ignore"
         ]
@@ -160,7 +170,7 @@ def encode_features(
     keep = [name for name in params.keep if fold(name) not in map(fold, edges.guesses)]
     kept = {name for key in keep for name in _find(columns, key, "keep")}
     checked = {name: guess.kind for name, guess in guesses.items() if name not in kept}
-    for examples in [labelled.examples] if seen is None else [seen, labelled.examples]:
+    for examples in filter(None, [seen, labelled.examples]):
         for name, leak in find_leaks(graph, columns, checked, labelled.target, examples).items():
             if examples is not seen or name in named or leak != "copy":
                 raise UserError(_leak_question(name, leak == "copy"))
@@ -169,7 +179,7 @@ def encode_features(
 
     kinds = {name: guess.kind for name, guess in guesses.items()}
     text_model = _pin_text_model(params, kinds)
-    encoders, features = Encoders.fit(graph, columns, kinds, text_model, positions)
+    encoders, features = Encoders.fit(graph, columns, kinds, text_model, not by_time)
     # Empty and constant columns go by the shape alone, so that a run stops once they vary.
     unlisted = [EMPTY, CONSTANT, *[Guess("number")] * (len(kinds) > MOST_LISTED)]
     listed = {
@@ -189,7 +199,7 @@ def encode_features(
         labelled,
         features,
         encoders,
-        edges.edges,
+        edges.edges if by_time or not params.is_about_links else edges.edges._replace(times=None),
         edges.encoders,
         settled,
         notes,

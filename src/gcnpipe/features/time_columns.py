@@ -34,6 +34,20 @@ def with_times(graph: Graph, examples: Examples) -> Graph:
     return _with_other_tables(graph)
 
 
+def with_edge_times(graph: Graph, table: int | None) -> Graph:
+    """For links, which are made one after another: the same, if their own table has a date."""
+    if not any(time_columns(graph)):
+        _require_named(graph)
+        dated = [column for column in _free(graph, of_edges=True) if column.table == (table or 0)]
+        dated.sort(key=lambda column: not _ARRIVAL.search(_bare(column, graph)))
+        if not dated or _LATER.search(_bare(dated[0], graph)):
+            return graph
+        name = dated[0].name
+        note = f"The split is by {name!r}, the links' time. For a random one, say --ignore {name}"
+        graph = _naming(replace(graph, notes=[*graph.notes, note]), dated[:1], of_edges=True)
+    return _with_other_tables(graph)
+
+
 def _require_named(graph: Graph) -> None:
     names = [*Columns(graph).all, *Columns(graph, of_edges=True).all]
     for name in (name for name, kind in graph.params.columns.items() if kind == "time"):

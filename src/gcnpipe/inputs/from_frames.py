@@ -1,6 +1,7 @@
 """A graph from pandas DataFrames or Arrow tables."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import is_text
 from gcnpipe.data.graph import Graph
+from gcnpipe.data.schema import LINKS, fold
 from gcnpipe.inputs.feature_files import refuse_row_order
 from gcnpipe.inputs.from_arrays import (
     as_features,
@@ -19,8 +21,8 @@ from gcnpipe.inputs.from_arrays import (
 )
 from gcnpipe.inputs.from_tables import feature_columns, graph_from_tables
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
-from gcnpipe.inputs.infer.roles import find_roles
-from gcnpipe.inputs.linked.reader import graph_from_linked
+from gcnpipe.inputs.infer.roles import LABEL_NAMES, find_roles
+from gcnpipe.inputs.linked.reader import graph_from_edges_alone, graph_from_linked
 from gcnpipe.inputs.table import ROW_INDEX, Table
 from gcnpipe.inputs.updates import graph_of_edges
 from gcnpipe.inputs.whole_graphs import whole_graphs
@@ -31,6 +33,8 @@ def graph_from_frames(
 ) -> Graph:
     if known is not None and not (isinstance(known, pa.Array) and is_text(known)):
         known = as_ids(to_arrow(known), "known")
+    if known is None and graphs is None and not (options["label"] or _has_labels(nodes)):
+        options = {"task": LINKS} | options
     if graphs is not None:
         if features is not None:
             raise UserError("features= does not go with graphs=. Give them as columns.")
@@ -48,6 +52,8 @@ def graph_from_frames(
         tables = _by_name(nodes, "nodes"), _by_name(edges, "edges")
         return graph_from_linked(*tables, parse_options(options), known)
     links = None if edges is None else as_table(edges, "the edges table")
+    if known is None and nodes is None and links is not None:
+        return graph_from_edges_alone("edges", links, parse_options(options))
     if known is not None and (nodes is None or not len(nodes)):
         return graph_of_edges(links, parse_options(options), known)
     table = as_table(nodes, "the nodes table")
@@ -69,6 +75,13 @@ def graph_from_frames(
         features = _in_node_order(features, nodes, graph.ids)
     matrix = as_features(features, len(graph), "Graph.from_frames")
     return replace(graph, features=matrix, feature_names=column_names(features))
+
+
+def _has_labels(nodes: Any) -> bool:
+    """Is there a column that goes for the label by its name alone?"""
+    frames = nodes.values() if isinstance(nodes, dict) else [nodes]
+    names = (getattr(f, "column_names", None) or getattr(f, "columns", []) for f in frames)
+    return any(fold(str(name)) in LABEL_NAMES for name in chain(*names))
 
 
 def _by_name(frames: Any, role: str) -> dict[str, Table]:

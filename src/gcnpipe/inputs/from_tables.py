@@ -77,7 +77,7 @@ def graph_from_tables(
         notes=_notes(edges, params),
         warnings=warnings,
     )
-    if known is not None:
+    if known is not None or params.is_about_links:
         return graph
     labels = LabelColumns(nodes.cells.select(params.labels), nodes.name, nodes.decimal)
     return replace(graph, label_columns=labels, parts=parts_from_table(nodes, params.split))

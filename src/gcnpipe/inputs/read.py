@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.schema import LINKS, PrepareParams
 from gcnpipe.inputs.feature_files import add_features
 from gcnpipe.inputs.folds import add_folds
 from gcnpipe.inputs.formats.any_table import read_tables
@@ -20,7 +20,7 @@ from gcnpipe.inputs.formats.tu import MARK, read_tu
 from gcnpipe.inputs.from_tables import graph_from_tables, with_encoding
 from gcnpipe.inputs.infer.id_spaces import AnotherKind
 from gcnpipe.inputs.infer.roles import find_roles
-from gcnpipe.inputs.linked.reader import read_linked, read_second_kind
+from gcnpipe.inputs.linked.reader import read_edges_alone, read_linked, read_second_kind
 from gcnpipe.inputs.sources.params import ROLES
 from gcnpipe.inputs.whole_graphs import read_whole_graphs
 
@@ -43,7 +43,13 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
     if "folds" in files:
         rest = {role: path for role, path in files.items() if role != "folds"}
         return add_folds(read_graph(rest, params), Path(files["folds"]))
-    if "graphs" in files and not params.tables:
+    if known is None and not (params.task or params.label) and _are_all_edges(files, params):
+        params = params.replace(task=LINKS)
+    if not params.is_about_links and (params.relation or params.directed is not None):
+        raise UserError("--relation and --directed are for links. Add --task links.")
+    if set(files) == {"edges"} and params.is_about_links and not params.tables:
+        graph = read_edges_alone(Path(files["edges"]), params)
+    elif "graphs" in files and not params.tables:
         graph = read_whole_graphs(files, params, known)
     elif _are_linked(files, params, known):
         graph = read_linked(files, params, known)
@@ -56,6 +62,10 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
             graph = read_second_kind(files, params, question)
     pa.default_memory_pool().release_unused()  # Arrow's allocator holds on to what it has freed
     return graph
+
+
+def _are_all_edges(files: DataFiles, params: PrepareParams) -> bool:
+    return {table.kind for table in params.tables.values()} == {"edges"} or set(files) == {"edges"}
 
 
 def _are_linked(files: DataFiles, params: PrepareParams, known: pa.Array | None) -> bool:

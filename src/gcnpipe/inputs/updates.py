@@ -1,13 +1,14 @@
 """A day's files for a trained graph with one table of nodes: edges alone, or newly known labels."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcnpipe.core.errors import UserError
+from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.arrow import as_text
+from gcnpipe.data.arrow import Column, as_text
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats.any_table import read_table
@@ -22,12 +23,14 @@ from gcnpipe.inputs.infer.ends import (
     usual_ends,
 )
 from gcnpipe.inputs.infer.header import Hints, Row, has_any
-from gcnpipe.inputs.table import Table
+from gcnpipe.inputs.table import ROW_INDEX, Table
 
 
-def read_for(path: Path, role: str, params: PrepareParams, known: pa.Array) -> Table:
-    """A table of edges or labels, whose rows start with known IDs."""
-    names = [params.edge_from, params.edge_to, params.id, *params.labels]
+def read_for(
+    path: Path, role: str, params: PrepareParams, known: pa.Array, ends: Sequence[str] = ()
+) -> Table:
+    """A table of edges, pairs or labels, whose rows start with known IDs."""
+    names = [params.edge_from, params.edge_to, params.id, *params.labels, *ends]
 
     def holds_a_node(row: Row) -> bool:
         return bool((IdIndex(known).find(pa.array(row[:2])) != ABSENT).any())
@@ -51,6 +54,18 @@ def graph_of_edges(edges: Table | None, params: PrepareParams, known: pa.Array) 
         params = params.replace(edge_from=ends[0], edge_to=ends[1], weight=weight)
     nobody = Table("the new nodes", pa.table({params.id or "id": known[:0]}))
     return graph_from_tables(nobody, edges, params.replace(id=nobody.names[0]), known)
+
+
+def pair_columns(table: Table, trained: Sequence[str]) -> tuple[Column, Column]:
+    """The ends of some pairs: the columns that are named as in training, or else the first two."""
+    names = [name for name in table.names if name != ROW_INDEX]
+    ends = list(filter(None, map(table.get, trained)))
+    ends = ends if len(ends) == 2 else usual_ends(names) or names
+    if (len(ends) > 2 and table.has_header) or len(ends) < 2:
+        raise UserError(
+            f"{table.name} has the columns {some(names)}. Name the pairs' two source and target."
+        )
+    return table.cells[ends[0]], table.cells[ends[1]]
 
 
 def label_columns(

@@ -68,7 +68,7 @@ class GNNModel:
             "target": msgspec.to_builtins(self.target),
             "features": first.features,
             "directed": first.directed,
-            "pooled": first.head is not None,
+            "unit": first.unit,
             "runs": len(self.runs),
             "model": self.params.as_dict(),
             "train": self.training.as_dict(),
@@ -94,7 +94,7 @@ class GNNModel:
                 about["features"],
                 model.target.width,
                 about["directed"],
-                about.get("pooled", False),
+                about.get("unit", "node"),
             )
             with torch.device("meta"):
                 model.runs = [GNN(model.params, *shape) for _ in range(about["runs"])]

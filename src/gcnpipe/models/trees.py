@@ -48,8 +48,8 @@ class Trees(Tabular):
         self.boosters = []
         goals = (target.boosting(part.targets, self.balanced) for part in (train, validation))
         for goal, held_out in zip(*goals, strict=True):
-            for data, (_, labels, weights) in (learn, goal), (check, held_out):
-                data.set_label(labels).set_weight(weights)
+            for data, (_, labels, weights, offsets) in (learn, goal), (check, held_out):
+                data.set_label(labels).set_weight(weights).set_init_score(offsets)
             stop = lightgbm.early_stopping(PATIENCE, verbose=False, min_delta=1e-5)
             booster = lightgbm.train(
                 settings | goal.params, learn, rounds, [check], callbacks=[stop]

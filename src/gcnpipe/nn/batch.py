@@ -25,7 +25,7 @@ class Runnable(Protocol):
     def features(self) -> Features: ...
 
     @property
-    def pool(self) -> Sparse | None: ...
+    def readout(self) -> Features | None: ...
 
     def target_rows(self, span: slice, h: Tensor) -> Tensor:
         """The rows of `h` that are still wanted after the hops in `span`."""
@@ -48,18 +48,21 @@ class Batch:
     sources: Array  # the nodes whose features are read
     features: Features  # [sources, features]
     blocks: list[Block]  # one for each hop, the outermost first
-    pool: Sparse | None = None  # [graphs, nodes] sums each graph's nodes
+    readout: Features | None = None  # for the head: each graph's nodes, or each pair's
 
     @classmethod
     def around(cls, inputs: Inputs, nodes: Array, hops: int, device: torch.device = CPU) -> Self:
-        """`nodes` are distinct and ascending. Among many small graphs, they stand for those."""
-        pool = None
+        """`nodes` are distinct and ascending. They may stand for whole graphs, or for pairs."""
+        readout: Features | None = None
         if inputs.owners is not None:  # no edge leaves a graph, so every hop is one block diagonal
             nodes, sums = inputs.members(nodes)
-            pool = Sparse.from_scipy(sums, device)
+            readout = Sparse.from_scipy(sums, device)
+        elif inputs.pairs is not None:
+            nodes, places = np.unique(inputs.pairs[nodes], return_inverse=True)
+            readout = torch.from_numpy(places).to(device)
         blocks = blocks_around(inputs.adjacency, nodes, hops, device)
         sources = blocks[0].sources if blocks else nodes
-        return cls(sources, rows_of(inputs.features, sources, device), blocks, pool)
+        return cls(sources, rows_of(inputs.features, sources, device), blocks, readout)
 
     def with_precomputed(self) -> Self:
         """With Â X computed once, for a GCN whose passes all start from these dense features."""

@@ -19,7 +19,7 @@ from gcnpipe.nn.layers.base import Layer
 class LayerwiseInference:
     """Stands in for a batch of every node: one layer at a time, and a slice of rows at a time."""
 
-    pool = None
+    readout = None
 
     def __init__(self, inputs: Inputs, width: int, device: torch.device) -> None:
         self.inputs, self.device = inputs, device

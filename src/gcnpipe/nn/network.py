@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from gcnpipe.nn.architectures import find_architecture
 from gcnpipe.nn.batch import Runnable
-from gcnpipe.nn.heads import PoolingHead
+from gcnpipe.nn.heads import HEADS
 from gcnpipe.nn.kernels.dropout import DropoutMasks, relu_dropout
 from gcnpipe.nn.layers.base import Layer
 from gcnpipe.nn.layers.linear import Linear
@@ -21,15 +21,15 @@ class GNN(nn.Module):
     Plainly the last of `model.layers` is the output layer. Residuals, jumping knowledge and GCNII
     need layers of one width, so then all are hidden, between a linear input and output layer.
 
-    A `pooled` network predicts for whole graphs: its output layer gives each node a hidden vector,
-    and a head reads their sum.
+    For a `unit` other than the node, the output layer gives each node a hidden vector, and a head
+    reads those of a pair or of a whole graph.
     """
 
     def __init__(
-        self, params: ModelParams, features: int, outputs: int, directed: bool, pooled: bool = False
+        self, params: ModelParams, features: int, outputs: int, directed: bool, unit: str = "node"
     ) -> None:
         super().__init__()
-        self.params, self.features, self.directed = params, features, directed
+        self.params, self.features, self.directed, self.unit = params, features, directed, unit
         layer, first, last, single = find_architecture(params.kind)
         if single:
             depth = 0
@@ -46,8 +46,9 @@ class GNN(nn.Module):
             self._make(layer, width, hidden, number) for number, width in enumerate(widths[:-1], 1)
         )
         self.norms = nn.ModuleList(Norm(params.norm, hidden) for _ in range(depth))
-        self.output = self._make(last or layer, widths[-1], hidden if pooled else outputs)
-        self.head = PoolingHead(hidden, outputs, params) if pooled else None
+        head = HEADS.get(unit)
+        self.output = self._make(last or layer, widths[-1], hidden if head else outputs)
+        self.head = head(hidden, outputs, params, directed) if head else None
 
         self.hops = sum(each.hops for each in [self.input, *self.layers, self.output] if each)
         self.opens_with = first or (layer if depth else last or layer)
@@ -57,14 +58,19 @@ class GNN(nn.Module):
         """[targets, outputs] logits, or standardised numbers. With `masks`, a training pass."""
         h, span = self._hidden(batch, masks)
         outputs = batch.apply(self.output, span, h, None, masks)
-        return self.head(outputs, batch.pool, masks)[0] if self.head else outputs
+        return self.head(outputs, batch.readout, masks)[0] if self.head else outputs
+
+    def node_vectors(self, batch: Runnable) -> Tensor:
+        """What the head reads."""
+        h, span = self._hidden(batch, None)
+        return batch.apply(self.output, span, h, None, None)
 
     def embed(self, batch: Runnable) -> tuple[Tensor, Tensor]:
         """The outputs, and the last hidden layer. Without one, the outputs serve as that too."""
         h, span = self._hidden(batch, None)
         outputs = batch.apply(self.output, span, h, None, None)
         if self.head:
-            return self.head(outputs, batch.pool, None)
+            return self.head(outputs, batch.readout, None)
         return outputs, outputs if h is batch.features else batch.target_rows(span, h)
 
     def _hidden(self, batch: Runnable, masks: DropoutMasks | None) -> tuple[Any, slice]:

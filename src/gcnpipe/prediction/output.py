@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from gcnpipe.core import spreadsheet
 from gcnpipe.core.files import atomic
 from gcnpipe.data.arrays import Array, chunks
+from gcnpipe.data.arrow import is_text
 from gcnpipe.data.examples import Examples, Split
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.target import Answers, Target
@@ -68,7 +69,7 @@ def write_embeddings(path: Path, ids: pa.Array, nodes: Array, embeddings: Array)
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """`spreadsheet.as_text`, for a whole column."""
-    if pa.types.is_floating(column.type):
+    if not is_text(column):
         return column
     marked = pc.replace_substring_regex(column, spreadsheet.FORMULA, r"'\1")
     return pc.if_else(pc.match_substring_regex(column, spreadsheet.NUMBER), column, marked)

@@ -1,99 +1,38 @@
-"""A trained model with all that it takes to read new rows and to answer in the user's terms."""
+"""A stored model of nodes or whole graphs, and the predictions that it delivers."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
 from gcnpipe.core import layout
-from gcnpipe.core.errors import some
-from gcnpipe.data.arrays import Array, save_arrays
-from gcnpipe.data.examples import Examples, load_known
-from gcnpipe.data.graph import Graph
-from gcnpipe.data.ids import Types, load_file_order, load_ids, save_file_order, save_ids
-from gcnpipe.data.linked import NodeSets
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.edge_list import EdgeList
+from gcnpipe.data.examples import Examples
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.data.schema import fold
-from gcnpipe.data.update import Update
-from gcnpipe.features.columns.column import Columns
-from gcnpipe.features.edge_encoders import EdgeEncoders
-from gcnpipe.features.encoders import Encoders
-from gcnpipe.features.prepare import Prepared
-from gcnpipe.features.update_encoding import encode_update
 from gcnpipe.prediction.scorer import Scorer
+from gcnpipe.prediction.stored import Stored
 from gcnpipe.tasks.target import Target
-from gcnpipe.tasks.task import load_target, save_target
+from gcnpipe.tasks.task import load_target
 
 
 @dataclass(frozen=True)
-class Predictor:
-    trained: Scorer  # on the graph that training saw
-    later: Update | None  # under a split by time, the rest of the data
-    target: Target  # calibrated
-    encoders: Encoders
-    edge_encoders: EdgeEncoders
-    ids: pa.Array  # [N] of all the data, as are the next two
-    known: Examples
-    file_order: Array  # the node number of each of the data's rows
-    types: Types
-    node_sets: NodeSets | None
-
+class Predictor(Stored[Scorer]):
     @classmethod
-    def of(cls, prepared: Prepared, trained: Scorer, target: Target) -> Self:
-        ids, order = prepared.graph.ids, prepared.file_order
-        return cls(
-            trained,
-            prepared.later,
-            target,
-            prepared.encoders,
-            prepared.edge_encoders,
-            ids,
-            prepared.labelled.examples,
-            np.arange(len(ids)) if order is None else order,
-            prepared.types,
-            prepared.sets,
-        )
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        """From a project's data/ folder, or one that an estimator's `save` wrote."""
-        prepared, split = folder / layout.PREPARED.name, folder / layout.SPLIT.name
-        ids, known = load_ids(prepared), load_known(prepared, split)
+    def _load_trained(cls, folder: Path, known: Examples) -> tuple[Scorer, Target]:
         trained = Scorer.load(folder, known)
-        return cls(
-            trained,
-            Update.load(prepared / layout.LATER.name),
-            load_target(folder / layout.CALIBRATION.name, trained.model.gnn.target),
-            Encoders.load(prepared),
-            EdgeEncoders.load(prepared),
-            ids,
-            known,
-            load_file_order(prepared, len(ids)),
-            Types.load(prepared),
-            NodeSets.load(prepared),
-        )
+        return trained, load_target(folder / layout.CALIBRATION.name, trained.model.gnn.target)
 
-    def save(self, folder: Path) -> None:
-        prepared, trained = folder / layout.PREPARED.name, self.trained
-        save_ids(prepared, self.ids)
-        self.known.save(prepared, "labels")
-        for part in self.types, self.encoders, self.edge_encoders, trained.edges:
-            part.save(prepared)
-        for name in "node_sets.npz", "file_order.npz", f"{layout.LATER.name}/nodes.npz":
-            save_arrays(prepared / name)  # empty, so that nothing is left of an earlier model's
-        if self.node_sets:
-            self.node_sets.save(prepared)
-        if self.later:
-            self.later.save(prepared / layout.LATER.name)
-            save_file_order(prepared, self.file_order)
-        trained.inputs.save(folder / layout.NORMALIZED.name)
-        trained.model.save(folder)
-        save_target(folder / layout.CALIBRATION.name, self.target)
+    def _save_trained(self, folder: Path) -> None:
+        trained = self.trained
+        trained.edges.save(folder / layout.PREPARED.name)
         if trained.surroundings:
             trained.surroundings.save(folder / layout.CONTEXT.name)
+
+    @property
+    def edges(self) -> EdgeList:
+        return self.latest.edges
 
     @cached_property
     def latest(self) -> Scorer:
@@ -133,25 +72,3 @@ class Predictor:
             outputs[0, nodes] -= scorer.model.of_members(before, nodes, by_row=True)
             outputs[0, nodes] += scorer.model.of_members(now, np.arange(len(nodes)), by_row=True)
         return Predictions(outputs, predictions.embeddings)
-
-    def encode(self, new: Graph) -> Update:
-        return encode_update(new, self.encoders, self.edge_encoders, self.latest.edges)
-
-    def warnings(self, new: Graph) -> list[str]:
-        """A line for what the new rows bring that the model cannot use."""
-        used = set(map(fold, [*self.encoders.columns, *self.encoders.times, new.params.id or ""]))
-        unused = [name for name in Columns(new).all if fold(name) not in used]
-        if new.weights is not None and not self.trained.inputs.weighted:
-            unused.append("the edges' weights")
-        line = f"Columns left out, as the model did not learn from them: {some(unused)}"
-        lines = [line] if unused else []
-        brought = Columns(new, of_edges=True)
-        lacking = [name for name in self.edge_encoders.used if not brought.get(name)]
-        if new.linked:  # only the tables that came can lack a column
-            came = [new.linked.schema.relations[n].name for n in np.unique(new.linked.edge_sets)]
-            lacking = [name for name in lacking if name.startswith(tuple(f"{t}." for t in came))]
-        if self.trained.surroundings and lacking and len(new.edges):
-            lines.append(
-                f"Edge columns taken as blank, as the new edges lack them: {some(lacking)}"
-            )
-        return lines

@@ -12,7 +12,7 @@ from gcnpipe.core import layout
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
-from gcnpipe.data.linked import NodeSets
+from gcnpipe.data.linked import NodeSets, sets_of
 from gcnpipe.data.normalize import Inputs, scale_rows
 from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.data.predictions import Predictions
@@ -50,7 +50,7 @@ class Scorer:
     ) -> Self:
         """`sets` and `known` may go on to later nodes, which are left out."""
         size = inputs.adjacency.size
-        of_nodes = sets.of_nodes[:size] if sets else np.zeros(size, np.int8)
+        of_nodes = sets_of(sets, size)
         known, surroundings = known[known.nodes < size], surroundings if model.members else None
         return cls(model, inputs, edges, of_nodes, surroundings, known, known.nodes, train)
 

@@ -1,11 +1,13 @@
 """Read the files that `gcnpipe predict` is given, as the project read its own."""
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import digest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.update import Update
 from gcnpipe.inputs.formats.archives import archive_format
 from gcnpipe.inputs.formats.tu import read_tu
 from gcnpipe.inputs.linked.files import match_tables
@@ -14,33 +16,51 @@ from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.inputs.updates import graph_of_edges, read_for
 from gcnpipe.prediction.news import News
 from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.prediction.stored import Stored
 from gcnpipe.project.lock import Lock
-from gcnpipe.project.trained import load_predictor
+from gcnpipe.project.trained import load_stored
 
 
-def read_news(
-    nodes: list[Path],
-    edges: list[Path],
-    graphs: Path | None,
-    features: Path | None,
-    labels: Path | None,
-) -> tuple[News, list[str]]:
+class Files(NamedTuple):
+    nodes: list[Path]
+    edges: list[Path]
+    graphs: Path | None
+    features: Path | None
+
+
+def read_news(files: Files, labels: Path | None) -> tuple[News, list[str]]:
     """The news, and lines that say how the files were read and what was left out of them."""
-    trained = Lock.read(Path()).params("prepare").get("prepare")  # whatever has been edited since
+    predictor = load_stored(Predictor)
+    params = trained_reading(predictor)
+    new, lines = read_new_graph(predictor, params, files)
+    news = News.of(predictor, new)
+    lines += resent(new, news.update)
+    if labels and _is_empty(labels):
+        lines.append(f"{labels} is empty")
+    elif labels:
+        news, left_out = news.with_labels(read_for(labels, "labels", params, news.ids), params)
+        lines += [f"Newly known labels: {len(news.labels):,}", *left_out]
+    return news, lines
+
+
+def trained_reading(predictor: Stored[Any]) -> PrepareParams:
+    """How training read its files, whatever has been edited since."""
+    trained = Lock.read(Path()).params("prepare").get("prepare")
     params = PrepareParams.parse(trained) if trained else PrepareParams.load()
+    params = params.replace(columns=predictor.encoders.kinds | params.columns)
+    if predictor.encoders.structure or not predictor.encoders.names:
+        return params.replace(edge_only_nodes="add")  # a node is nothing but its edges
+    return params
+
+
+def read_new_graph(
+    predictor: Stored[Any], params: PrepareParams, files: Files
+) -> tuple[Graph, list[str]]:
+    nodes, edges, graphs, features = files
     if features and not (nodes and {"features", "graph"} & set(DataParams.load().paths())):
         fault = "training had no features file" if nodes else "--features has no rows to go with"
         raise UserError(f"{fault}. Give every column in --nodes instead.")
-    predictor = load_predictor()
-    params = params.replace(columns=predictor.encoders.kinds | params.columns)
-    if predictor.encoders.structure:  # a node is nothing but its edges, so it needs no row
-        params = params.replace(edge_only_nodes="add")
-
-    empty = [
-        path
-        for path in [*nodes, *edges, labels]
-        if path and path.is_file() and not path.stat().st_size
-    ]
+    empty = list(filter(_is_empty, [*nodes, *edges]))
     nodes, edges = ([path for path in paths if path not in empty] for paths in (nodes, edges))
     _refuse_copies(edges)
     if (predictor.trained.inputs.owners is None) == bool(graphs):
@@ -50,21 +70,17 @@ def read_news(
         new = _read_graphs(predictor, params, graphs, nodes, edges)
     else:
         new = _read(predictor, params, nodes, edges, features)
-    news, lines = (
-        News.of(predictor, new),
-        [
-            *(f"{path} is empty" for path in empty),
-            *new.notes,
-            *new.warnings,
-            *predictor.warnings(new),
-        ],
-    )
-    if resent := len(new.edges) - len(news.update.edges.pairs):
-        lines.append(f"Edges left out, as the graph has them already: {resent:,}")
-    if labels and labels not in empty:
-        news, left_out = news.with_labels(read_for(labels, "labels", params, news.ids), params)
-        lines += [f"Newly known labels: {len(news.labels):,}", *left_out]
-    return news, lines
+    lines = [f"{path} is empty" for path in empty]
+    return new, [*lines, *new.notes, *new.warnings, *predictor.warnings(new)]
+
+
+def resent(new: Graph, update: Update) -> list[str]:
+    count = len(new.edges) - len(update.edges.pairs)
+    return [f"Edges left out, as the graph has them already: {count:,}"] * bool(count)
+
+
+def _is_empty(path: Path) -> bool:
+    return path.is_file() and not path.stat().st_size
 
 
 def _refuse_copies(paths: list[Path]) -> None:
@@ -75,7 +91,11 @@ def _refuse_copies(paths: list[Path]) -> None:
 
 
 def _read_graphs(
-    predictor: Predictor, params: PrepareParams, graphs: Path, nodes: list[Path], edges: list[Path]
+    predictor: Stored[Any],
+    params: PrepareParams,
+    graphs: Path,
+    nodes: list[Path],
+    edges: list[Path],
 ) -> Graph:
     if not (nodes or edges) and (graphs.is_dir() or archive_format(graphs) == "tu"):
         return read_tu(graphs, params, predictor.ids)
@@ -87,7 +107,7 @@ def _read_graphs(
 
 
 def _read(
-    predictor: Predictor,
+    predictor: Stored[Any],
     params: PrepareParams,
     nodes: list[Path],
     edges: list[Path],

@@ -4,10 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import read_json
 from gcnpipe.core.params import read_params, update_params
+from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.shape import changes, shape_of
@@ -15,7 +17,8 @@ from gcnpipe.features.text.store import pin
 from gcnpipe.inputs.read import DataFiles, read_graph
 from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project.findings import findings, goal
-from gcnpipe.steps import Choices, choose
+from gcnpipe.steps import Choices
+from gcnpipe.tasks.folds import NO_FOLDS
 from gcnpipe.tasks.markers import LabelCells
 from gcnpipe.tasks.params import FoldsParams
 from gcnpipe.tasks.splits import CUTOFFS, SplitParams
@@ -23,9 +26,19 @@ from gcnpipe.tasks.splits import CUTOFFS, SplitParams
 Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
 
 
+def choose(graph: Graph, **split_options: Any) -> Choices:
+    if graph.params.is_about_links:
+        from gcnpipe.pairs import steps as of_links  # torch, which --upgrade need not wait for
+
+        return of_links.choose(graph, **split_options)
+    return steps.choose(graph, **split_options)
+
+
 def examine(files: DataFiles, options: dict[str, Any], folds: str | None = None) -> Sections:
     """Read the graph, print what was found, and return the settings that suit it."""
     choices = choose(read_graph(files, PrepareParams.parse(options)))
+    if folds and choices.prepared.task.links:
+        raise UserError(NO_FOLDS)
     print(*findings(choices), sep="\n")
     parts = choices.prepared.graph.parts
     count = len(parts) if "folds" in files and parts is not None else folds or 0
@@ -77,6 +90,8 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
         )
         seen = choices.split["train"], choices.split["validation"]
         sections["train"] = choices.prepared.labelled.target.auto_settings(*seen)
+        if after.is_about_links or before.is_about_links:
+            sections |= choices.settings.as_dict()
         sections["gate"] = _gate(choices)
     update_params(sections, path)
 
@@ -111,7 +126,13 @@ def _files(folder: Path) -> DataFiles:
 
 
 def _task(params: PrepareParams) -> object:
-    return params.task, params.label, sorted(map(str, params.classes))
+    return (
+        params.task,
+        params.label,
+        params.relation,
+        params.directed,
+        sorted(map(str, params.classes)),
+    )
 
 
 def _amended(params: PrepareParams, options: dict[str, Any]) -> PrepareParams:

@@ -15,16 +15,18 @@ def findings(choices: Choices) -> list[str]:
     origin = ", derived from the edges" if prepared.encoders.structure else ""
     sizes = ", ".join(f"{len(part):,} {name}" for name, part in choices.split.items())
     counts = [
-        f"Nodes: {found['nodes']:,}, of which {found['labelled_nodes']:,} are labelled",
+        f"Nodes: {found['nodes']:,}"
+        + f", of which {found['labelled_nodes']:,} are labelled" * bool(labelled.examples),
         f"Edges: {found['edge_rows']:,}{odd}",
     ]
     return [
         *([] if prepared.graph.is_many else counts),
-        labelled.target.in_words(labelled.examples.targets),
+        *([labelled.target.in_words(labelled.examples.targets)] if labelled.examples else []),
         *prepared.lines(),
         *prepared.hints(),
         f"Features: {found['features']:,}{origin}; row scaling: {settings.normalize.features}",
-        f"Split: {_described(choices.split_params)}; {sizes}",
+        f"Split: {_described(choices.split_params)}; {sizes}"
+        + " links" * prepared.task.unit.is_pair,
         goal(choices),
     ]
 

@@ -38,7 +38,7 @@ def pilot_gate(choices: Choices) -> tuple[dict[str, Any], str]:
     worst = ends["high" if metric.kind == "error" else "low"]
 
     # However few the nodes, a model must get a little of the way from guessing to the pilot.
-    guessing = target.measure(name, targets, _guesses(pilot.problem, validation))
+    guessing = target.measure(name, targets, pilot.guesses or _guesses(pilot.problem, validation))
     least = guessing + LEAST_GAIN * (score - guessing)
     if metric.kind == "error" and guessing:
         harder = max(1, _worst_guessing(pilot.problem, name, len(choices.split["test"])) / guessing)

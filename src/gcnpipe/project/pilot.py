@@ -9,9 +9,12 @@ from gcnpipe import steps
 from gcnpipe.context.encoder import ContextEncoder
 from gcnpipe.context.links import Links
 from gcnpipe.context.neighbourhoods import Neighbourhoods
+from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.models.blend import epoch_work
 from gcnpipe.models.linear import Linear
+from gcnpipe.pairs import steps as link_steps
+from gcnpipe.pairs.baselines import judge, popularity
 from gcnpipe.steps import Choices
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.problem import Problem, renumbered_sample
@@ -21,6 +24,7 @@ from gcnpipe.tasks.target import Answers, Target
 WORK = 2e10  # multiplications in all of the GNN's forward passes: a few seconds
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 150
 QUICK_TREES = 20_000  # training labels times outputs
+PILOT_LINKS = 1000
 SAMPLE = 8000  # examples of each part, on a graph too large for the fewest epochs
 
 
@@ -29,10 +33,13 @@ class Pilot(NamedTuple):
     problem: Problem
     target: Target  # calibrated
     answers: Answers  # for the problem's validation examples
+    guesses: Answers | None = None  # the same by a plain rule, if no constant will do
 
 
 def run_pilot(choices: Choices) -> Pilot:
     settings, prepared = choices.settings, choices.prepared
+    if prepared.task.links:
+        return _link_pilot(choices)
     links = 2 * len(prepared.edges.pairs) + prepared.features.shape[0]
     epochs = int(WORK / epoch_work(settings.model, prepared.features, links))
     if epochs < FEWEST_EPOCHS and settings.blend.members:
@@ -44,6 +51,20 @@ def run_pilot(choices: Choices) -> Pilot:
     fitted = steps.fit(choices, short.blending(members), CalibrateParams())
     answers = fitted.target.answer(fitted.predictions, fitted.problem.validation.nodes)
     return Pilot(f"a pilot of {epochs} epochs", fitted.problem, fitted.target, answers)
+
+
+def _link_pilot(choices: Choices) -> Pilot:
+    """The trees, beside a GNN that has hardly begun, on a sample of the validation links."""
+    part = choices.split["validation"].sample(PILOT_LINKS, np.random.default_rng(0))
+    part = Examples(np.arange(len(part)), part.targets)
+    choices = replace(choices, split=choices.split | {"validation": part})
+    short = replace(choices.settings, train=choices.settings.train.replace(epochs=1, steps=1))
+    suggester, found = link_steps.fit(choices, short, CalibrateParams())
+    target, graph = suggester.target, suggester.trained.graph
+    known = graph.with_edges(graph.edges.without(choices.hidden_edges))
+    guesses = target.answer(judge(popularity, known, part))
+    problem = Problem(suggester.trained.inputs, choices.split["train"], part, target)
+    return Pilot("a pilot", problem, target, target.answer(found), guesses)
 
 
 def _linear_pilot(choices: Choices) -> Pilot:

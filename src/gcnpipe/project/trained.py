@@ -4,15 +4,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import unchanged
-from gcnpipe.prediction.predictor import Predictor
+from gcnpipe.prediction.stored import Stored
 from gcnpipe.project.digests import Digests, tracked_files
 from gcnpipe.project.edits import old_data_notes
 from gcnpipe.project.lock import Lock
+from gcnpipe.tasks.task import Task
+
+T = TypeVar("T", bound=Stored[Any])
 
 # The stages that make a model, and what each adds to it.
 OUTPUTS = {
@@ -28,10 +31,15 @@ OPTIONAL = layout.CONTEXT, layout.BLEND, layout.LATER_SCORES  # not in a project
 PARTS = [path for paths in OUTPUTS.values() for path in paths]
 
 
-def load_predictor() -> Predictor:
+def predicts_links() -> bool:
+    """Does the model of the project in this folder?"""
+    return (layout.PREPARED / "task.json").exists() and bool(Task.load(layout.PREPARED).links)
+
+
+def load_stored(kind: type[T]) -> T:
     """The model of the project in this folder. It says so if the data has changed since."""
     with one_run(Path()):
-        predictor = Predictor.load(layout.DATA)
+        predictor = kind.load(layout.DATA)
     for line in old_data_notes(Path()):
         print(f"Note: {line}", file=sys.stderr)
     return predictor

@@ -95,5 +95,6 @@ class EmbeddingMap:
         save_arrays(path, nodes=self.nodes, points=self.points, predicted=self.predicted)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls(**load_arrays(path))
+    def load(cls, path: Path) -> Self | None:
+        """None if the examples have no embeddings."""
+        return cls(**arrays) if (arrays := load_arrays(path)) else None

@@ -27,7 +27,7 @@ class Worded:
 
     @property
     def headline(self) -> str:
-        node, claim = shorten(self.node, 40), shorten(self.found.followed.claim, 60)
+        node, claim = shorten(self.node, 60), shorten(self.found.followed.claim, 60)
         return f"{node} {claim} at {self.format_value(self.found.value)}"
 
     @property

@@ -39,7 +39,7 @@ def headline(results: Results[Target]) -> str:
 def render(results: Results[Target]) -> str:
     target, metric, best_epoch = results.target, results.metric, results.train["best_epoch"]
     template = _environment().get_template("report.html")
-    periods = by_period(results)
+    periods = [] if results.unit.is_pair else by_period(results)
     return template.render(
         vars(results),
         words=target.presentation,

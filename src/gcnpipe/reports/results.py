@@ -33,7 +33,7 @@ class Results(Generic[T]):
     adjacency: sp.csr_array  # normalised
     split: Split
     predictions: Predictions
-    embedding_map: EmbeddingMap
+    embedding_map: EmbeddingMap | None
     curves: Mapping[str, Array]
     data: dict[str, Any]  # metrics/data.json, and so on
     train: dict[str, Any]
@@ -77,6 +77,8 @@ class Results(Generic[T]):
             "label_propagation": "label propagation",
             "trees_on_features": "trees on features",
             "features_only": "features only",
+            "common_neighbours": "common neighbours",
+            "feature_similarity": "feature similarity",
             self.target.constant_name: self.target.presentation.constant,
         }
         return {name: title for name, title in titles.items() if name in self.baselines}

@@ -29,7 +29,8 @@ Section = dict[str, Any]
 def degrees(results: Results[Target]) -> Section:
     target, test, answers = results.target, results.split["test"], results.test_answers
     metric, rows = target.presentation.degree_metric, []
-    for band, members in degree_bands(review.degrees(results.adjacency, test.nodes)).items():
+    nodes = test.targets[:, 0] if results.unit.is_pair else test.nodes
+    for band, members in degree_bands(review.degrees(results.adjacency, nodes)).items():
         score = target.measure(metric, test.targets[members], answers[members])
         rows.append({"band": band, "nodes": len(members), "score": score})
     return {"rows": rows}
@@ -45,6 +46,7 @@ def degree_bands(degrees: Array) -> dict[str, Array]:
 
 
 def embedding_map(results: Results[Target]) -> Section:
+    assert results.embedding_map is not None
     groups = results.target.groups(results.answers(results.embedding_map.nodes))
     colours = embedding.group_colours(groups)
     return {"groups": groups, "colours": colours, "legend_size": embedding.LEGEND_CLASSES}
@@ -137,6 +139,14 @@ def misses(results: Results[Quantity]) -> Section:
     return {"rows": [dict(zip(keys, row, strict=True)) for row in rows]}
 
 
+# For links
+
+
+def ranks(results: Results[Target]) -> Section:
+    found = results.test_answers.predicted
+    return {"rows": {count: (found <= count).mean() for count in (1, 3, 10, 30)}}
+
+
 OF_NEIGHBOURS = "degrees", "to_label", "suspects"  # which whole graphs do not have
 SECTIONS: dict[str, Callable[[Results[Any]], Section]] = {
     "degrees": degrees,
@@ -150,4 +160,5 @@ SECTIONS: dict[str, Callable[[Results[Any]], Section]] = {
     "suspects": suspects,
     "fit": fit,
     "misses": misses,
+    "ranks": ranks,
 }

@@ -10,6 +10,7 @@ from gcnpipe.reports.results import Results
 from gcnpipe.tasks.metrics import METRICS, Metric
 
 ON_FEATURES = ("features_only", "trees_on_features")
+CLEAR_LEAD = 1.1  # times the best rule's recall of links
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ def against_baselines(results: Results[Any], name: str, standard_error: float) -
     metric, ours = METRICS[name], results.validation[name]
     theirs = _ranked(results, "validation", name)
     ahead = _ahead(metric, ours, theirs)
+    if results.unit.is_pair:
+        return _of_links(results, metric, ours, theirs, ahead)
     graph_free = next(key for key in theirs if key != "label_propagation")
     named = ahead or [graph_free]
     evidence = _compared("Validation", metric, ours, {results.rivals[k]: theirs[k] for k in named})
@@ -46,6 +49,21 @@ def against_baselines(results: Results[Any], name: str, standard_error: float) -
         evidence += " That lead is too small to count on." if lead > 0 else ""
         return Diagnosis("The graph does not help this model", evidence, _remedy(results, named[0]))
     return _behind_on_test(results) or Diagnosis("The graph helps", evidence)
+
+
+def _of_links(
+    results: Results[Any], metric: Metric, ours: float, theirs: dict[str, float], ahead: list[str]
+) -> Diagnosis:
+    best = next(iter(theirs))
+    evidence = _compared("Validation", metric, ours, {results.rivals[best]: theirs[best]})
+    if ahead or ours < CLEAR_LEAD * theirs[best] or not ours:
+        remedy = (
+            "Add trees to blend.members."
+            if results.blend is None
+            else "The links show little other pattern. Add a table of nodes, or other edges."
+        )
+        return Diagnosis("A simple rule does about as well", evidence, remedy)
+    return _behind_on_test(results) or Diagnosis("It beats the simple rules", evidence)
 
 
 def _behind_on_test(results: Results[Any]) -> Diagnosis | None:

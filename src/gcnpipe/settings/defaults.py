@@ -8,18 +8,20 @@ import numpy as np
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.matrices import Matrix, mostly_zeros
+from gcnpipe.data.normalize import FEW_FEATURES
+from gcnpipe.data.relation import Relation
 from gcnpipe.models.params import Member
 from gcnpipe.settings.recipes import RECIPES, Recipe
 from gcnpipe.settings.sections import Settings
 from gcnpipe.tasks.splits import Strategy
 from gcnpipe.tasks.target import Target
 
-FEW_FEATURES = 48  # as in a table of measurements, and not in a bag of words or an embedding
 MANY_WORDS = 8  # values a node; with fewer, input dropout erases what a node is
 SMALL_GRAPH = 50_000  # nodes; up to here an ensemble takes seconds
 LARGE_GRAPH = 500_000  # nodes; from here an epoch takes about a second
 MANY_LABELS = 1000  # from here, a deep or wide GCN on measurements does not overfit
 DEEP_EDGES = 200_000  # up to here it takes well under a minute
+LINK_EPOCHS = 3e6  # times edges: a few seconds
 FEWEST_TO_SPLIT = 20  # labels; with fewer, a score says nothing and training needs them all
 
 _UNVALIDATED = Recipe(
@@ -67,6 +69,14 @@ def for_whole_graphs(chosen: Settings, graphs: int) -> Settings:
     )
     train = settings.train.replace(batch_size=int(np.clip(graphs // 32, 32, 256)))
     return replace(settings, train=train)
+
+
+def for_links(features: Matrix, edges: int, relation: Relation) -> Settings:
+    """The GNN's epochs go by the graph's size, as the trees lead it by far on a large one."""
+    start = {"normalize": {"features": scaling(features), "directed": relation.directed}}
+    chosen = Settings.parse(start | {"train": {"select": "roc_auc"}}).following(RECIPES["links"])
+    epochs = int(np.clip(LINK_EPOCHS / (edges + 8 * features.shape[0]), 4, chosen.train.epochs))
+    return replace(chosen, train=chosen.train.replace(epochs=epochs))
 
 
 def _members(labels: int, outputs: int, tabular: bool) -> list[Member]:

@@ -54,6 +54,13 @@ RECIPES = {
         _SUPERVISED | {"weight_decay": 0, "lr": 0.005, "epochs": 100, "patience": 30},
         members=("linear", "trees", "forest"),
     ),
+    "links": Recipe(
+        "for links: one GCN layer with a dot product, beside trees on each pair's context",
+        "unit",
+        {"layers": 1, "hidden": 64, "dropout": 0.2, "input_dropout": 0.5, "node_dropout": 0},
+        _SUPERVISED | {"weight_decay": 1e-5, "epochs": 20, "patience": 5},
+        members=("trees",),
+    ),
     "best": Recipe(
         "ten GRAND models, averaged; for few labels, when linked nodes tend to share a class",
         "unit",

@@ -13,6 +13,8 @@ from gcnpipe.inputs.given_split import parts_of_folds
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.splits import Pool, SplitParams, split_nodes
 
+NO_FOLDS = "Links are not cross-validated. Leave out --folds, or set folds.count to 0."
+
 
 def make_folds(
     examples: Examples,

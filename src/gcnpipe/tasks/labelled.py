@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.tasks.target import Target
@@ -15,3 +16,4 @@ class Labelled:
     label_type: str = "string"  # Arrow's name for the type that they came in
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # labels that were left out or changed
+    edge_parts: Array | None = None  # [1, E] the input's own split of its links

@@ -33,6 +33,14 @@ class BinaryCrossEntropy(nn.Module):
         return self.loss(outputs, targets) / len(targets)
 
 
+class OffsetCrossEntropy(nn.Module):
+    """Of one yes or no. A target is the answer, then an offset to the log odds."""
+
+    def forward(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        answers, offsets = targets[:, 0], targets[:, 1]
+        return functional.binary_cross_entropy_with_logits(outputs[:, 0] + offsets, answers)
+
+
 def squared_error() -> nn.Module:
     return nn.MSELoss()
 

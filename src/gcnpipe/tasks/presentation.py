@@ -21,7 +21,7 @@ class Presentation(NamedTuple):
     constant: str  # the baseline that gives every node one answer
     homophily: Metric  # the mean of `Target.likeness` over the links
     degree_metric: str  # one that is defined for any few nodes
-    confusion: ConfusionWords
+    confusion: ConfusionWords | None  # None where there is no such matrix
 
 
 class Groups(NamedTuple):

@@ -1,5 +1,6 @@
 """All that a model may learn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
+from gcnpipe.data.relation import Rehearsal
 from gcnpipe.tasks.target import Target
 
 
@@ -19,6 +21,7 @@ class Problem:
     train: Examples
     validation: Examples
     target: Target  # fitted to those two
+    rehearsals: Sequence[Rehearsal] = ()  # what a GNN learns links from
 
     @property
     def is_validated(self) -> bool:

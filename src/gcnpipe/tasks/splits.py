@@ -65,16 +65,20 @@ class Pool:
     ids: pa.Array  # [N]
 
     def id_hashes(self, seed: int) -> Array:
-        """A random number [n] for each node that depends on its ID and the seed alone."""
-        from pandas.util import hash_array  # SipHash, the same on every platform
-
-        texts = self.ids.take(self.nodes).to_numpy(zero_copy_only=False)
-        return hash_array(texts, hash_key=f"{seed:016d}", categorize=False)
+        return id_hashes(self.ids.take(self.nodes), seed)
 
     def by_class(self, order: Array) -> list[Array]:
         """The positions in `order`, class by class, each class keeping that order."""
         grouped = order[np.argsort(self.strata[order], kind="stable")]
         return np.split(grouped, np.flatnonzero(np.diff(self.strata[grouped])) + 1)
+
+
+def id_hashes(ids: pa.Array, seed: int) -> Array:
+    """A random number for each node that depends on its ID and the seed alone."""
+    from pandas.util import hash_array  # SipHash, the same on every platform
+
+    texts = ids.to_numpy(zero_copy_only=False)
+    return hash_array(texts, hash_key=f"{seed:016d}", categorize=False)
 
 
 def classic(pool: Pool, params: SplitParams) -> list[Array]:

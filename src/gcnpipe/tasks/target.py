@@ -73,6 +73,7 @@ class Boosting(NamedTuple):
     params: dict[str, Any]
     labels: Array  # [n]
     weights: Array | None = None  # [n] with a mean of one
+    offsets: Array | None = None  # [n] added to the raw scores, in the loss alone
 
 
 class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):

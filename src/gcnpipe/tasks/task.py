@@ -11,12 +11,15 @@ from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.schema import LINKS, PrepareParams
 from gcnpipe.tasks.classes.calibration import from_format_1
 from gcnpipe.tasks.classes.reading import read_classes
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.guess import plausible_tasks
 from gcnpipe.tasks.labelled import Labelled
+from gcnpipe.tasks.links.outcomes import Outcomes
+from gcnpipe.tasks.links.reading import read_links
+from gcnpipe.tasks.links.target import Links
 from gcnpipe.tasks.multilabel.reading import read_multilabel
 from gcnpipe.tasks.multilabel.target import MultiLabel
 from gcnpipe.tasks.quantity.reading import read_quantity
@@ -25,6 +28,7 @@ from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.units import UNITS, Unit
 
 FORMAT = 2
+NO_LABELS = "The graph has no labels. Give them with label= or labels=."
 
 
 class TargetKind(NamedTuple):
@@ -45,6 +49,11 @@ class Task:
     target: Target
     unit: Unit = UNITS["node"]
 
+    @property
+    def links(self) -> Links | None:
+        """The target, if the examples are pairs."""
+        return as_links(self.target)
+
     def save(self, folder: Path) -> None:
         write_json(
             folder / "task.json", {"unit": self.unit.name} | msgspec.to_builtins(self.target)
@@ -56,14 +65,20 @@ class Task:
         return cls(parse_target(stored), UNITS[stored["unit"]])
 
 
+def as_links(target: Target) -> Links | None:
+    return target if isinstance(target, Links) else None
+
+
 def read_labels(graph: Graph, among: Collection[str] = TARGETS) -> Labelled:
     """The graph's labels, for the task that its params name, or else for the plausible one."""
     labels, params = graph.label_columns, graph.params
+    if params.is_about_links:
+        return read_links(graph)
     if labels is None:
-        raise UserError("The graph has no labels. Give them with label= or labels=.")
+        raise UserError(NO_LABELS)
     task = params.task or _guess_task(labels, params, among)
     if task not in among:
-        raise UserError(f"prepare.task cannot be {task!r} here. {suggest(task, among)}")
+        raise UserError(f"prepare.task cannot be {task!r} here. {suggest(task, [*among, LINKS])}")
     if labels.cells.num_columns > 1 and task != "multilabel":
         raise UserError(f"A {task} task takes one label column. Name one, with --label.")
     labelled = TARGETS[task].read(labels, params.replace(task=task))
@@ -77,7 +92,7 @@ def read_new_labels(labels: LabelColumns, params: PrepareParams, target: Target)
 
 
 def parse_target(stored: dict[str, Any]) -> Target:
-    return msgspec.convert(stored, TARGETS[stored["task"]].target)
+    return msgspec.convert(stored, Classes | MultiLabel | Quantity | Links | Outcomes)
 
 
 def save_target(path: Path, target: Target) -> None:

@@ -21,7 +21,7 @@ from gcnpipe.nn.network import GNN
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.training.checkpoints import Checkpoints
 from gcnpipe.training.job import Job
-from gcnpipe.training.loaders import FullGraphLoader, GraphLoader, Loader, NeighbourLoader
+from gcnpipe.training.loaders import LOADERS, FullGraphLoader, Loader, NeighbourLoader
 from gcnpipe.training.loop import Epoch, Run, train
 from gcnpipe.training.machine import deterministic, flushing_denormals, threaded, usable_cores
 from gcnpipe.training.plan import Plan, make_plan
@@ -41,9 +41,9 @@ class Trained:
 
     @cached_property
     def predictions(self) -> Predictions:
-        """For every node."""
+        """For every node, or for every pair of the problem."""
         job, inputs = self.job, self.job.problem.inputs
-        size, target = inputs.adjacency.size, job.problem.target
+        size, target = inputs.rows, job.problem.target
         outputs, embedded = np.zeros((len(self.runs), size, target.width), np.float32), []
         with torch.no_grad(), threaded(usable_cores()), deterministic(job.device):
             for rows, batch in self._batches():
@@ -52,20 +52,17 @@ class Trained:
                     outputs[index, rows] = output.numpy(force=True)
                     model.cpu()
                 embedded.append(embeddings.numpy(force=True))
-        if inputs.owners is None:
+        if inputs.unit == "node":
             return Predictions(outputs, embedded[0])
-        graphs = np.concatenate(embedded)
-        return Predictions(outputs, np.pad(graphs, [(0, size - len(graphs)), (0, 0)]))
+        larger = np.concatenate(embedded)
+        return Predictions(outputs, np.pad(larger, [(0, size - len(larger)), (0, 0)]))
 
     def _batches(self) -> Iterator[tuple[slice, Runnable]]:
         job, inputs = self.job, self.job.problem.inputs
         if self.plan.sampled:
             yield slice(None), LayerwiseInference(inputs, job.model.hidden, job.device)
         elif inputs.owners is None:
-            yield (
-                slice(None),
-                Batch.around(inputs, np.arange(inputs.adjacency.size), job.hops, job.device),
-            )
+            yield slice(None), Batch.around(inputs, np.arange(inputs.rows), job.hops, job.device)
         else:  # the graphs come first
             graphs = np.flatnonzero(inputs.owners < 0)
             for rows in chunks(len(graphs), job.model.hidden * len(inputs.owners) // len(graphs)):
@@ -131,8 +128,8 @@ def fit(
 
 
 def _loader(job: Job, plan: Plan) -> Loader:
-    if job.problem.inputs.owners is not None:
-        return GraphLoader(job)
+    if loader := LOADERS.get(job.problem.inputs.unit):
+        return loader(job)
     return NeighbourLoader(job, plan.exact_first_hop) if plan.sampled else FullGraphLoader(job)
 
 

@@ -70,6 +70,4 @@ class Job:
     def _network(self) -> GNN:
         inputs, target = self.problem.inputs, self.problem.target
         directed = inputs.adjacency.directions == 2
-        return GNN(
-            self.model, inputs.features.shape[1], target.width, directed, inputs.owners is not None
-        )
+        return GNN(self.model, inputs.features.shape[1], target.width, directed, inputs.unit)

@@ -1,6 +1,6 @@
-"""What an epoch trains and validates on: the whole graph, samples of it, or many small graphs."""
+"""What an epoch trains and validates on: the whole graph, samples of it, pairs or small graphs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol, Self
 
@@ -8,11 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gcnpipe.data.adjacency import normalized_adjacency
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.relation import random_pairs
 from gcnpipe.nn.batch import CPU, Batch, rows_of
 from gcnpipe.nn.blocks import Block, blocks_around
 from gcnpipe.nn.kernels.sparse import Sparse
+from gcnpipe.tasks.links.outcomes import outcomes
 from gcnpipe.training.job import Job
 from gcnpipe.training.sampling import SampledAdjacency
 
@@ -111,6 +114,40 @@ class GraphLoader:
         return [self._steps[place] for place in order]
 
 
+class PairLoader:
+    """Each step has one rehearsal's hidden links and as many random pairs, on the other edges.
+
+    A network that saw the links that it is asked about would only learn to look them up.
+    """
+
+    validates_every_node = False
+
+    def __init__(self, job: Job) -> None:
+        self.job, inputs, part = job, job.problem.inputs, job.problem.validation
+        nodes, graph = np.arange(inputs.adjacency.size), inputs.adjacency
+        features = rows_of(inputs.features, nodes, job.device)
+        self._batches = []
+        for edges, *_ in job.problem.rehearsals:
+            weights = None if edges.weights is None else edges.weights / inputs.weight_unit
+            rest = normalized_adjacency(
+                edges.pairs, weights, graph.size, graph.form, graph.directions == 2
+            )
+            blocks = blocks_around(rest, nodes, job.hops, job.device)
+            self._batches.append(Batch(nodes, features, blocks))
+        batch = Batch.around(inputs, part.nodes, job.hops, job.device)
+        self.validation = Step.of(job, batch, part.nodes, part)
+
+    def steps(self, seed: int, epoch: int) -> Iterable[Step]:
+        job, rng = self.job, np.random.default_rng([seed, epoch])
+        for step in range(job.params.steps):
+            turn = (epoch * job.params.steps + step) % len(self._batches)
+            _, links, sources, targets = job.problem.rehearsals[turn]
+            pairs = np.r_[links, random_pairs(sources, targets, len(links), rng)]
+            rows = np.arange(len(pairs))
+            batch = replace(self._batches[turn], readout=torch.from_numpy(pairs).to(job.device))
+            yield Step.of(job, batch, rows, Examples(rows, outcomes(rows < len(links), 0)))
+
+
 class NeighbourLoader:
     """`train.steps` random mini-batches an epoch, each with a few of its nodes' neighbours."""
 
@@ -151,3 +188,6 @@ class NeighbourLoader:
             first = Block.without_edges(graph, batch.sources, device).with_precomputed(products)
             batch.blocks.insert(0, first)
         return batch
+
+
+LOADERS: dict[str, Callable[[Job], Loader]] = {"graph": GraphLoader, "pair": PairLoader}

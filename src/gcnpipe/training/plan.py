@@ -43,7 +43,11 @@ def make_plan(job: Job) -> Plan:
     needs: dict[str, tuple[float, str]] = {
         "the model's weights": (weights, "model.hidden or model.layers")
     }
-    if sampled:
+    if job.problem.rehearsals:
+        if forced:
+            raise UserError("Links train on the whole graph, in one process. Leave out sampling.")
+        needs["training"] = (full, "model.hidden")
+    elif sampled:
         batch = _sampled_bytes(job)  # on a small graph, samples overlap and take more
         needs["training"] = (batch if forced else min(batch, full), _batch_settings(job))
     scores = 3 * job.model.hidden + (params.runs + 1) * job.problem.target.width

@@ -56,7 +56,7 @@ def other_kind(
         has_id_name = bool(ENDS_IN_ID.search(other))
         keyed = has_id_name and id_column is not None and _noun(own) == _noun(id_column) != ""
         has_loops = (rows[:, 0] == rows[:, 1]).any()  # one kind seldom has them; two do by chance
-        if not (_is_own_set(rows[:, 1], rows[:, 0]) or (keyed and has_loops)):
+        if not (is_own_set(rows[:, 1], rows[:, 0]) or (keyed and has_loops)):
             continue
         # Accounts and their branches form no cycle by chance, unless nearly all have a row.
         if _is_hierarchy(rows) and (not has_id_name or len(rows) >= 0.9 * len(nodes.cells)):
@@ -80,7 +80,7 @@ def name_one_kind(one: str, other: str) -> bool:
     )
 
 
-def _is_own_set(values: Array, others: Array) -> bool:
+def is_own_set(values: Array, others: Array) -> bool:
     """Are the values far fewer than the other end's, or do they stop short of them abruptly?"""
     distinct, others = np.unique(values), np.unique(others)
     if 4 * len(distinct) < len(others):

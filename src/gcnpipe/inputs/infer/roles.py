@@ -28,7 +28,10 @@ def find_roles(
     """`params`, naming the columns as the tables spell them. No `id` means row numbers."""
     if not len(nodes.cells):
         raise UserError(f"{nodes.name} has no rows. Give each node one.")
-    if known is None:
+    if params.is_about_links:  # its split is a column of the edges
+        labels: list[str] = []
+        split = params.split
+    elif known is None:
         labels, split = find_labels(nodes, params), find_split_column(nodes, params)
     else:
         labels, split = list(filter(None, map(nodes.get, params.labels))), nodes.get(params.split)
@@ -78,7 +81,8 @@ def find_labels(nodes: Table, params: PrepareParams) -> list[str]:
     if len(found) != 1:
         raise UserError(
             f"Name the column of {nodes.name} to predict, with --label, prepare.label or label=. "
-            "In Python, new nodes take known=classifier.ids_ instead. "
+            "To predict links, say --task links. In Python, new nodes take "
+            "known=classifier.ids_ instead. "
             + suggest("", [name for name in nodes.names if name != ROW_INDEX])
         )
     return found

@@ -14,7 +14,8 @@ def schema_lines(linked: Linked, params: PrepareParams) -> list[str]:
         ids = f"ID column {table.id}" if table.id else "no ID column, so rows are numbered from 0"
         facts = [f"{size:,} nodes", "no table" if table.kind == "keys" else ids]
         facts += [f"with the columns of {n}" for n, t in params.tables.items() if t.extends == name]
-        lines.append(f"  {name}: {', '.join(facts)}" + "; predicted for" * (name == sets[0]))
+        is_subject = name == sets[0] and not params.is_about_links
+        lines.append(f"  {name}: {', '.join(facts)}" + "; predicted for" * is_subject)
     lines.append("Relations (--link TABLE.COLUMN=SET changes one):")
     sizes = np.bincount(linked.edge_sets, minlength=len(relations))
     for link, size in zip(relations, sizes, strict=True):

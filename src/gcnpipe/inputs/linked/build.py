@@ -14,7 +14,7 @@ from gcnpipe.data.schema import Kind, PrepareParams
 from gcnpipe.inputs.edge_only import edge_only_ids, in_id_order
 from gcnpipe.inputs.from_tables import feature_columns, id_type
 from gcnpipe.inputs.given_split import MASK_NAMES, find_split, parts_from_table
-from gcnpipe.inputs.id_index import ABSENT, IdIndex
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, written_type
 from gcnpipe.inputs.linked.columns import find_labels, places, require_places
 from gcnpipe.inputs.linked.node_sets import NO_IDS, graph_ids, rows_and_ids, split_known
 from gcnpipe.inputs.linked.parts import in_memory
@@ -185,9 +185,11 @@ class _Builder:
         if self.subjects in self.tables:
             table, column = self.tables[self.subjects], self._id_column(self.subjects)
             graph = replace(graph, id_type=id_type(table, column, sets[0].ids))
+        else:
+            graph = replace(graph, id_type=written_type(sets[0].ids))
         if self.is_update:
             return replace(graph, row_nodes=np.concatenate([nodes.numbers for nodes in sets]))
-        return self._with_labels(graph)
+        return graph if self.params.is_about_links else self._with_labels(graph)
 
     def _relations(self) -> list[tuple[Array, pa.Table | None]]:
         """Each relation's pairs and columns, in the schema's order."""
@@ -276,7 +278,8 @@ class _Builder:
         return {name: self.tables[name] for name in self._members(self.subjects)}
 
     def _find_split(self) -> None:
-        if self.is_update or self.params.split or self.params.recorded:
+        params = self.params
+        if self.is_update or params.split or params.recorded or params.is_about_links:
             return
         for name, table in self._subject_tables().items():
             free = replace(table, cells=table.cells.select(self._free_columns(name)))

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.schema import PrepareParams, TableParams, fold
 from gcnpipe.inputs.edge_only import id_form
+from gcnpipe.inputs.edges_alone import find_ends, kinds_of_ends
 from gcnpipe.inputs.linked.columns import Place, find_labels, places, require_places
 from gcnpipe.inputs.linked.keys import Keys, Values, id_columns, is_measurement, sampled
 from gcnpipe.inputs.linked.links import LinkFinder
@@ -34,9 +35,10 @@ def guess_tables(
     guess = _Guess(dict(tables), params)
     guess.join_parts("nodes", guess.are_node_parts)
     nodes = {n: guess.tables[n] for n, spec in guess.specs.items() if spec.kind == "nodes"}
-    if not nodes:
+    if not (nodes or params.is_about_links):
         raise UserError("There is no table of nodes. Give the one with the labels as --nodes.")
-    labels = find_labels(params.labels, nodes, None if guess.open else next(iter(nodes)))
+    first = None if guess.open else next(iter(nodes), None)
+    labels = [] if params.is_about_links else find_labels(params.labels, nodes, first)
     guess.find_ids(labels)
     guess.find_extensions(labels)
     guess.find_links(labels)
@@ -99,7 +101,7 @@ class _Guess:
         stated: dict[str, str] = {}
         if self.params.id is not None:
             found = dict(require_places(self.params.id, self.tables, "id"))
-            subjects = labels[0][0]
+            subjects = labels[0][0] if labels else None
             stated = {subjects: found[subjects]} if subjects in found else found
         for name, table in self.tables.items():
             spec = self.specs[name]
@@ -232,6 +234,10 @@ class _Guess:
             if spec.kind == "nodes":
                 self._link(name, finder.of_nodes(given, spec.extends or name))
             else:
+                if not self.keys and name in self.open:
+                    both = find_ends(name, table, self.params)
+                    kinds = zip(both, kinds_of_ends(name, table, both), strict=True)
+                    given |= {end: given.get(end) or kind for end, kind in kinds}
                 links = finder.of_edges(given)
                 ends = [table.get(self.params.edge_from), table.get(self.params.edge_to)]
                 self._link(name, {c: links[c] for c in [*ends, *links] if c and c in links})
@@ -252,7 +258,8 @@ class _Guess:
     def as_params(self, labels: list[Place]) -> PrepareParams:
         if len({name for name, _ in labels}) > 1:
             raise UserError("The label columns lie in several tables. Name those of one.")
-        subjects = self.specs[labels[0][0]].extends or labels[0][0]
+        first = labels[0][0] if labels else next(n for n, s in self.specs.items() if s.is_set)
+        subjects = self.specs[first].extends or first
         specs = {subjects: self.specs[subjects]} | self.specs
         used = {target for spec in specs.values() for target in (spec.links or {}).values()}
         specs = {name: s for name, s in specs.items() if s.kind != "keys" or name in used}
@@ -266,7 +273,7 @@ class _Guess:
         names = [column if name == subjects else f"{name}.{column}" for name, column in labels]
         return self.params.replace(
             tables=specs,
-            label=names[0] if len(names) == 1 else names,
+            label=names[0] if len(names) == 1 else names or None,
             link=[],
             id=None,
             edge_from=None,
@@ -281,7 +288,7 @@ class _Guess:
             reached = reached.union(*(group for group in groups if group & reached))
         if apart := [name for name in self.open if name not in reached]:
             raise UserError(
-                f"Nothing was found to link {some(apart)} with {subjects}, which holds the labels. "
+                f"Nothing was found to link {some(apart)} with {subjects}. "
                 "Name a column of keys with --link TABLE.COLUMN=TABLE, or leave that table out."
             )
         if not any(spec.links for spec in specs.values()):

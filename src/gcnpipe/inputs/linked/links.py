@@ -48,7 +48,7 @@ class LinkFinder:
         """Two links or more. The first is where an edge starts."""
         found = {column: self._evident(column) for column in self.values if column not in stated}
         links = {column: target for column, target in {**found, **stated}.items() if target}
-        ends = self._ends([*links, *(column for column in stated if column not in links)])
+        ends = self.ends([*links, *(column for column in stated if column not in links)])
         for column in ends:
             if column not in links:
                 partner = next(end for end in ends if end != column)
@@ -107,7 +107,7 @@ class LinkFinder:
         repeats = len(values.distinct) < 0.95 * len(values.cells)
         return is_key_name(column) and len(values.distinct) > _MANY and repeats
 
-    def _ends(self, keys: list[str]) -> list[str]:
+    def ends(self, keys: list[str]) -> list[str]:
         """The key columns of an edge table, of which `keys` are known to be some."""
         free = [c for c in self.values if c not in keys and not set(words(c)) & _MEASURES]
         usual = usual_ends([*keys, *free])

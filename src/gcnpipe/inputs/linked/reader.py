@@ -9,13 +9,14 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams, TableParams
+from gcnpipe.inputs.edges_alone import find_ends, graph_from_edges, kinds_of_ends
 from gcnpipe.inputs.from_tables import with_encoding
 from gcnpipe.inputs.infer.id_spaces import AnotherKind
 from gcnpipe.inputs.linked.account import schema_lines
 from gcnpipe.inputs.linked.build import build_graph
 from gcnpipe.inputs.linked.files import keys_of, read_file, table_name
 from gcnpipe.inputs.linked.guess import guess_tables
-from gcnpipe.inputs.linked.names import unused
+from gcnpipe.inputs.linked.names import is_position, unused
 from gcnpipe.inputs.linked.parts import joined
 from gcnpipe.inputs.table import Table
 
@@ -44,6 +45,23 @@ def read_linked(files: Mapping[str, Path], params: PrepareParams, known: pa.Arra
     for key, table in read.items() if not is_update else []:
         graph = with_encoding(graph, key, table)
     return graph
+
+
+def read_edges_alone(path: Path, params: PrepareParams) -> Graph:
+    encoding = params.encodings.get("edges")
+    ends = [params.edge_from or "", params.edge_to or ""]
+    spec = TableParams("edges", header=not any(map(is_position, ends)), columns=ends)
+    edges = read_file(path, "edges", spec, params, encoding)
+    return with_encoding(graph_from_edges_alone(table_name(path), edges, params), "edges", edges)
+
+
+def graph_from_edges_alone(name: str, edges: Table, params: PrepareParams) -> Graph:
+    """Two kinds of node are linked tables."""
+    ends, stated = find_ends(name, edges, params), params.recorded or params.directed is not None
+    if not params.link and (stated or len(set(kinds_of_ends(name, edges, ends))) == 1):
+        return graph_from_edges(edges, params)
+    tables = {name: TableParams("edges", files=["edges"])}
+    return _graph({name: edges}, params.replace(tables=tables), None)
 
 
 def read_second_kind(

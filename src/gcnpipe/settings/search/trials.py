@@ -15,6 +15,7 @@ from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.matrices import Matrix, load_matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.data.times import Times
+from gcnpipe.pairs.context import PairContext
 from gcnpipe.settings.sections import Settings
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.problem import Problem
@@ -37,6 +38,7 @@ class Trials:
     start: Settings  # the user's own, which the search has to beat
     sets: NodeSets | None = None
     by_time: bool = False
+    pairs: PairContext | None = None  # for links
     seed_shift: int = 0
     _inputs: dict[NormalizeParams, Inputs] = field(default_factory=dict)
 
@@ -46,8 +48,9 @@ class Trials:
 
     @classmethod
     def load(cls, start: Settings) -> Self:
+        task = Task.load(layout.PREPARED)
         return cls(
-            Task.load(layout.PREPARED),
+            task,
             EdgeList.load(layout.PREPARED),
             load_hidden_edges(layout.SPLIT),
             load_matrix(layout.PREPARED / "features.npz"),
@@ -56,6 +59,7 @@ class Trials:
             start,
             NodeSets.load(layout.TRAINED_SETS),
             by_time=Times.load(layout.PREPARED) is not None,
+            pairs=PairContext.load(layout.DATA, task.links.relation) if task.links else None,
         )
 
     def problem(self, params: NormalizeParams) -> Problem:
@@ -64,6 +68,8 @@ class Trials:
             self._inputs[params] = steps.normalize(
                 self.edges, self.hidden_edges, self.features, params
             )
+        if self.pairs:
+            return self.pairs.problem(self._inputs[params])
         return steps.pose(self.task, self._inputs[params], self.train, self.validation)
 
     def job(self, settings: Settings) -> Job:
@@ -79,10 +85,14 @@ class Trials:
         """Each GNN's validation score beside the start's other members. Higher is better."""
         names, start = [""] * self.features.shape[1], self.start
         graph = self.edges, self.hidden_edges, self.features, names
-        surroundings = steps.context(self.task, *graph, self.train, start.context, self.sets)
+        around = (
+            None
+            if self.pairs
+            else steps.context(self.task, *graph, self.train, start.context, self.sets)
+        )
         scores = []
         for settings in finalists:
-            problem = steps.surround(self.problem(settings.normalize), surroundings)
+            problem = steps.surround(self.problem(settings.normalize), around)
             blend = steps.train(
                 problem, settings.model, self._seeded(settings), start.blend, watch=watch
             )
@@ -100,9 +110,9 @@ class Trials:
     def resplit(self, seed: int) -> Self:
         """A new train/validation split of the same examples, with as many of each class in each.
 
-        A split by time stays as it is, and only the seeds of the runs change.
+        A split by time or of links stays as it is, and only the seeds of the runs change.
         """
-        if self.by_time:
+        if self.by_time or self.pairs:
             return replace(self, seed_shift=seed + 1)
         known = self.train | self.validation
         strata = self.task.target.strata(known.targets)

@@ -1,0 +1,1 @@
+"""Predicting links: describing pairs of nodes, shortlisting them and ranking them."""

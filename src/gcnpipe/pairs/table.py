@@ -1,0 +1,89 @@
+"""The pairs that the models learn from. No pair is described on a graph that holds its own link."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.relation import Rehearsal, pair_keys, random_pairs
+from gcnpipe.pairs.graph import PairGraph
+from gcnpipe.pairs.reach import Describer, starting_in
+from gcnpipe.tasks.links.outcomes import outcomes
+from gcnpipe.tasks.links.splits import new_links
+
+REHEARSALS = 10
+AHEAD = 1 / 8  # over time, each looks so far ahead of the links that it knows
+EARLIER = 0.93  # and knows so many of those that the one before it does
+MOST_LINKS = 20_000  # in the table
+STRANGERS, DECOYS = 3, 5  # for each of those: pairs drawn at random, and from the shortlists
+FEWEST_SOURCES = 200  # to draw those from
+
+
+class Sample(NamedTuple):
+    pairs: Array  # [n, 2]
+    targets: Array  # [n, 3] as `Outcomes` has them
+    columns: Array  # [n, K]
+
+
+def rehearsals(graph: PairGraph) -> list[Rehearsal]:
+    """Each hides a tenth of the links. Over time, it hides all that came after some moment."""
+    relation, edges, found = graph.relation, graph.edges, []
+    rows = relation.first_rows(edges)
+    if edges.times is None:
+        links = relation.links(edges, np.random.default_rng(0).permutation(rows))
+        for hidden in np.array_split(links, REHEARSALS):
+            found.append((edges.without(relation.rows_of(hidden, edges)), hidden))
+    else:
+        known = len(rows) / (1 + AHEAD) * EARLIER ** np.arange(REHEARSALS)
+        bounds = np.minimum(np.c_[known, known * (1 + AHEAD)], len(rows) - 1).astype(int)
+        for start, end in np.unique(edges.times[rows[bounds]], axis=0)[::-1]:
+            before = edges.take(np.flatnonzero(~(edges.times >= start)))
+            coming = edges.take(np.flatnonzero((edges.times >= start) & (edges.times <= end)))
+            found.append((before, new_links(relation, before, coming, graph.nodes.sets)))
+    sets = graph.nodes.sets
+    return [Rehearsal(e, links, *relation.sides(e, sets)) for e, links in found if len(links)]
+
+
+def training_samples(graph: PairGraph) -> Iterator[Sample]:
+    left = MOST_LINKS
+    for seed, (edges, links, *_) in enumerate(rehearsals(graph)):
+        count = min(len(links), left, MOST_LINKS // (1 if edges.times is None else 4))
+        if count:
+            yield sample(Describer(graph.with_edges(edges)), links, count, seed)
+        left -= count
+
+
+def sample(describer: Describer, hidden: Array, count: int, seed: int) -> Sample:
+    """So many of the `hidden` links, among strangers and decoys that are none of them."""
+    graph, rng = describer.graph, np.random.default_rng(seed)
+    relation, (sources, targets) = graph.relation, graph.sides
+    links = rng.permutation(hidden)[:count]
+    if relation.is_mutual:
+        links = rng.permuted(links, axis=1)
+    drawn = np.sort(rng.permutation(sources)[: max(count, FEWEST_SOURCES)])
+    given = np.r_[links, random_pairs(drawn, targets, STRANGERS * count, rng)]
+    order = given[:, 0].argsort(kind="stable")
+    given, is_link, hidden_keys = given[order], order < count, relation.keys(hidden)
+
+    parts, rate = [], 0.0
+    for reach in describer.reaches(np.union1d(drawn, links[:, 0])):
+        shortlist, own = reach.shortlist, starting_in(reach.sources, given)
+        rate = rate or min(
+            DECOYS * count / len(drawn) / (1 + len(shortlist) / len(reach.sources)), 1
+        )
+        decoys = shortlist[np.isin(shortlist[:, 0], drawn) & (rng.random(len(shortlist)) < rate)]
+        pairs = np.r_[given[own], decoys]
+        is_decoy = np.arange(len(pairs)) >= len(given[own])
+        wanted = np.r_[is_link[own], np.zeros(len(decoys), bool)]
+        kept = wanted | (reach.are_open(pairs) & ~np.isin(relation.keys(pairs), hidden_keys))
+        # How many non-links there would be if all were drawn as eagerly as this pair.
+        listed = np.isin(pair_keys(pairs), pair_keys(shortlist))
+        eagerly = STRANGERS * count + listed * rate * len(drawn) * len(targets)
+        found = outcomes(wanted, np.log(count / eagerly), is_decoy)
+        parts.append(Sample(pairs[kept], found[kept], reach.columns(pairs[kept])))
+    return joined(parts)
+
+
+def joined(parts: list[Sample]) -> Sample:
+    return Sample(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,1 @@
+"""Links: which pairs of nodes are, or will be, joined."""

@@ -1,0 +1,73 @@
+"""What a link predictor's models learn from a table of pairs: which of them are hidden links.
+
+Nearly all pairs are not, so the table holds a sample of those, and more of the ones that look like
+links. An offset on each row's log odds undoes that (Prentice and Pyke, 1979). An output is then
+the log of how many times likelier a link is than between two nodes drawn at random.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from gcnpipe.core.errors import UserError
+from gcnpipe.data.arrays import Array
+from gcnpipe.data.matrices import Matrix
+from gcnpipe.tasks import formulas
+from gcnpipe.tasks.target import Answers, Boosting, Target
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+IS_LINK, OFFSET, IS_DECOY = range(3)  # the columns of the targets
+TREES = {"lambda_l2": 40, "num_leaves": 16, "learning_rate": 0.12, "feature_fraction": 0.4}
+
+
+def outcomes(is_link: Array, offsets: Array | float, is_decoy: Array | bool = False) -> Array:
+    """[n, 3] targets. A decoy was drawn for looking like a link, and the rest at random."""
+    return np.column_stack(np.broadcast_arrays(is_link, offsets, is_decoy)).astype(np.float32)
+
+
+class Outcomes(Target, frozen=True, kw_only=True, tag="pairs"):
+    metrics: ClassVar = ("roc_auc",)
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def encode(self, targets: Array) -> Array:
+        return targets
+
+    def loss(self, targets: Array, balanced: bool) -> nn.Module:
+        from gcnpipe.tasks.losses import OffsetCrossEntropy
+
+        return OffsetCrossEntropy()
+
+    def consistency(
+        self, outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
+    ) -> Tensor:
+        from gcnpipe.tasks.losses import plain_consistency
+
+        return plain_consistency(outputs.sigmoid(), teacher.sigmoid())
+
+    def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:
+        is_link, offsets = targets[:, IS_LINK].copy(), targets[:, OFFSET].copy()
+        yield Boosting({"objective": "binary"} | TREES, is_link, offsets=offsets)
+
+    def activate(self, outputs: Array) -> Array:
+        return outputs
+
+    def deactivate(self, means: Array) -> Array:
+        return means
+
+    def ideal(self, targets: Array) -> Matrix:
+        raise UserError("The forest is not for links. Take it out of blend.members.")
+
+    def decide(self, means: Array) -> Answers:
+        return Answers(means, means, means)
+
+    def measure(self, metric: str, targets: Array, answers: Answers) -> float:
+        fair = targets[:, IS_DECOY] == 0
+        return formulas.roc_auc(targets[fair, IS_LINK], answers.means[fair, 0])
