@@ -20,6 +20,7 @@ from gcnpipe.project.tools import SCRIPTS
 SIZES = {
     "240k": (datasets.GENERATED["240k"], "parquet"),
     "2.4M": (datasets.GENERATED["2.4M"], "parquet"),
+    "169k-links": (datasets.GENERATED["169k"], "parquet"),
     "100k-csv": ((100_000, 1_000_000, 10, 5), "csv"),
     "1M-csv": ((1_000_000, 10_000_000, 10, 5), "csv"),
 }
@@ -86,7 +87,8 @@ def main(names: list[str]) -> None:
             folder = Path(scratch)
             with side() as process:
                 files = process.submit(write_files, name, folder).result()
-            usage = follow(folder, "gcnpipe", "init", "project", *files, "--label", "label")
+            task = ["--task", "links"] if name.endswith("links") else ["--label", "label"]
+            usage = follow(folder, "gcnpipe", "init", "project", *files, *task)
             usage |= follow(folder / "project", "dvc", "repro", *["prepare"] * (form == "csv"))
             print(f"\n| {name} | seconds | peak GB |\n|---|--:|--:|")
             seconds, peaks = zip(*usage.values(), strict=True)

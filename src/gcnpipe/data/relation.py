@@ -47,10 +47,10 @@ class Relation(msgspec.Struct, frozen=True):
     def first_rows(self, edges: EdgeList) -> Array:
         """Each link's earliest edge: in the order of time, or with no times in that of the keys."""
         rows = np.flatnonzero(self.holds(edges))
-        rows = rows[np.argsort(self.keys(edges.pairs[rows]), kind="stable")]
         if edges.times is not None:
             rows = rows[np.argsort(edges.times[rows], kind="stable")]
-        return rows[np.sort(np.unique(self.keys(edges.pairs[rows]), return_index=True)[1])]
+        rows = rows[np.unique(self.keys(edges.pairs[rows]), return_index=True)[1]]
+        return rows if edges.times is None else rows[np.argsort(edges.times[rows], kind="stable")]
 
     def links(self, edges: EdgeList, rows: Array) -> Array:
         """[n, 2] the pairs of these rows. A mutual one starts from its lower node."""

@@ -31,9 +31,15 @@ def rehearsals(graph: PairGraph) -> list[Rehearsal]:
     relation, edges, found = graph.relation, graph.edges, []
     rows = relation.first_rows(edges)
     if edges.times is None:
-        links = relation.links(edges, np.random.default_rng(0).permutation(rows))
-        for hidden in np.array_split(links, REHEARSALS):
-            found.append((edges.without(relation.rows_of(hidden, edges)), hidden))
+        links, turns = relation.links(edges, rows), np.random.default_rng(0).permutation(len(rows))
+        places = (
+            relation.keys(links).searchsorted(relation.keys(edges.pairs)).clip(max=len(rows) - 1)
+        )
+        of_edges = np.where(relation.holds(edges), turns[places] % REHEARSALS, -1)
+        for turn in range(REHEARSALS):
+            found.append(
+                (edges.take(np.flatnonzero(of_edges != turn)), links[turns % REHEARSALS == turn])
+            )
     else:
         known = len(rows) / (1 + AHEAD) * EARLIER ** np.arange(REHEARSALS)
         bounds = np.minimum(np.c_[known, known * (1 + AHEAD)], len(rows) - 1).astype(int)

@@ -75,7 +75,7 @@ def for_links(features: Matrix, edges: int, relation: Relation) -> Settings:
     """The GNN's epochs go by the graph's size, as the trees lead it by far on a large one."""
     start = {"normalize": {"features": scaling(features), "directed": relation.directed}}
     chosen = Settings.parse(start | {"train": {"select": "roc_auc"}}).following(RECIPES["links"])
-    epochs = int(np.clip(LINK_EPOCHS / (edges + 8 * features.shape[0]), 4, chosen.train.epochs))
+    epochs = int(np.clip(LINK_EPOCHS / (edges + 8 * features.shape[0]), 3, chosen.train.epochs))
     return replace(chosen, train=chosen.train.replace(epochs=epochs))
 
 

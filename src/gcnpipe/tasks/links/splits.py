@@ -15,7 +15,9 @@ from gcnpipe.data.relation import Relation, random_pairs
 from gcnpipe.data.times import Times
 from gcnpipe.tasks.splits import SplitParams, choose_cutoffs, id_hashes, parts_by_time
 
-MOST_JUDGED = 5000  # links in a held-out part: enough to place a score within 1.4 points
+# Links in a held-out part: enough to place a score within 1.4 points, or on a large graph 3.
+MOST_JUDGED, FEWEST_JUDGED = 5000, 1000
+JUDGED_PAIRS = 3e8  # the baselines rank each of them against every node
 FEWEST_TO_TRAIN = 10
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # to stir two hashes into one
 
@@ -29,6 +31,10 @@ class LinkPool:
     sets: Array  # [N] of the nodes of `edges`
     given: Array | None  # [1, E] the input's own parts
     times: Times | None  # the nodes'
+
+    @property
+    def most_judged(self) -> int:
+        return int(np.clip(JUDGED_PAIRS / len(self.sets), FEWEST_JUDGED, MOST_JUDGED))
 
 
 def split_links(pool: LinkPool, params: SplitParams) -> tuple[Split, Array]:
@@ -86,7 +92,7 @@ def _at_random(pool: LinkPool, params: SplitParams) -> tuple[list[Array], Array]
     one, other = (np.sort(hashes, 1) if relation.is_mutual else hashes).T
     links = links[np.argsort((one * _ODD ^ other) * _ODD, kind="stable")]
     shares = 1 - params.train_fraction - params.validation_fraction, params.validation_fraction
-    sizes = [min(round(share * len(links)), MOST_JUDGED) for share in shares]
+    sizes = [min(round(share * len(links)), pool.most_judged) for share in shares]
     test, validation, train = np.split(links, np.cumsum(sizes))
     return [train, validation, test], relation.rows_of(np.r_[validation, test], pool.edges)
 
@@ -103,7 +109,7 @@ def _as_given(pool: LinkPool, params: SplitParams) -> tuple[list[Array], Array]:
     in_validation, in_test = (np.isin(relation.keys(links), relation.keys(x)) for x in listed)
     if not in_validation.any():
         rest = np.flatnonzero(~in_test)
-        count = min(round(params.validation_fraction * len(rest)), MOST_JUDGED)
+        count = min(round(params.validation_fraction * len(rest)), pool.most_judged)
         in_validation[np.random.default_rng(params.seed).choice(rest, count, replace=False)] = True
     held_out = in_validation | in_test
     parts = [links[~held_out], links[in_validation & ~in_test], links[in_test]]
@@ -119,7 +125,7 @@ def _by_time(pool: LinkPool, params: SplitParams) -> tuple[list[Array], Array]:
     parts = [relation.links(earlier, relation.first_rows(earlier))]
     for known, new in (earlier, edges.take(hidden)), (edges, pool.later):
         links = new_links(relation, known, new, pool.sets)
-        chosen = np.random.default_rng(params.seed).permutation(len(links))[:MOST_JUDGED]
+        chosen = np.random.default_rng(params.seed).permutation(len(links))[: pool.most_judged]
         parts.append(links[np.sort(chosen)])
     return parts, hidden
 
