@@ -83,11 +83,17 @@ stages:
       src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
     outs: [data/later_scores]
 
-  evaluate:
+  visualize:
+    cmd: python -m stages.visualize
+    deps: [data/scores, data/later_scores, data/prepared,
+      data/software.json, stages/visualize.py, src/gcnpipe/reports]
+    outs: [data/embedding_map.npz]
+
+  evaluate: # draws every picture, so that `dvc plots diff` never mixes two models'
     cmd: python -m stages.evaluate
     deps: [data/scores, data/later_scores, data/calibration.json, data/split,
       data/prepared/edges.npz, data/prepared/features.npz, data/prepared/task.json,
-      metrics/train.json, metrics/plots/curves.csv,
+      data/embedding_map.npz, metrics/train.json, metrics/plots/curves.csv,
       data/software.json, stages/evaluate.py, src/gcnpipe/evaluation, src/gcnpipe/reports]
     metrics:
       - metrics/test.json: {cache: false}
@@ -96,13 +102,6 @@ stages:
       - metrics/plots/confusion.csv: {cache: false, template: stages/confusion.json}
       - metrics/plots/confusion.png: {cache: false}
       - metrics/plots/curves.png: {cache: false}
-
-  visualize:
-    cmd: python -m stages.visualize
-    deps: [data/scores, data/later_scores, data/calibration.json, data/prepared,
-      data/software.json, stages/visualize.py, src/gcnpipe/reports]
-    outs: [data/embedding_map.npz]
-    plots:
       - metrics/plots/tsne.png: {cache: false}
 
   predict:
@@ -110,8 +109,9 @@ stages:
     deps: [data/scores, data/calibration.json, data/split, data/prepared, data/context, data/blend,
       data/normalized, data/model.safetensors, data/later_scores,
       data/software.json, stages/predict.py, src/gcnpipe/prediction, src/gcnpipe/context,
+      src/gcnpipe/evaluation,
       src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
-    outs: [data/predictions.csv, data/queue.csv, data/embeddings.parquet]
+    outs: [data/predictions.csv, data/queue.csv, data/embeddings.parquet, data/cards.json]
 
   baselines:
     cmd: python -m stages.baselines
@@ -135,11 +135,12 @@ stages:
     cmd: python -m stages.report
     params: [data, prepare, split, normalize, context, model, train, blend, calibrate]
     deps: [data/prepared, data/normalized, data/split, data/scores, data/later_scores, data/blend,
-      data/calibration.json, data/embedding_map.npz, metrics/data.json, metrics/train.json,
+      data/calibration.json, data/embedding_map.npz, data/cards.json,
+      metrics/data.json, metrics/train.json,
       metrics/test.json, metrics/baselines.json, metrics/folds.json, metrics/plots/curves.csv,
       data/software.json, stages/report.py, src/gcnpipe/reports, src/gcnpipe/evaluation,
-      src/gcnpipe/training, src/gcnpipe/context]
-    outs: [data/report.html]
+      src/gcnpipe/training, src/gcnpipe/context, src/gcnpipe/prediction]
+    outs: [data/report.html, data/lists]
 
 plots:
   - Loss:

@@ -10,6 +10,8 @@ from gcnpipe.data.examples import load_split
 from gcnpipe.data.predictions import load_predictions
 from gcnpipe.evaluation.record import Record, digest_files, save_records
 from gcnpipe.reports import plots
+from gcnpipe.reports.curves import read_curves
+from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.scores import confusion_csv, in_words
 from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.task import Task, load_target
@@ -23,6 +25,11 @@ def main() -> None:
     scores = steps.evaluate(target, predictions, test)
     write_json(layout.TEST_METRICS, scores)
     print(in_words(target, scores, Task.load(layout.PREPARED).unit.plural))
+    if drawn := EmbeddingMap.load(layout.EMBEDDING_MAP):
+        groups = target.groups(target.answer(predictions, drawn.nodes))
+        plots.save(plots.embedding(drawn.points, groups), layout.PLOTS / "tsne.png")
+    else:
+        plots.save(plots.notice("Links have no map."), layout.PLOTS / "tsne.png")
     if not len(test):
         write_unscored()
         return
@@ -38,7 +45,7 @@ def main() -> None:
     else:
         write_no_confusion("Links are ranked, so there is no confusion matrix.")
     best_epoch = read_json(layout.TRAIN_METRICS)["best_epoch"]
-    curves = plots.curves(plots.read_curves(layout.CURVES), best_epoch)
+    curves = plots.curves(read_curves(layout.CURVES), best_epoch)
     plots.save(curves, layout.PLOTS / "curves.png")
 
 

@@ -64,6 +64,7 @@ def baselines(links: Links) -> None:
 def predict() -> None:
     import pyarrow as pa
 
+    from gcnpipe.pairs.cards import link_cards
     from gcnpipe.pairs.suggester import Suggester, best_overall
     from gcnpipe.prediction.output import write_embeddings, write_predictions
 
@@ -75,4 +76,5 @@ def predict() -> None:
     write_predictions(layout.PREDICTIONS, [table])
     write_predictions(layout.QUEUE, [best_overall(table, suggester.links.relation.is_mutual)])
     write_embeddings(layout.EMBEDDINGS, ids, np.arange(len(ids)), suggester.embeddings)
+    link_cards(suggester, table).save(layout.CARDS)
     print(f"Suggested {len(table):,} links for {len(sources):,} nodes in {layout.PREDICTIONS}.")

@@ -9,6 +9,10 @@ from gcnpipe.data.examples import Examples, load_split
 from gcnpipe.data.ids import load_file_order, load_ids
 from gcnpipe.data.linked import NodeSets, subjects
 from gcnpipe.data.predictions import load_predictions
+from gcnpipe.core.files import read_json
+from gcnpipe.data.normalize import Inputs
+from gcnpipe.data.update import latest_inputs
+from gcnpipe.prediction.node_cards import Delivered
 from gcnpipe.prediction.output import known_tables, write_embeddings, write_predictions
 from gcnpipe.prediction.queue import queue_table
 from gcnpipe.tasks.task import Task, load_target
@@ -25,10 +29,12 @@ def main() -> None:
     order = load_file_order(layout.PREPARED, len(ids))
     nodes = order[: len(subjects(NodeSets.load(layout.PREPARED), len(ids)))]  # they are read first
 
-    if len(known) < len(nodes) and (Context.load(layout.CONTEXT) or layout.LATER.exists()):
+    predictor = None
+    if Context.load(layout.CONTEXT) or (len(known) < len(nodes) and layout.LATER.exists()):
         from gcnpipe.prediction.predictor import Predictor  # torch, which is slow to load
 
-        predictions = Predictor.load(layout.DATA).delivered(predictions)
+        predictor = Predictor.load(layout.DATA)
+        predictions = predictor.delivered(predictions)
 
     tables = known_tables(ids, nodes, target, predictions, split, known)
     write_predictions(layout.PREDICTIONS, tables)
@@ -36,6 +42,9 @@ def main() -> None:
     waiting = nodes[~np.isin(nodes, known.nodes)]
     queue = queue_table(ids.take(waiting), target, target.answer(predictions, waiting))
     write_predictions(layout.QUEUE, [queue])
+    trained, names = Inputs.load(layout.NORMALIZED), read_json(layout.PREPARED / "feature_names.json")
+    inputs = latest_inputs(layout.PREPARED, trained) or trained
+    Delivered(ids, nodes, target, predictions, split, known).cards(inputs, names, predictor).save(layout.CARDS)
     print(
         f"Labelled {len(nodes):,} {Task.load(layout.PREPARED).unit.plural} in {layout.PREDICTIONS}."
     )

@@ -1,5 +1,7 @@
 """Gather the results into one HTML file that opens offline."""
 
+from typing import Any
+
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json, write_text
@@ -14,7 +16,9 @@ from gcnpipe.data.update import latest_inputs
 from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.page import headline, render, render_unscored
-from gcnpipe.reports.plots import read_curves
+from gcnpipe.reports.curves import read_curves
+from gcnpipe.reports.lists import listings
+from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.task import Task, load_target
@@ -34,15 +38,24 @@ SECTIONS = (
 
 
 def main() -> None:
-    sets = NodeSets.load(layout.PREPARED)
+    params = read_params()
+    known: dict[str, Any] = {
+        "params": {name: params.get(name) or {} for name in SECTIONS},
+        "data": read_json(layout.DATA_SUMMARY),
+        "sets": NodeSets.load(layout.PREPARED),
+        "unit": Task.load(layout.PREPARED).unit,
+        "cards": Cards.load(layout.CARDS),
+    }
+    # DVC warns of an output folder that is empty.
+    write_text(layout.LISTS / "README", "The report's lists, for tasks that have any.\n")
     if not read_json(layout.TEST_METRICS)["nodes"]:
-        write_text(layout.REPORT, render_unscored(read_json(layout.DATA_SUMMARY), sets))
+        write_text(layout.REPORT, render_unscored(known))
         print(f"{NO_SCORE} The predictions are in {layout.PREDICTIONS}.")
         return
 
-    params, trained = read_params(), Inputs.load(layout.NORMALIZED)
+    trained = Inputs.load(layout.NORMALIZED)
     results = Results(
-        params={name: params.get(name) or {} for name in SECTIONS},
+        **known,
         objective=TrainParams.load().objective,
         ids=load_ids(layout.PREPARED),
         target=load_target(layout.CALIBRATION),
@@ -52,17 +65,17 @@ def main() -> None:
         predictions=load_predictions(layout.DATA),
         embedding_map=EmbeddingMap.load(layout.EMBEDDING_MAP),
         curves=read_curves(layout.CURVES),
-        data=read_json(layout.DATA_SUMMARY),
         train=read_json(layout.TRAIN_METRICS),
         test=read_json(layout.TEST_METRICS),
         baselines=read_json(layout.BASELINE_METRICS),
         blend=BlendFindings.load(layout.BLEND),
-        sets=sets,
-        unit=Task.load(layout.PREPARED).unit,
         folds=read_json(layout.FOLD_METRICS),
         times=Times.load(layout.PREPARED),
     )
-    write_text(layout.REPORT, render(results))
+    lists = listings(results)
+    for name, listing in lists.items():
+        write_text(layout.LISTS / f"{name}.csv", listing.as_csv())
+    write_text(layout.REPORT, render(results, lists))
     print(f"Open {layout.REPORT} in a browser.\n{headline(results)}")
 
 

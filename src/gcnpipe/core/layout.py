@@ -27,6 +27,8 @@ EMBEDDING_MAP = Path("data/embedding_map.npz")
 PREDICTIONS = Path("data/predictions.csv")
 QUEUE = Path("data/queue.csv")
 EMBEDDINGS = Path("data/embeddings.parquet")
+CARDS = Path("data/cards.json")  # the predictions that the report lists
+LISTS = Path("data/lists")  # its other lists
 REPORT = Path("data/report.html")
 
 # Written by commands.

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 
@@ -16,6 +18,11 @@ class Context:
     own: int  # how many are the node's own
     label_free: int  # how many come before the first that reads a label
     lone: list[float] = field(default_factory=list)  # [K - own] of a node with no neighbour
+
+    @property
+    def typical(self) -> Array:
+        """[K] each column's median, over a few thousand rows."""
+        return np.median(self.columns[:: 1 + len(self.columns) // 2000], axis=0)
 
     def save(self, folder: Path) -> None:
         save_arrays(folder / "columns.npz", columns=self.columns)

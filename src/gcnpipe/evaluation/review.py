@@ -13,6 +13,8 @@ from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.target import Target
 
 NEIGHBOUR_WEIGHT = 10  # at most, against the model's 1: the model saw the label in question
+LEAST_DOUBT = 3  # times as much evidence for another class
+LEAST_UNCERTAINTY = 0.2  # of two classes, 90% for one; a surer node has little to teach
 HALF_VOICE = 4  # so many neighbours get half that weight
 
 
@@ -93,17 +95,29 @@ def find_suspects(
 ) -> list[Suspect]:
     """The training labels that the model and the neighbours doubt most, worst first.
 
-    A model can memorise a wrong label, but the neighbours still speak against it.
+    A model can memorise a wrong label, but the neighbours still speak against it. A rare
+    class's true cases often look ordinary, so the evidence must also stand once the classes' sizes
+    are divided out, and allow for how often the model misses that class on validation.
     """
     vote = Vote(adjacency, predictions.mean(target.activate), train, validation, subjects=subjects)
     weight = NEIGHBOUR_WEIGHT * _skill(vote, adjacency, validation)
+    sizes = np.bincount(train.targets, minlength=target.width) + 1
+    missed = predictions.mean(target.activate, validation.nodes).argmax(1) != validation.targets
+    misses, trials = (np.bincount(validation.targets, x, target.width) for x in (missed, None))
+    hardness = (misses + 1) / (trials + 2)
     suspects = []
     for part, links in _walk(adjacency, train.nodes, predictions.outputs[:, 0].size):
         nodes, labels = train.nodes[part], train.targets[part]
         given = np.arange(len(nodes)), labels
         model, votes = predictions.mean(target.activate, nodes), vote.on(nodes, links)
         evidence = model + weight * votes
-        doubt = evidence.max(1) - evidence[given]
+        shares = evidence / evidence.sum(1, keepdims=True)
+        lifts = shares * sizes.sum() / sizes
+        likelier = given[0], shares.argmax(1)
+        doubt = np.minimum(
+            shares[likelier] / shares[given].clip(1e-6),
+            lifts[likelier] / (lifts[given] + hardness[labels]),
+        )
         suspects += [
             Suspect(
                 float(doubt[row]),
@@ -114,7 +128,7 @@ def find_suspects(
                 float(votes[row, labels[row]] / votes[row].sum()) if votes[row].any() else None,
             )
             for row in _highest(doubt, count)
-            if doubt[row] > 0
+            if doubt[row] >= LEAST_DOUBT
         ]
     return sorted(suspects, key=lambda suspect: -suspect.doubt)[:count]
 
@@ -137,7 +151,9 @@ def worth_labelling(
     """Candidates that are uncertain and well connected, no two of them neighbours, best first."""
     worth = np.log(2 + degrees(adjacency, candidates))  # above zero for a lone node
     for part in chunks(len(candidates), predictions.outputs[:, 0].size):
-        worth[part] *= target.uncertainty(predictions.mean(target.activate, candidates[part]))
+        unsure = target.uncertainty(target.answer(predictions, candidates[part]).values)
+        worth[part] *= unsure * (unsure >= LEAST_UNCERTAINTY)
+    candidates, worth = candidates[worth > 0], worth[worth > 0]
     chosen: list[int] = []
     covered = np.zeros(adjacency.shape[1], bool)
     for node in candidates[_highest(worth, 100 * count)]:  # room to pass over neighbours

@@ -13,7 +13,6 @@ from gcnpipe.tasks.presentation import Followed
 
 CUT_EDGES = 2e6  # each neighbour that is tried means building the graph again
 MOST_CUT = 12
-SAMPLE = 200  # random pairs that give a column's median
 
 
 def explain_pair(ranker: Ranker, links: Links, source: int, target: int) -> Explanation:
@@ -35,8 +34,7 @@ def explain_pair(ranker: Ranker, links: Links, source: int, target: int) -> Expl
         cut = links.probability(_without(ranker, rows).score(pair))
         neighbours.append(Cause(int(other), float(cut[0])))
 
-    usual = ranker.columns(random_pairs(*graph.sides, SAMPLE, np.random.default_rng(0)))
-    rows = np.where(np.eye(row.size, dtype=bool), np.median(usual, axis=0), row)
+    rows = np.where(np.eye(row.size, dtype=bool), ranker.typical, row)
     changed = links.probability(ranker.outputs(pair.repeat(len(rows), 0), rows)).tolist()
     features = [Cause(*each) for each in enumerate(changed)] if ranker.model.members else []
 

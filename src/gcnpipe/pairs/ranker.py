@@ -17,7 +17,7 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs, NormalizeParams, normalize
 from gcnpipe.data.overlaid import Overlaid
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.data.relation import Relation, pair_keys
+from gcnpipe.data.relation import Relation, pair_keys, random_pairs
 from gcnpipe.data.update import Update
 from gcnpipe.models.blend import Blend
 from gcnpipe.nn.batch import Batch
@@ -108,6 +108,12 @@ class Ranker:
         for reach, rows in self._by_source(pairs):
             found[rows] = reach.columns(pairs[rows])
         return found
+
+    @cached_property
+    def typical(self) -> Array:
+        """[K] each column's median, over pairs drawn at random."""
+        pairs = random_pairs(*self.graph.sides, 200, np.random.default_rng(0))
+        return np.median(self.columns(pairs), axis=0)
 
     def _by_source(self, pairs: Array) -> Iterator[tuple[Reach, Array]]:
         """Each batch of the pairs' first nodes, with the rows that start in it."""

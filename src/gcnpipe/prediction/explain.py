@@ -23,7 +23,6 @@ from gcnpipe.tasks.presentation import Followed
 from gcnpipe.tasks.target import Target
 
 SHORTLIST = 40
-SAMPLE = 2000  # nodes that give a column's median
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ class Probe:
         if self.scorer.surroundings is None:
             return
         context = self.scorer.surroundings.context
-        typical = np.median(context.columns[:: 1 + len(context.columns) // SAMPLE], axis=0)
+        typical = context.typical
         changed = np.arange(context.own, len(typical))
         rows = self._row.repeat(len(changed), 0)
         rows[np.arange(len(changed)), changed] = typical[changed]

@@ -41,14 +41,21 @@ def known_tables(
     known: Examples,
 ) -> Iterator[pa.Table]:
     """These nodes of the project's own data, a slice at a time."""
-    places = np.full(len(ids), len(split), np.int8)
-    for place, part in enumerate(split.values()):
-        places[part.nodes] = place
-    names = pa.array([*split, "none"])
-    for rows in chunks(len(nodes), predictions.outputs[:, 0].size):
-        some = nodes[rows]
+    for some in slices(nodes, predictions):
         answers, labels = target.answer(predictions, some), label_cells(target, known, some)
-        yield answer_table(ids.take(some), target, answers, names.take(places[some]), labels)
+        yield answer_table(ids.take(some), target, answers, part_cells(split, some), labels)
+
+
+def slices(nodes: Array, predictions: Predictions) -> Iterator[Array]:
+    return (nodes[rows] for rows in chunks(len(nodes), predictions.outputs[:, 0].size))
+
+
+def part_cells(split: Split, nodes: Array) -> pa.Array:
+    """Each node's part of the split."""
+    places = np.full(len(nodes), len(split), np.int8)
+    for place, part in enumerate(split.values()):
+        places[np.isin(nodes, part.nodes)] = place
+    return pa.array([*split, "none"]).take(places)
 
 
 def write_predictions(path: Path, tables: Iterable[pa.Table]) -> None:

@@ -51,6 +51,15 @@ class Predictor(Stored[Scorer]):
         """The one whose answer for this node is delivered."""
         return self.trained if node in self.trained.labelled else self.latest
 
+    def context_rows(self, nodes: Array) -> Array:
+        """[n, K] those that the delivered predictions were made from."""
+        assert self.trained.surroundings is not None
+        stored, judged = self.trained.surroundings.context.columns, np.isin(nodes, self.trained.labelled)
+        rows = np.empty((len(nodes), stored.shape[1]), np.float32)
+        others, places = np.unique(nodes[~judged], return_inverse=True)
+        rows[judged], rows[~judged] = stored[nodes[judged]], self.latest.context_rows(others)[places]
+        return rows
+
     def delivered(self, predictions: Predictions, nodes: Array | None = None) -> Predictions:
         """Every node's predictions, with all the data and labels as evidence for the unlabelled.
 

@@ -106,14 +106,21 @@ class Scorer:
             return self.inputs
         blocks = blocks_around(self.inputs.adjacency, nodes, self.model.context_hops, CPU)
         read, context = blocks[0].sources if blocks else nodes, self.surroundings.context
-        rows, were_labelled = (
-            np.empty((len(read), len(context.names)), np.float32),
-            np.isin(read, self.labelled),
-        )
+        return self.inputs_with(Overlaid(context.columns, read, self.context_rows(read)))
+
+    def inputs_with(self, columns: Any) -> Inputs:
+        """With these rows in place of the context's."""
+        assert self.surroundings is not None
+        return replace(self.inputs, context=replace(self.surroundings.context, columns=columns))
+
+    def context_rows(self, nodes: Array) -> Array:
+        """[n, K] of these ascending nodes, on this graph."""
+        assert self.surroundings is not None
+        rows = np.empty((len(nodes), len(self.surroundings.context.names)), np.float32)
+        were_labelled = np.isin(nodes, self.labelled)
         for some in filter(np.any, (were_labelled, ~were_labelled)):
-            rows[some] = self.neighbourhoods_of(read[some][0]).columns(read[some])
-        columns: Any = Overlaid(context.columns, read, rows)
-        return replace(self.inputs, context=replace(context, columns=columns))
+            rows[some] = self.neighbourhoods_of(nodes[some][0]).columns(nodes[some])
+        return rows
 
     def neighbourhoods_of(self, node: int) -> Neighbourhoods:
         """With the labels that are the evidence for this node's prediction."""

@@ -12,6 +12,7 @@ TITLES = {
     "linear": "linear model",
     "trees": "boosted trees",
     "trees_without_labels": "trees without label columns",
+    "forest": "random forest",
     "gnn_on_context": "GNN on the context",
 }
 

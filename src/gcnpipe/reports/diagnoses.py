@@ -7,7 +7,7 @@ import numpy as np
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.reports.periods import Period, coverage_drift
-from gcnpipe.reports.plots import shorten
+from gcnpipe.reports.words import shorten
 from gcnpipe.reports.results import Results
 from gcnpipe.reports.standing import Diagnosis, against_baselines
 from gcnpipe.tasks.intervals import Z_95
@@ -15,6 +15,7 @@ from gcnpipe.tasks.metrics import METRICS, Metric
 
 FEW_NODES = 100  # below this, accuracy is uncertain by some ten points
 FEW_PER_CLASS = 5
+WEAK = "Judge by that whether it is good enough for your purpose."
 PLATEAU = 0.9  # of the first epoch's loss
 
 
@@ -25,7 +26,8 @@ def diagnose(results: Results[Any], periods: Sequence[Period] = ()) -> list[Diag
     ends = target.interval(name, labels, results.validation_answers)
     reach = (ends["high"] - ends["low"]) / 2
     sizes = list(target.describe(labels).get("class_counts", {}).values())
-    found = [against_baselines(results, name, reach / Z_95)]
+    found = [Diagnosis("A weak result", weakness, WEAK)] if (weakness := results.outcome.weakness) else []
+    found += [against_baselines(results, name, reach / Z_95)]
     found += [OF_SOME_TASKS[check](results) for check in target.presentation.diagnoses]
     if blend is None or blend.led_by_gnn:  # or else the GNN may just have nothing to learn from
         found.append(training_got_going(results.curves, results.train["best_epoch"], blended))

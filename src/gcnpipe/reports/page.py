@@ -5,24 +5,31 @@ import platform
 import re
 from base64 import b64encode
 from importlib.metadata import version
+from pathlib import PureWindowsPath
 from typing import Any
 
 import jinja2
-from matplotlib.figure import Figure
+import msgspec
+from jinja2.utils import htmlsafe_json_dumps
 
 from gcnpipe.data.linked import NodeSets
-from gcnpipe.reports import embedding, plots
+from gcnpipe.reports import charts
+from gcnpipe.reports.colours import class_colour
+from gcnpipe.reports.lists import Listing, listings
+from gcnpipe.reports.words import sentence_case
+from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports.diagnoses import diagnose
 from gcnpipe.reports.periods import by_period
 from gcnpipe.reports.results import Results
 from gcnpipe.reports.schema_drawing import SchemaDrawing
-from gcnpipe.reports.sections import OF_NEIGHBOURS, SECTIONS
+from gcnpipe.reports.sections import SECTIONS
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
 from gcnpipe.tasks.target import Target
 
-LONGEST_TEXT = 100  # characters: escaped, a map full of such IDs is still under 2 MB
-PACKAGES = ("gcnpipe", "torch", "numpy", "scipy", "scikit-learn")
+LONGEST_TEXT = 100  # characters: escaped, a map full of such IDs is still under 1 MB
+CARD_BYTES = 2_500_000
+PACKAGES = ("gcnpipe", "torch", "numpy", "scipy", "lightgbm")
 
 
 def headline(results: Results[Target]) -> str:
@@ -36,14 +43,17 @@ def headline(results: Results[Target]) -> str:
     )
 
 
-def render(results: Results[Target]) -> str:
-    target, metric, best_epoch = results.target, results.metric, results.train["best_epoch"]
-    template = _environment().get_template("report.html")
+def render(results: Results[Target], lists: dict[str, Listing] | None = None) -> str:
+    target, metric = results.target, results.metric
     periods = [] if results.unit.is_pair else by_period(results)
-    return template.render(
+    lists = listings(results) if lists is None else lists
+    sections = {name: lists.get(name) or SECTIONS[name](results) for name in results.sections}
+    return _render(
+        "report.html",
         vars(results),
         words=target.presentation,
-        metrics=METRICS,
+        plural=results.plural,
+        outcome=results.outcome,
         metric=metric,
         interval=target.interval(metric, results.split["test"].targets, results.test_answers),
         validation=results.validation,
@@ -52,28 +62,18 @@ def render(results: Results[Target]) -> str:
         diagnoses=diagnose(results, periods),
         periods=periods,
         subjects=results.subjects,
-        drawing=results.sets and SchemaDrawing.of(results.sets),
-        curves_figure=plots.curves(results.curves, best_epoch),
-        stacked_curves_figure=plots.curves(results.curves, best_epoch, stacked=True),
-        sections={
-            name: SECTIONS[name](results)
-            for name in target.presentation.sections
-            if results.unit.has_neighbours or name not in OF_NEIGHBOURS
-        },
+        curves=charts.curves(results.curves, results.train["best_epoch"]),
+        sections={name: section for name, section in sections.items() if section},
         versions={"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
     )
 
 
-def render_unscored(data: dict[str, Any], sets: NodeSets | None = None) -> str:
-    """The page for a model with no held-out label. `data` is metrics/data.json."""
-    template = _environment().get_template("unscored.html")
-    drawing = sets and SchemaDrawing.of(sets)
-    return template.render(
-        data=data, sets=sets, drawing=drawing, reason=NO_SCORE, remedy=FOR_A_SCORE
-    )
+def render_unscored(known: dict[str, Any]) -> str:
+    """For a model with no held-out label. `known` has data, params, sets, unit and cards."""
+    return _render("unscored.html", known, plural=known["unit"].plural, reason=NO_SCORE, remedy=FOR_A_SCORE)
 
 
-def _environment() -> jinja2.Environment:
+def _render(template: str, known: dict[str, Any], **more: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("gcnpipe.reports", "assets"),
         autoescape=True,
@@ -85,13 +85,31 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "number": "{:,}".format,
         "percent": "{:.1%}".format,
-        "sentence": plots.sentence_case,
+        "sentence": sentence_case,
         "clip": _clip,
-        "colour": embedding.class_colour,
-        "picture": _picture,
+        "colour": class_colour,
+        "download": _download,
         "setting": _setting,
     }
-    return environment
+    params, sets, cards = _without_paths(known["params"]), known["sets"], known["cards"]
+    more |= {
+        "params": params,
+        "metrics": METRICS,
+        "drawing": sets and SchemaDrawing.of(sets),
+        "listed": cards and _listed(cards),
+    }
+    return environment.get_template(template).render(known | more)
+
+
+def _listed(cards: Cards) -> list[Any]:
+    """As many as fit the page."""
+    rows, size = [], 0
+    for card in msgspec.to_builtins(cards.rows):
+        row = [_clip(c) if isinstance(c, str) else c if isinstance(c, int) else [*map(_clip, c)] for c in card]
+        if (size := size + len(htmlsafe_json_dumps(row))) > CARD_BYTES:
+            break
+        rows.append(row)
+    return rows
 
 
 def _clip(value: Any) -> str:
@@ -100,13 +118,22 @@ def _clip(value: Any) -> str:
     return text if len(text) <= LONGEST_TEXT else f"{text[:half]}…{text[-half:]}"
 
 
-def _picture(figure: Figure) -> str:
-    figure.set_dpi(180)  # sharp on dense screens
-    return f"data:image/png;base64,{b64encode(plots.png(figure)).decode()}"
+def _download(listing: Listing) -> str:
+    """With a byte order mark, without which Excel misreads other scripts."""
+    return f"data:text/csv;base64,{b64encode(listing.as_csv().encode('utf-8-sig')).decode()}"
+
+
+def _without_paths(params: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """A report gets passed around. So a file keeps only its name, and a URL loses its login."""
+    data, prepare = dict(params.get("data", {})), dict(params.get("prepare", {}))
+    if data.get("files"):
+        data["files"] = {key: PureWindowsPath(path).name for key, path in data["files"].items()}
+    source = str(data.get("source", "files"))
+    data["source"] = re.sub(r"^file:.*/", "", re.sub(r"://(?:[^/]*@)?([^?#]*).*", r"://\1", source))
+    if not re.fullmatch(r"\w[\w.-]*(/[\w.@-]+)?", model := prepare.get("text_model") or "a"):
+        prepare["text_model"] = PureWindowsPath(model).name
+    return params | {"data": data, "prepare": prepare}
 
 
 def _setting(value: Any) -> str:
-    """A param as text. A report gets passed around, so a URL loses its login and its query."""
-    if not isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return re.sub(r"://(?:[^/]*@)?([^?#]*).*", r"://\1", value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,4 +1,4 @@
-"""The shared look of every picture, and the curves, confusion matrix and reliability diagram.
+"""The shared look of every picture, and the curves, the confusion matrix and the map.
 
 Axes are placed by hand, in inches: pyplot and the layout engines cost more than the drawing.
 """
@@ -15,18 +15,22 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, PercentFormatter
 
 from gcnpipe.core.files import atomic
 from gcnpipe.data.arrays import Array
 from gcnpipe.tasks.metrics import METRICS
-from gcnpipe.tasks.presentation import ConfusionWords
-from gcnpipe.tasks.reliability import BINS, Reliability
+from gcnpipe.tasks.presentation import ConfusionWords, Groups
+from gcnpipe.reports.colours import LEGEND_CLASSES, group_colours
+from gcnpipe.reports.words import sentence_case, shorten
 
 INK, MUTED, FAINT = "#1f2933", "#66727f", "#e3e7eb"
 BLUE, ORANGE = "#2563a8", "#e07b22"  # a pair that colour-blind readers can tell apart
 SHADES = LinearSegmentedColormap.from_list("shades", ["#f7f9fc", "#8fb8e0", BLUE, "#123661"])
 LETTER = 0.08  # inches across, with room to spare
+# Matplotlib's own font, and then those that Linux, macOS and Windows have for other scripts.
+FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Hiragino Sans", "PingFang SC", "Microsoft YaHei")
 STYLE: dict[Any, Any] = {
     "figure.dpi": 120,
     "font.size": 9,
@@ -53,7 +57,8 @@ STYLE: dict[Any, Any] = {
 
 def style() -> Any:
     """The shared look. Use as `with style():`, or as `@style()` on a function that draws."""
-    return mpl.rc_context(STYLE)
+    installed = {font.name for font in fontManager.ttflist}
+    return mpl.rc_context(STYLE | {"font.family": [name for name in FONTS if name in installed]})
 
 
 def add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
@@ -61,31 +66,13 @@ def add_axes(figure: Figure, left: float, bottom: float, width: float, height: f
     return figure.add_axes((left / across, bottom / up, width / across, height / up))
 
 
-def shorten(name: str, limit: int = 24) -> str:
-    line = " ".join(name.split())
-    return line if len(line) <= limit else f"{line[: limit - 8]}…{line[-7:]}"
-
-
-def sentence_case(text: str) -> str:
-    """Unlike `capitalize`, it leaves ROC-AUC alone."""
-    return text[:1].upper() + text[1:]
-
-
-def read_curves(path: Path) -> Mapping[str, Array]:
-    """The train stage's table of epochs, by column."""
-    with path.open(encoding="utf-8") as file:
-        return {
-            name: np.array(cells, float) for name, *cells in zip(*csv.reader(file), strict=True)
-        }
-
-
 @style()
 def curves(
-    history: Mapping[str, Array], best_epoch: int | None = None, stacked: bool = False
+    history: Mapping[str, Array], best_epoch: int | None = None
 ) -> Figure:
-    """Loss and score by epoch, on the train and validation nodes; `stacked` suits a phone."""
-    figure = Figure((4.5, 7) if stacked else (9, 3.5))
-    corners = [(0.55, 4), (0.55, 0.5)] if stacked else [(0.55, 0.5), (5.05, 0.5)]
+    """Loss and score by epoch, on the train and validation nodes."""
+    figure = Figure((9, 3.5))
+    corners = [(0.55, 0.5), (5.05, 0.5)]
     marker = "o" if len(history["epoch"]) < 20 else ""  # one epoch makes no line
     score = list(history)[-1].removeprefix("validation_")
     metric = METRICS[score]
@@ -141,45 +128,37 @@ def confusion(counts: Array, classes: list[str], words: ConfusionWords) -> Figur
     axes.spines[:].set_visible(False)
     axes.set_title(words.title, pad=22)
     axes.text(0, 1 + 0.1 / side, words.note, color=MUTED, transform=axes.transAxes)
-    if side / size > LETTER * max(len(str(counts.max())), 4):  # the counts fit their cells
+    points = min(9, 100 * side / size / max(len(str(counts.max())), 2))
+    if points >= 5:  # the counts fit their cells
         for row, column in np.argwhere(counts):
             colour = "white" if shares[row, column] > 0.35 else INK
-            axes.text(column, row, counts[row, column], c=colour, ha="center", va="center")
+            axes.text(column, row, counts[row, column], c=colour, ha="center", va="center", size=points)
     return figure
 
 
 @style()
-def reliability(bins: Reliability, classes: list[str], positive: int | None, noun: str) -> Figure:
-    """A dot for each class and bin, above the nodes in each bin. Of two classes, the positive."""
-    rows = slice(None) if positive is None else [positive]
-    name = f"the {noun}" if positive is None else f"“{shorten(classes[positive])}”"
-    nodes = bins.nodes[rows]
-    filled = nodes > 0
-    stated, actual = (x[rows][filled] / nodes[filled] for x in (bins.expected, bins.found))
-
-    figure = Figure((4.6, 5))
-    axes = add_axes(figure, 0.75, 1.45, 3.6, 3.15)
-    axes.plot([0, 1], [0, 1], c=MUTED, lw=0.8, ls="--", label="perfect")
-    area = 4 + 140 * np.sqrt(nodes[filled] / nodes.max())
-    label = f"this model (error {bins.error:.1%})"
-    axes.scatter(stated, actual, area, BLUE, lw=0, alpha=0.5, clip_on=False, label=label)
-    used = filled.any(0)
-    pooled = (x[rows].sum(0)[used] / nodes.sum(0)[used] for x in (bins.expected, bins.found))
-    axes.plot(*pooled, c=BLUE, lw=1)
-    axes.set(title="Reliability", ylabel=f"share that have {name}", xticklabels=[])
-    axes.set(xlim=(0, 1), ylim=(0, 1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid()
-    axes.legend(loc="upper left")
-
-    counts = add_axes(figure, 0.75, 0.5, 3.6, 0.7)
-    centres = (np.arange(BINS) + 0.5) / BINS
-    counts.bar(centres, nodes.sum(0), 0.9 / BINS, color=BLUE, alpha=0.5, log=True)
-    counts.set(xlabel=f"probability of {name}", ylabel="nodes", xlim=(0, 1), ylim=(0.5, None))
-    counts.minorticks_off()
-    counts.xaxis.set_major_formatter(PercentFormatter(1))
-    counts.yaxis.set_major_locator(LogLocator(numticks=4))
-    counts.yaxis.set_major_formatter(EngFormatter(sep=""))
+def embedding(points: Array, groups: Groups) -> Figure:
+    figure = Figure((8.4, 6))
+    axes = add_axes(figure, 0.3, 0.2, 5.8, 5.35)
+    colours = group_colours(groups)
+    dots = []
+    for number, colour in colours.items():
+        x, y = points[groups.members == number].T
+        dots.append(axes.scatter(x, y, 9, colour, lw=0, alpha=0.8))
+    names = [shorten(groups.names[number]) for number in list(colours)[:LEGEND_CLASSES]]
+    title = groups.title + ("" if len(names) == len(dots) else f"\n({len(names)} commonest)")
+    axes.legend(
+        dots[:LEGEND_CLASSES],
+        names,
+        title=title,
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        alignment="left",
+        markerscale=2.5,
+    )
+    axes.set_title(f"t-SNE of the hidden layer, {len(points):,} nodes")
+    axes.set_axis_off()
+    axes.invert_yaxis()  # the same way up as in the report
     return figure
 
 
@@ -187,7 +166,7 @@ def reliability(bins: Reliability, classes: list[str], positive: int | None, nou
 def png(figure: Figure) -> bytes:
     picture = io.BytesIO()
     with warnings.catch_warnings():
-        # The bundled font draws the same bytes everywhere, but shows some scripts as boxes.
+        # With no font for a script its letters are boxes, and the report has the same as text.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(picture, format="png", metadata={"Software": None})
     return picture.getvalue()

@@ -1,5 +1,6 @@
 """What the earlier stages left behind, which is all that a report draws on."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,9 +18,12 @@ from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import Objective
+from gcnpipe.prediction.cards import Cards
+from gcnpipe.tasks.presentation import Outcome
 from gcnpipe.tasks.target import Answers, Target
 from gcnpipe.tasks.units import UNITS, Unit
 
+OF_NEIGHBOURS = "degrees", "to_label", "suspects"  # sections that whole graphs do not have
 T = TypeVar("T", bound=Target, covariant=True)
 
 
@@ -44,6 +48,23 @@ class Results(Generic[T]):
     times: Times | None = None  # None unless the split is by time
     unit: Unit = UNITS["node"]
     folds: dict[str, Any] = field(default_factory=dict)  # metrics/folds.json
+    cards: Cards | None = None
+
+    @property
+    def sections(self) -> list[str]:
+        """Those of the target that suit the unit."""
+        named = [*self.target.presentation.sections, *["embedding"] * bool(self.embedding_map)]
+        return [name for name in named if self.unit.has_neighbours or name not in OF_NEIGHBOURS]
+
+    @property
+    def plural(self) -> str:
+        """What to call the examples: among several tables, by their table's name."""
+        name = self.sets.schema.node_sets[0] if self.sets and self.unit.name == "node" else ""
+        return name if re.fullmatch("[a-z]{2,20}s", name) else self.unit.plural
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return self.target.outcome(self.split["test"].targets, self.test_answers, self.plural)
 
     @cached_property
     def subjects(self) -> Array:

@@ -7,18 +7,20 @@ import numpy as np
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.evaluation import review
-from gcnpipe.reports import embedding, plots
+from gcnpipe.reports import charts
+from gcnpipe.reports.colours import LEGEND_CLASSES, group_colours
+from gcnpipe.reports.words import shorten
 from gcnpipe.reports.results import Results
-from gcnpipe.reports.scatter import predicted_against_true
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.quantity.target import Quantity
 from gcnpipe.tasks.ranking import read_at_k
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import Target
 
-LISTED_NODES = 50
+MATRIX_CLASSES = 40
+THRESHOLDS = np.r_[1:10, 10:1000:10, 995, 999] / 1000
 LISTED_CLASSES = 500
-DRAWN_NODES = 3000
+DRAWN_NODES = 2000
 
 Section = dict[str, Any]
 
@@ -48,17 +50,47 @@ def degree_bands(degrees: Array) -> dict[str, Array]:
 def embedding_map(results: Results[Target]) -> Section:
     assert results.embedding_map is not None
     groups = results.target.groups(results.answers(results.embedding_map.nodes))
-    colours = embedding.group_colours(groups)
-    return {"groups": groups, "colours": colours, "legend_size": embedding.LEGEND_CLASSES}
+    return {"groups": groups, "colours": group_colours(groups), "legend_size": LEGEND_CLASSES}
 
 
 # For classes and labels
 
 
+def threshold(results: Results[NamedTarget]) -> Section:
+    """What each threshold would catch of the sought class, and at how many false alarms."""
+    target = results.target
+    if (output := target.sought) is None:
+        return {}
+    current = results.test["per_class"][target.names[output]]["threshold"]
+    levels = np.unique(np.r_[THRESHOLDS, current])
+    parts = {}
+    for name, answers in ("validation", results.validation_answers), ("test", results.test_answers):
+        truth = target.has(results.split[name].targets, output)
+        caught, alarms = (
+            len(values) - np.sort(values).searchsorted(levels.astype(np.float32))
+            for values in (answers.values[truth, output], answers.values[~truth, output])
+        )
+        parts[name] = {"cases": int(truth.sum()), "caught": caught.tolist(), "alarms": alarms.tolist()}
+    shown, start = parts["validation"], int(levels.searchsorted(current))
+    alarms, caught = np.array(shown["alarms"]), np.array(shown["caught"])
+    across = charts.Axis.counting("false alarms", min(alarms.max(), max(3 * caught.max(), 2 * alarms[start])))
+    visible = alarms <= across.high
+    series = [
+        charts.Series("", "first", alarms[visible], caught[visible]),
+        charts.Series("", "second chosen", alarms[[start]], caught[[start]], 6),
+    ]
+    up = charts.Axis.counting("", caught.max())
+    return {
+        "name": target.names[output],
+        "chart": charts.Chart("Found, on validation", across, up, series),
+        "steps": {"levels": levels.tolist(), "start": start, "parts": parts, "ends": [across.high, up.high]},
+    }
+
+
 def queue(results: Results[NamedTarget]) -> Section:
     test = results.test
-    if not (rows := read_at_k(test)):
-        return {"rows": rows}
+    if results.target.sought is None or not (rows := read_at_k(test)):
+        return {}
     return {"rows": rows, "positives": test["per_class"][test["queue_class"]]["support"]}
 
 
@@ -72,40 +104,21 @@ def labels(results: Results[NamedTarget]) -> Section:
 
 
 def mistakes(results: Results[NamedTarget]) -> Section:
+    """Of many classes, the matrix holds the largest, and a list the commonest mistakes."""
     target, truth, answers = results.target, results.split["test"].targets, results.test_answers
-    words, name = target.presentation, results.test.get("positive_class")
-    positive = None if name is None else target.names.index(name)
-    bins = Reliability.of(truth, answers.values)
+    counts, _ = target.confusion(truth, answers)
+    shown = np.sort(np.argsort(-counts.sum(1), kind="stable")[:MATRIX_CLASSES])
+    wrong = np.argwhere(counts * ~np.eye(len(counts), dtype=bool))
+    wrong = wrong[np.argsort(-counts[*wrong.T], kind="stable")[:10]]
+    sought, bins = target.sought, Reliability.of(truth, answers.values)
+    name = f"the {target.presentation.noun}" if sought is None else f"“{shorten(target.names[sought])}”"
     return {
-        "confusion": plots.confusion(*target.confusion(truth, answers), words.confusion),
-        "reliability": plots.reliability(bins, target.names, positive, words.noun),
+        "counts": counts,
+        "totals": counts.sum(1).clip(1),
+        "shown": shown,
+        "commonest": wrong if len(counts) > 10 else [],
+        "reliability": charts.reliability(bins, slice(None) if sought is None else [sought], name),
     }
-
-
-def to_label(results: Results[NamedTarget]) -> Section:
-    """Nodes with no label or, if all have one, nodes whose label the split leaves unused."""
-    wanted = np.zeros(len(results.ids), bool)
-    wanted[results.subjects] = True
-    if len(results.labelled) < len(results.subjects):
-        wanted[results.labelled] = False
-    else:
-        wanted[np.concatenate([part.nodes for part in results.split.values()])] = False
-    nodes = review.worth_labelling(
-        results.adjacency, results.target, results.predictions, np.flatnonzero(wanted), LISTED_NODES
-    )
-    counts = review.degrees(results.adjacency, nodes)
-    rows = [
-        {"node": node, "degree": degree, "guesses": [(c, row[c]) for c in np.argsort(-row)[:2]]}
-        for node, degree, row in zip(nodes, counts, results.answers(nodes).values, strict=True)
-    ]
-    return {"rows": rows}
-
-
-def suspects(results: Results[NamedTarget]) -> Section:
-    model = results.target, results.predictions
-    seen = results.split["train"], results.split["validation"]
-    rows = review.find_suspects(results.adjacency, *model, *seen, LISTED_NODES, results.subjects)
-    return {"rows": rows}
 
 
 # For a quantity
@@ -126,17 +139,8 @@ def fit(results: Results[Quantity]) -> Section:
         if (members := bands.members == number).any()
     ]
     drawn = test.sample(DRAWN_NODES, np.random.default_rng(0))
-    figure = predicted_against_true(target, drawn.targets, results.answers(drawn.nodes))
+    figure = charts.predicted_against_true(target, drawn.targets, results.answers(drawn.nodes))
     return {"rows": rows, "figure": figure, "drawn": len(drawn)}
-
-
-def misses(results: Results[Quantity]) -> Section:
-    target, train = results.target, results.split["train"]
-    worst = review.largest_misses(target, results.predictions, train, LISTED_NODES)
-    answers = results.answers(worst.nodes)
-    rows = zip(worst.nodes, worst.targets, answers.predicted, *target.bounds(answers), strict=True)
-    keys = "node", "label", "predicted", "lower", "upper"
-    return {"rows": [dict(zip(keys, row, strict=True)) for row in rows]}
 
 
 # For links
@@ -147,18 +151,15 @@ def ranks(results: Results[Target]) -> Section:
     return {"rows": {count: (found <= count).mean() for count in (1, 3, 10, 30)}}
 
 
-OF_NEIGHBOURS = "degrees", "to_label", "suspects"  # which whole graphs do not have
 SECTIONS: dict[str, Callable[[Results[Any]], Section]] = {
     "degrees": degrees,
     "embedding": embedding_map,
+    "threshold": threshold,
     "queue": queue,
     "classes": classes,
     "labels": labels,
     "mistakes": mistakes,
     "swaps": mistakes,
-    "to_label": to_label,
-    "suspects": suspects,
     "fit": fit,
-    "misses": misses,
     "ranks": ranks,
 }

@@ -8,6 +8,7 @@ class Metric(NamedTuple):
     title: str
     # A share lies between 0 and 1. An error is in the label's own unit, and lower is better.
     kind: Literal["share", "number", "error"] = "share"
+    meaning: str = ""  # for a reader who does not know the term
 
     @property
     def sign(self) -> int:
@@ -33,18 +34,28 @@ class Metric(NamedTuple):
 
 
 METRICS = {
-    "accuracy": Metric("accuracy"),
-    "macro_f1": Metric("macro-F1"),
-    "micro_f1": Metric("micro-F1"),
-    "balanced_accuracy": Metric("balanced accuracy"),
-    "roc_auc": Metric("ROC-AUC"),
-    "average_precision": Metric("average precision"),
-    "recall_at_10": Metric("recall at 10"),
-    "mrr": Metric("mean reciprocal rank"),
-    "hits_at_100": Metric("Hits@100"),
-    "rmse": Metric("RMSE", "error"),
-    "mae": Metric("MAE", "error"),
-    "r2": Metric("R²", "number"),
+    "accuracy": Metric("accuracy", meaning="the share of answers that are right"),
+    "macro_f1": Metric("macro-F1", meaning="precision and recall in one, each class counting alike"),
+    "micro_f1": Metric("micro-F1", meaning="precision and recall in one, over all labels together"),
+    "balanced_accuracy": Metric(
+        "balanced accuracy", meaning="the share of each class that is found, on average"
+    ),
+    "roc_auc": Metric(
+        "ROC-AUC", meaning="how often a true case ranks above a false one; guessing gives 50%"
+    ),
+    "average_precision": Metric(
+        "average precision", meaning="down the ranking to each true case, the share that are true"
+    ),
+    "recall_at_10": Metric(
+        "recall at 10", meaning="the share of hidden links among their node's ten suggestions"
+    ),
+    "mrr": Metric("mean reciprocal rank", meaning="one over a hidden link's rank, on average"),
+    "hits_at_100": Metric(
+        "Hits@100", meaning="the share of hidden links that beat all but 99 of the random pairs"
+    ),
+    "rmse": Metric("RMSE", "error", "the typical error, with large ones counting more"),
+    "mae": Metric("MAE", "error", "the average error"),
+    "r2": Metric("R²", "number", "the share of the variation that is explained; 1 is perfect"),
 }
 
 

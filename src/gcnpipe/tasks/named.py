@@ -13,8 +13,11 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks import ranking
 from gcnpipe.tasks.params import CalibrateParams
+from gcnpipe.tasks.presentation import Figure, Outcome, Ranking, counted
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import Answers, Target, plain
+
+GOOD_RECALL = 0.8  # below it, the report says first how many are missed
 
 
 class NamedTarget(Target, frozen=True, kw_only=True):
@@ -51,12 +54,38 @@ class NamedTarget(Target, frozen=True, kw_only=True):
         """[n] from 0, where the model is sure of a node, to 1."""
         raise NotImplementedError
 
-    def figures(self, details: dict[str, Any]) -> dict[str, str]:
-        return {
-            "calibration error": f"{details['calibration_error']:.1%}",
-            f"coverage (aim {100 * self.coverage:g}%)": f"{details['coverage']:.1%}",
-            f"{self.presentation.plural} per set": f"{details['mean_set_size']:.2f}",
-        }
+    def figures(self, details: dict[str, Any]) -> list[Figure]:
+        plural, aim = self.presentation.plural, f"{100 * self.coverage:g}%"
+        error, size = f"{details['calibration_error']:.1%}", f"{details['mean_set_size']:.2f}"
+        held = f"how often the set of plausible {plural} holds the truth; the aim is {aim}"
+        return [
+            Figure("calibration error", error, "how far probabilities are from what happens"),
+            Figure("coverage", f"{details['coverage']:.1%}", held),
+            Figure(f"{plural} per set", size, "the fewer, the more a set tells"),
+        ]
+
+    @property
+    def sought(self) -> int | None:
+        """The one class or label that the user looks for, if there is one."""
+        return self.queue.output if self.queue and self.queue.is_wanted else None
+
+    def ranking(self, answers: Answers) -> Ranking:
+        if (output := self.sought) is None:
+            outputs = answers.values.argmax(1) if answers.predicted.ndim > 1 else answers.predicted
+            return Ranking("probability", answers.values[np.arange(len(outputs)), outputs], outputs)
+        outputs = np.full(len(answers.values), output)
+        return Ranking(f"probability of “{self.names[output]}”", answers.values[:, output], outputs)
+
+    def _found(self, truth: Array, predicted: Array, what: str, among: str) -> Outcome:
+        """From booleans for what is so, and for what is predicted."""
+        cases, found = np.count_nonzero(truth), np.count_nonzero(truth & predicted)
+        alarms, weakness = np.count_nonzero(predicted) - found, None
+        if found < GOOD_RECALL * cases:
+            weakness = f"It misses {cases - found:,} of the {cases:,} {what}."
+        elif alarms > found:
+            weakness = f"Of its {alarms + found:,} alarms, {alarms:,} are false."
+        summary = f"Finds {found:,} of {cases:,} {what} {among}, with {counted(alarms, 'false alarm')}"
+        return Outcome(summary, weakness)
 
     def format_value(self, value: float) -> str:
         return f"{value:.1%}"
@@ -119,7 +148,9 @@ class NamedTarget(Target, frozen=True, kw_only=True):
             probability = self.answer(predictions, validation.nodes).values[:, output]
             weights = self.sample_weights(predictions, validation)
             cut = ranking.wanted_cut(truth, probability, weights, self.names[output], params)
-        queue = ranking.Queue(output, params.queue_sizes, cut.threshold is not None, cut.shortfall)
+        is_wanted = bool(usual is not None or params.wanted or params.queue_class is not None)
+        is_cut = cut.threshold is not None
+        queue = ranking.Queue(output, params.queue_sizes, is_cut, cut.shortfall, is_wanted)
         queued = replace(self, queue=queue)
         return queued if cut.threshold is None else queued.with_threshold(output, cut.threshold)
 

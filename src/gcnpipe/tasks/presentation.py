@@ -24,6 +24,31 @@ class Presentation(NamedTuple):
     confusion: ConfusionWords | None  # None where there is no such matrix
 
 
+class Outcome(NamedTuple):
+    """The test result in plain words."""
+
+    summary: str
+    weakness: str | None = None  # what a user would be let down by
+
+
+class Figure(NamedTuple):
+    title: str
+    value: str
+    meaning: str
+
+
+class Ranking(NamedTuple):
+    """How the report lists predictions."""
+
+    title: str  # of the value that they are ranked by, the highest first
+    values: Array  # [n]
+    outputs: Array  # [n] the output that each one's reasons are for
+
+
+def counted(count: float, one: str, many: str = "") -> str:
+    return f"{int(count):,} {one if count == 1 else many or one + 's'}"
+
+
 class Groups(NamedTuple):
     """Some nodes, sorted by their prediction into groups that get a colour each."""
 

@@ -20,6 +20,7 @@ class Queue(msgspec.Struct, frozen=True):
     sizes: list[int]  # each k for precision and recall at k; none means the usual ones
     cut: bool  # was its threshold set for a wanted precision or recall?
     shortfall: str | None  # why the wanted precision or recall is out of reach
+    is_wanted: bool = False  # was it asked for, or is it one of two? If not, it is just the rarest
 
 
 class Cut(NamedTuple):

@@ -21,7 +21,7 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.intervals import Z_95, jackknife_rows, jackknife_size, jackknife_variance
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import CalibrateParams, Objective
-from gcnpipe.tasks.presentation import Followed, Groups, Presentation
+from gcnpipe.tasks.presentation import Figure, Followed, Groups, Outcome, Presentation, Ranking
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -280,8 +280,15 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
 
     # Showing
 
-    def figures(self, details: dict[str, Any]) -> dict[str, str]:
-        """The `details` that the report puts under its headline, by title."""
+    def outcome(self, targets: Array, answers: Answers, plural: str) -> Outcome:
+        """`plural` is what to call the examples."""
+        raise NotImplementedError
+
+    def figures(self, details: dict[str, Any]) -> list[Figure]:
+        """The `details` that the report lists beside the metrics."""
+        raise NotImplementedError
+
+    def ranking(self, answers: Answers) -> Ranking:
         raise NotImplementedError
 
     def format_value(self, value: float) -> str:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import scipy.sparse as sp
 from msgspec.structs import replace
 
-from gcnpipe.core.errors import UserError, suggest
+from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import Matrix
@@ -24,7 +24,7 @@ from gcnpipe.tasks.leaks import class_leak
 from gcnpipe.tasks.metrics import METRICS, Metric
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
-from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
+from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Outcome, Presentation
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Coverage, Leak, plain
 
@@ -37,9 +37,10 @@ OF_PREDICTED = {
     "balanced_accuracy": formulas.balanced_accuracy,
 }
 OF_RANKING = {"roc_auc": formulas.roc_auc, "average_precision": formulas.average_precision}
+GOOD_ACCURACY = 0.7  # below it, the report says first how often the model is wrong
 SELECTABLE = ("loss", "accuracy", "balanced_accuracy", *OF_RANKING)
 PRESENTATION = Presentation(
-    sections=("queue", "classes", "mistakes", "degrees", "embedding", "to_label", "suspects"),
+    sections=("threshold", "queue", "to_label", "suspects", "classes", "mistakes", "degrees"),
     diagnoses=("classes_stay_apart",),
     noun="class",
     plural="classes",
@@ -253,6 +254,20 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
     def coverage(self) -> float:
         assert self.calibration is not None
         return self.calibration.coverage
+
+    def outcome(self, targets: Array, answers: Answers, plural: str) -> Outcome:
+        among, predicted = f"{len(targets):,} test {plural}", answers.predicted
+        if (sought := self.sought) is not None:
+            name = f"“{self.names[sought]}”"
+            return self._found(targets == sought, predicted == sought, name, f"among {among}")
+        right, table = np.count_nonzero(predicted == targets), formulas.per_class(targets, predicted, self.width)
+        missed = np.flatnonzero((table["support"] >= 10) & (table["recall"] < 0.5))
+        weakness = None
+        if right < GOOD_ACCURACY * len(targets):
+            weakness = f"It is wrong for {len(targets) - right:,} of {among}."
+        elif len(missed):
+            weakness = f"It misses most of {some([f'“{self.names[n]}”' for n in missed], 3)}."
+        return Outcome(f"Names the right class for {right:,} of {among}", weakness)
 
     def uncertainty(self, means: Array) -> Array:
         second, first = np.partition(means, -2)[:, -2:].T

@@ -21,9 +21,10 @@ from gcnpipe.tasks import formulas
 from gcnpipe.tasks.intervals import Z_95, wilson_interval
 from gcnpipe.tasks.metrics import METRICS, Metric
 from gcnpipe.tasks.params import CalibrateParams, Objective
-from gcnpipe.tasks.presentation import Presentation
+from gcnpipe.tasks.presentation import Figure, Outcome, Presentation
 from gcnpipe.tasks.target import Answers, Target, plain
 
+GOOD_RECALL = 0.25  # below it, the report says first how many are missed
 SUGGESTED = 10  # for each node
 MISSING = 0.1  # a probability takes so many more links to be there for each that is known
 
@@ -159,11 +160,18 @@ class Links(Target, frozen=True, kw_only=True, tag="links"):
 
     # Showing
 
-    def figures(self, details: dict[str, Any]) -> dict[str, str]:
-        return {
-            "mean score of a suggestion": self.format_value(details["mean_score"]),
-            "suggestions that are right": self.format_value(details["hit_rate"]),
-        }
+    def outcome(self, targets: Array, answers: Answers, plural: str) -> Outcome:
+        found = round(len(targets) * self.measure("recall_at_10", targets, answers))
+        missed = f"It misses {len(targets) - found:,} of the {len(targets):,} hidden links."
+        summary = f"Finds {found:,} of {len(targets):,} hidden links, with ten suggestions for each node"
+        return Outcome(summary, missed if found < GOOD_RECALL * len(targets) else None)
+
+    def figures(self, details: dict[str, Any]) -> list[Figure]:
+        score, rate = (self.format_value(details[key]) for key in ("mean_score", "hit_rate"))
+        return [
+            Figure("mean score", score, "a suggestion's chance, if one link is missing for every ten"),
+            Figure("hit rate", rate, "the share of suggestions that then are links, by the test"),
+        ]
 
     def format_value(self, value: float) -> str:
         return f"{value:.1%}" if value >= 0.01 else f"{100 * value:.2g}%"

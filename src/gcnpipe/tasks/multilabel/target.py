@@ -20,7 +20,7 @@ from gcnpipe.tasks.metrics import Metric
 from gcnpipe.tasks.multilabel.calibration import Calibration, best_thresholds, logit, sigmoid
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
-from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
+from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Outcome, Presentation
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Coverage, Leak, plain
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 CHECKED_LABELS = 50  # the commonest, for leaks
 CALIBRATION_CELLS = 5_000_000  # nodes times labels
 PRESENTATION = Presentation(
-    sections=("queue", "labels", "swaps", "degrees", "embedding", "to_label"),
+    sections=("threshold", "queue", "to_label", "labels", "swaps", "degrees"),
     diagnoses=(),
     noun="label",
     plural="labels",
@@ -230,8 +230,11 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         assert self.calibration is not None
         return self.calibration.coverage
 
+    def outcome(self, targets: Array, answers: Answers, plural: str) -> Outcome:
+        return self._found(targets, answers.predicted, "labels", f"on {len(targets):,} test {plural}")
+
     def uncertainty(self, means: Array) -> Array:
-        return 1 - abs(2 * means - 1).mean(1)
+        return 1 - abs(2 * means - 1).min(1)
 
     def captions(self, answers: Answers) -> list[str]:
         cells = self._joined(answers.predicted, answers.values).to_pylist()

@@ -18,7 +18,7 @@ from gcnpipe.tasks import formulas
 from gcnpipe.tasks.conformal import conformal_floor
 from gcnpipe.tasks.metrics import METRICS, Metric, format_number
 from gcnpipe.tasks.params import CalibrateParams, Objective
-from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Presentation
+from gcnpipe.tasks.presentation import ConfusionWords, Figure, Followed, Groups, Outcome, Presentation, Ranking
 from gcnpipe.tasks.quantity.bands import equal_bands
 from gcnpipe.tasks.quantity.scale import Scale
 from gcnpipe.tasks.target import (
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 FORMULAS = {"r2": formulas.r2, "rmse": formulas.rmse, "mae": formulas.mae}
 COPY_CORRELATION = 0.999  # of ranks
 PRESENTATION = Presentation(
-    sections=("fit", "degrees", "embedding", "misses"),
+    sections=("fit", "degrees", "misses"),
     diagnoses=(),
     noun="number",
     plural="numbers",
@@ -227,13 +227,29 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
 
     # Showing
 
-    def figures(self, details: dict[str, Any]) -> dict[str, str]:
+    def outcome(self, targets: Array, answers: Answers, plural: str) -> Outcome:
+        ours, guessed = (
+            METRICS["mae"].format(formulas.mae(targets, predicted))
+            for predicted in (answers.predicted, np.full(len(targets), np.median(targets)))
+        )
+        explained, weakness = formulas.r2(targets, answers.predicted), None
+        if explained < 0.5:
+            weakness = f"It explains {max(explained, 0):.0%} of how the numbers vary."
+        summary = f"Is off by {ours} on average for {len(targets):,} test {plural}"
+        return Outcome(f"{summary}, where one number for all is off by {guessed}", weakness)
+
+    def figures(self, details: dict[str, Any]) -> list[Figure]:
         assert self.coverage is not None
         width = details["mean_interval_width"]
-        return {
-            f"coverage (aim {100 * self.coverage:g}%)": f"{details['coverage']:.1%}",
-            "mean interval width": "unbounded" if width is None else METRICS["mae"].format(width),
-        }
+        width = "unbounded" if width is None else METRICS["mae"].format(width)
+        held = f"how often the interval holds the truth; the aim is {100 * self.coverage:g}%"
+        return [
+            Figure("coverage", f"{details['coverage']:.1%}", held),
+            Figure("mean interval width", width, "the narrower, the more an interval tells"),
+        ]
+
+    def ranking(self, answers: Answers) -> Ranking:
+        return Ranking("", answers.predicted, np.zeros(len(answers.predicted), int))
 
     def format_value(self, value: float) -> str:
         return format_number(value, self._spread_near(value))
