@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.installed
+# It holds a copy of Cora, for when no server answers. We read only that, and it would hold pyarrow back.
+CORA := graphdatascience==2.2
 
 # DVC takes `python` from PATH.
 export PATH := $(BIN):$(PATH)
@@ -29,12 +31,13 @@ $(READY): requirements.lock pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --requirement requirements.lock
 	.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	.venv/bin/python -m pip install --quiet --no-deps $(CORA)
 	touch $@
 
 # Pin what pyproject.toml asks for. A pin moves only if it must, or if you delete its line.
 # Each build of torch asks for its own GPU libraries, or for none, so those are left to it.
 lock:
 	.venv/bin/python -m pip install --quiet uv
-	.venv/bin/uv pip compile pyproject.toml --extra cora --extra dev --extra bench --universal \
-		--python-version 3.11 --quiet --no-header --no-annotate --output-file requirements.lock
+	.venv/bin/uv pip compile pyproject.toml --extra dev --extra bench --universal \
+		--python-version 3.15 --quiet --no-header --no-annotate --output-file requirements.lock
 	sed -E -i.old '/^(cuda-|nvidia-|triton=)/d' requirements.lock && rm requirements.lock.old

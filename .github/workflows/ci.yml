@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm # Debian, whose chromium .ci/run installs
+    container: python:3.15 # Debian, whose chromium .ci/run installs
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7

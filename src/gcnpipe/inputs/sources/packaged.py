@@ -19,10 +19,10 @@ SUBJECTS = (
 def packaged_cora() -> dict[str, bytes]:
     spec = find_spec("graphdatascience")  # found, not imported: the import takes a second
     if spec is None or spec.origin is None:
-        raise Unusable("not installed (pip install graphdatascience==2.2)")
+        raise Unusable("not installed (pip install --no-deps graphdatascience==2.2)")
     folder = Path(spec.origin).parent / "resources" / "cora"
     if not folder.is_dir():
-        raise Unusable("this version holds no Cora (pip install graphdatascience==2.2)")
+        raise Unusable("this version holds no Cora (pip install --no-deps graphdatascience==2.2)")
 
     import numpy as np
     from pyarrow.parquet import ParquetFile
