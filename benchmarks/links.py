@@ -19,8 +19,10 @@ SEAL = ["usair", "ns", "pb", "celegans", "power", "ecoli"]
 def run(name: str, members: bool = True, strict: bool = False, **split: float) -> dict:
     """The test scores. With `strict`, the validation links stay out of the graph, as in papers."""
     start = time.perf_counter()
-    edges = {"edges": path for path in datasets.FOLDER.glob(f"links/{name}.*")}
-    graph = read_graph(edges or datasets.files_of(name), PrepareParams(task="links"))
+    edges = next(datasets.FOLDER.glob(f"links/{name}.*"), None)
+    graph = read_graph(
+        {"edges": edges} if edges else datasets.files_of(name), PrepareParams(task="links")
+    )
     choices = steps.choose(graph, **split)
     settings = choices.settings if members else choices.settings.blending([])
     suggester, _ = steps.fit(choices, settings, CalibrateParams())

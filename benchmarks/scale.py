@@ -70,7 +70,7 @@ def _innermost(pid: int) -> tuple[str, float] | None:
         words = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
         peak = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024e-9
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    except (OSError, IndexError):  # it has just ended
+    except OSError, IndexError:  # it has just ended
         return None
     if "gcnpipe.project.stage" in words:
         return words[words.index("gcnpipe.project.stage") + 1], peak

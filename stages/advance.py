@@ -5,6 +5,10 @@ from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import write_text
 from gcnpipe.tasks.task import Task
 from stages import links
+lazy from gcnpipe import steps
+lazy from gcnpipe.data.examples import Examples
+lazy from gcnpipe.data.update import Update
+lazy from gcnpipe.prediction.scorer import Scorer
 
 
 def main() -> None:
@@ -14,12 +18,6 @@ def main() -> None:
     if not layout.LATER.exists():  # DVC warns of an output folder that is empty
         write_text(layout.LATER_SCORES / "README", "The split is not by time.\n")
         return
-    # Only now, as they take a second to load.
-    from gcnpipe import steps
-    from gcnpipe.data.examples import Examples
-    from gcnpipe.data.update import Update
-    from gcnpipe.prediction.scorer import Scorer
-
     later = Update.load(layout.LATER)
     trained = Scorer.load(layout.DATA, Examples.load(layout.PREPARED, "labels"))
     assert later is not None

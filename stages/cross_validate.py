@@ -6,27 +6,25 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, exit_on_error
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.tasks.params import CalibrateParams, FoldsParams
+lazy from gcnpipe import steps
+lazy from gcnpipe.data.arrays import load_arrays
+lazy from gcnpipe.data.edge_list import EdgeList, load_hidden_edges
+lazy from gcnpipe.data.examples import Examples
+lazy from gcnpipe.data.ids import load_ids
+lazy from gcnpipe.data.linked import NodeSets
+lazy from gcnpipe.data.matrices import load_matrix
+lazy from gcnpipe.data.normalize import Inputs
+lazy from gcnpipe.settings.sections import Settings
+lazy from gcnpipe.tasks.folds import NO_FOLDS, folds_in_words, make_folds, summarize_folds
+lazy from gcnpipe.tasks.splits import SplitParams
+lazy from gcnpipe.tasks.task import Task
+lazy from gcnpipe.training.process import set_environment
 
 
 def main() -> None:
     if not (count := FoldsParams.load().count):
         write_json(layout.FOLD_METRICS, {})
         return
-    # Only now, as they take a second to load.
-    from gcnpipe import steps
-    from gcnpipe.data.arrays import load_arrays
-    from gcnpipe.data.edge_list import EdgeList, load_hidden_edges
-    from gcnpipe.data.examples import Examples
-    from gcnpipe.data.ids import load_ids
-    from gcnpipe.data.linked import NodeSets
-    from gcnpipe.data.matrices import load_matrix
-    from gcnpipe.data.normalize import Inputs
-    from gcnpipe.settings.sections import Settings
-    from gcnpipe.tasks.folds import NO_FOLDS, folds_in_words, make_folds, summarize_folds
-    from gcnpipe.tasks.splits import SplitParams
-    from gcnpipe.tasks.task import Task
-    from gcnpipe.training.process import set_environment
-
     set_environment()
     settings, calibrate, prepared = Settings.load(), CalibrateParams.load(), layout.PREPARED
     task, examples = Task.load(prepared), Examples.load(prepared, "labels")

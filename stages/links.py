@@ -1,6 +1,7 @@
 """The stages that differ when links are predicted. Each is called by the stage of its name."""
 
 import numpy as np
+lazy import pyarrow as pa
 
 from gcnpipe.core import layout
 from gcnpipe.core.files import read_json, write_json
@@ -15,6 +16,12 @@ from gcnpipe.data.update import Update
 from gcnpipe.tasks.links.splits import LinkPool, split_links
 from gcnpipe.tasks.links.target import Links
 from gcnpipe.tasks.splits import SplitParams
+lazy from gcnpipe.pairs import steps
+lazy from gcnpipe.pairs.cards import link_cards
+lazy from gcnpipe.pairs.context import PairContext
+lazy from gcnpipe.pairs.ranker import Ranker
+lazy from gcnpipe.pairs.suggester import Suggester, best_overall
+lazy from gcnpipe.prediction.output import write_embeddings, write_predictions
 
 
 def split(links: Links) -> None:
@@ -31,8 +38,6 @@ def split(links: Links) -> None:
 
 
 def context(links: Links) -> None:
-    from gcnpipe.pairs.context import PairContext
-
     edges = EdgeList.load(layout.PREPARED).without(load_hidden_edges(layout.SPLIT))
     features = load_matrix(layout.PREPARED / "features.npz")
     names = read_json(layout.PREPARED / "feature_names.json")
@@ -43,18 +48,12 @@ def context(links: Links) -> None:
 
 
 def advance(links: Links) -> None:
-    from gcnpipe.pairs import steps
-    from gcnpipe.pairs.ranker import Ranker
-
     trained, test = Ranker.load(layout.DATA, links.relation), Examples.load(layout.SPLIT, "test")
 
     steps.advance(trained, test).save(layout.LATER_SCORES)
 
 
 def baselines(links: Links) -> None:
-    from gcnpipe.pairs import steps
-    from gcnpipe.pairs.context import PairContext
-
     graph = PairContext.load(layout.DATA, links.relation).graph
     edges, parts = EdgeList.load(layout.PREPARED), load_split(layout.SPLIT)
 
@@ -62,12 +61,6 @@ def baselines(links: Links) -> None:
 
 
 def predict() -> None:
-    import pyarrow as pa
-
-    from gcnpipe.pairs.cards import link_cards
-    from gcnpipe.pairs.suggester import Suggester, best_overall
-    from gcnpipe.prediction.output import write_embeddings, write_predictions
-
     suggester = Suggester.load(layout.DATA)
     sources, ids = suggester.sources(), suggester.ids
 

@@ -4,19 +4,20 @@ import numpy as np
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
+from gcnpipe.core.files import read_json
 from gcnpipe.data.context import Context
 from gcnpipe.data.examples import Examples, load_split
 from gcnpipe.data.ids import load_file_order, load_ids
 from gcnpipe.data.linked import NodeSets, subjects
-from gcnpipe.data.predictions import load_predictions
-from gcnpipe.core.files import read_json
 from gcnpipe.data.normalize import Inputs
+from gcnpipe.data.predictions import load_predictions
 from gcnpipe.data.update import latest_inputs
 from gcnpipe.prediction.node_cards import Delivered
 from gcnpipe.prediction.output import known_tables, write_embeddings, write_predictions
 from gcnpipe.prediction.queue import queue_table
 from gcnpipe.tasks.task import Task, load_target
 from stages import links
+lazy from gcnpipe.prediction.predictor import Predictor
 
 
 def main() -> None:
@@ -31,8 +32,6 @@ def main() -> None:
 
     predictor = None
     if Context.load(layout.CONTEXT) or (len(known) < len(nodes) and layout.LATER.exists()):
-        from gcnpipe.prediction.predictor import Predictor  # torch, which is slow to load
-
         predictor = Predictor.load(layout.DATA)
         predictions = predictor.delivered(predictions)
 
@@ -42,9 +41,14 @@ def main() -> None:
     waiting = nodes[~np.isin(nodes, known.nodes)]
     queue = queue_table(ids.take(waiting), target, target.answer(predictions, waiting))
     write_predictions(layout.QUEUE, [queue])
-    trained, names = Inputs.load(layout.NORMALIZED), read_json(layout.PREPARED / "feature_names.json")
+    trained, names = (
+        Inputs.load(layout.NORMALIZED),
+        read_json(layout.PREPARED / "feature_names.json"),
+    )
     inputs = latest_inputs(layout.PREPARED, trained) or trained
-    Delivered(ids, nodes, target, predictions, split, known).cards(inputs, names, predictor).save(layout.CARDS)
+    Delivered(ids, nodes, target, predictions, split, known).cards(inputs, names, predictor).save(
+        layout.CARDS
+    )
     print(
         f"Labelled {len(nodes):,} {Task.load(layout.PREPARED).unit.plural} in {layout.PREDICTIONS}."
     )

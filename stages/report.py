@@ -13,12 +13,12 @@ from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import load_predictions
 from gcnpipe.data.times import Times
 from gcnpipe.data.update import latest_inputs
-from gcnpipe.reports.blend import BlendFindings
-from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.reports.page import headline, render, render_unscored
-from gcnpipe.reports.curves import read_curves
-from gcnpipe.reports.lists import listings
 from gcnpipe.prediction.cards import Cards
+from gcnpipe.reports.blend import BlendFindings
+from gcnpipe.reports.curves import read_curves
+from gcnpipe.reports.embedding import EmbeddingMap
+from gcnpipe.reports.lists import listings
+from gcnpipe.reports.page import headline, render, render_unscored
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.task import Task, load_target

@@ -33,7 +33,7 @@ def main() -> None:
 
     problem = steps.pose(task, inputs, train, validation)
     with joined(pick_device(params.device)) as ranks:
-        options = {"ranks": ranks, "checkpoints": layout.CHECKPOINTS, "progress": True}
+        options = {"ranks": ranks, "checkpoints": layout.CHECKPOINTS, "show_progress": True}
         posed = pairs.problem(inputs) if pairs else problem
         model = steps.train(posed, model_params, params, blend, own_process=True, **options)
 

@@ -10,7 +10,10 @@ KNOWN, NEW, CLUBS = 400, 4, 25
 
 def main() -> None:
     rng, size = np.random.default_rng(0), KNOWN + NEW
-    clubs, names = rng.integers(CLUBS, size=size), np.array([f"p{n:03}" for n in range(1, size + 1)])
+    clubs, names = (
+        rng.integers(CLUBS, size=size),
+        np.array([f"p{n:03}" for n in range(1, size + 1)]),
+    )
     knows = np.zeros((size, size), bool)
     for _ in range(4):
         shared = knows.astype(float) @ knows

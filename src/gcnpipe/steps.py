@@ -2,30 +2,44 @@
 
     prepare → split → normalize, context → train → advance, calibrate → evaluate
 
-The Python API, `init`, `tune` and the benchmarks take the same steps in memory. A step imports its
-heavy code itself, so that a stage loads torch or pandas only if it needs them. For links, a few
-steps are those of `gcnpipe.pairs.steps`.
+The Python API, `init`, `tune` and the benchmarks take the same steps in memory. For links, a few of
+them are those of `gcnpipe.pairs.steps`.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from gcnpipe.context.params import ContextParams
+from gcnpipe.context.surroundings import Surroundings
 from gcnpipe.core.errors import UserError
+from gcnpipe.core.progress import progress
 from gcnpipe.data import normalize as matrices
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples, Split
 from gcnpipe.data.graph import Graph
+from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.times import Times
+from gcnpipe.data.update import Update
+from gcnpipe.features.prepare import Prepared, encode_features, encode_over_time
+from gcnpipe.features.time_columns import with_times
+from gcnpipe.features.timeline import Timeline, time_columns
+from gcnpipe.models.blend import Blend
+from gcnpipe.models.gnn import GNNModel
+from gcnpipe.models.params import BlendParams
+from gcnpipe.nn.params import ModelParams
+from gcnpipe.prediction.scorer import Scorer
+from gcnpipe.settings.defaults import auto_settings, auto_strategy, for_whole_graphs
+from gcnpipe.settings.sections import Settings
+from gcnpipe.tasks.folds import make_folds
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.scores import full_scores
@@ -33,28 +47,11 @@ from gcnpipe.tasks.splits import SplitParams, choose_cutoffs, parts_by_time, spl
 from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.task import TARGETS, Task, read_labels
 from gcnpipe.tasks.units import unit_of
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from gcnpipe.context.params import ContextParams
-    from gcnpipe.context.surroundings import Surroundings
-    from gcnpipe.data.linked import NodeSets
-    from gcnpipe.data.update import Update
-    from gcnpipe.features.prepare import Prepared
-    from gcnpipe.models.blend import Blend
-    from gcnpipe.models.params import BlendParams
-    from gcnpipe.nn.params import ModelParams
-    from gcnpipe.prediction.scorer import Scorer
-    from gcnpipe.settings.sections import Settings
-    from gcnpipe.training.params import TrainParams
+from gcnpipe.training.params import TrainParams
 
 
 def prepare(graph: Graph, test_from: str | float | None = None) -> Prepared:
     """Read the labels, and encode the features. Nothing from `test_from` on fits an encoder."""
-    from gcnpipe.features.prepare import encode_features, encode_over_time
-    from gcnpipe.features.timeline import Timeline
-
     labelled = read_labels(graph)
     if test_from is None:
         return encode_features(graph, labelled)
@@ -96,8 +93,6 @@ def context(
     """What the neighbourhood says about each node, with the training labels as evidence."""
     if not params.evidence:
         return None
-    from gcnpipe.context.surroundings import Surroundings
-
     target = task.target.fit(train, train)
     return Surroundings.fit(edges.without(hidden), features, names, target, train, params, sets)
 
@@ -121,10 +116,6 @@ def train(
     **options: Any,
 ) -> Blend:
     """Fit the GNN and any models beside it. `options` are those of `GNNModel.fit`."""
-    from gcnpipe.models.blend import Blend
-    from gcnpipe.models.gnn import GNNModel
-    from gcnpipe.models.params import BlendParams
-
     if not problem.is_validated:
         if blend and blend.members:
             raise UserError(
@@ -171,7 +162,7 @@ def cross_validate(
     **options: Any,
 ) -> Iterator[dict[str, float]]:
     """Each fold's test scores, from a model that is trained and calibrated without that fold."""
-    for fold in folds:
+    for fold in progress(folds, "folds", unit="fold"):
         seen, test = (fold["train"], fold["validation"]), fold["test"]
         problem = surround(pose(task, inputs, *seen), surround_with(fold["train"]))
         found = train(
@@ -204,11 +195,6 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
     """Every guess of `gcnpipe init` and the estimators. The split comes before the features here,
     so that no column is left out, and no setting chosen, because of a test label.
     """
-    from gcnpipe.features.prepare import encode_features, encode_over_time
-    from gcnpipe.features.time_columns import with_times
-    from gcnpipe.features.timeline import Timeline, time_columns
-    from gcnpipe.settings.defaults import auto_settings, auto_strategy, for_whole_graphs
-
     labelled = read_labels(graph, tasks)
     task, examples = Task(labelled.target, unit_of(graph)), labelled.examples
     if split_options.get("strategy", "time") == "time" and task.unit.has_time:
@@ -252,8 +238,6 @@ class Fitted:
 
 def fit(choices: Choices, settings: Settings, params: CalibrateParams, **options: Any) -> Fitted:
     """normalize, context → train → advance, calibrate"""
-    from gcnpipe.prediction.scorer import Scorer
-
     prepared, problem = choices.prepared, choices.problem(settings.normalize)
     task, seen, sets = prepared.task, (problem.train, problem.validation), prepared.trained_sets
     graph = prepared.edges, choices.hidden_edges, prepared.features, prepared.encoders.names
@@ -274,8 +258,6 @@ def fit(choices: Choices, settings: Settings, params: CalibrateParams, **options
 def fit_folds(
     choices: Choices, settings: Settings, params: CalibrateParams, count: int, **options: Any
 ) -> Iterator[dict[str, float]]:
-    from gcnpipe.tasks.folds import make_folds
-
     prepared, inputs = choices.prepared, choices.problem(settings.normalize).inputs
     task, graph, examples = prepared.task, prepared.graph, prepared.labelled.examples
     strata = task.target.strata(examples.targets)

@@ -31,7 +31,7 @@ def test_a_scalar_has_dvcs_value_and_type(scalar):
 def test_so_has_whatever_resembles_a_number(scalar):
     try:
         parse_yaml(f"key: {scalar}", "params.yaml")
-    except (YAMLFileCorruptedError, ValueError):
+    except YAMLFileCorruptedError, ValueError:
         return  # DVC stops before any stage runs
     assert_same(f"key: {scalar}")
 

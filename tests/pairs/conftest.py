@@ -15,7 +15,9 @@ def clubs():
             starts // 12 * 12 + rng.integers(12, size=count),
             rng.integers(240, size=count),
         )
-        edges = pd.DataFrame({"source": np.minimum(starts, ends), "target": np.maximum(starts, ends)})
+        edges = pd.DataFrame(
+            {"source": np.minimum(starts, ends), "target": np.maximum(starts, ends)}
+        )
         return edges.query("source != target").drop_duplicates(ignore_index=True)
 
     return make

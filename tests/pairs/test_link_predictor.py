@@ -143,7 +143,12 @@ def test_pruned_walks_give_the_exact_columns_when_nothing_is_too_faint(fitted, m
     exact = ranker.columns(pairs)
     monkeypatch.setattr(walks, "EXACT_WORK", 0)
     monkeypatch.setattr(walks, "PRUNED_WORK", 1e30)
-    pruned = type(ranker)(ranker.model, ranker.graph.with_edges(ranker.graph.edges), ranker.normalize, ranker.trained_nodes)
+    pruned = type(ranker)(
+        ranker.model,
+        ranker.graph.with_edges(ranker.graph.edges),
+        ranker.normalize,
+        ranker.trained_nodes,
+    )
     np.testing.assert_allclose(pruned.columns(pairs), exact, rtol=1e-4, atol=1e-12)
     assert not pruned.graph.walks.is_exact
     assert steps.advance(pruned, fitted._split["test"]).outputs[0, :, :2].min() == 1

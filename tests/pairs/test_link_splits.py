@@ -19,7 +19,9 @@ def choices(clubs):
     """Every link is listed three times, once of them backwards."""
     edges = clubs()
     backwards = edges.set_axis(["target", "source"], axis=1)
-    return steps.choose(Graph.from_frames(edges=pd.concat([edges, backwards, edges], ignore_index=True)))
+    return steps.choose(
+        Graph.from_frames(edges=pd.concat([edges, backwards, edges], ignore_index=True))
+    )
 
 
 def test_no_repeat_or_reverse_of_a_hidden_link_stays(choices):

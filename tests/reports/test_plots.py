@@ -2,10 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from gcnpipe.reports.scatter import predicted_against_true
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from gcnpipe.reports import plots
-from gcnpipe.reports.scatter import predicted_against_true
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.quantity.bands import equal_bands
 from gcnpipe.tasks.reliability import Reliability

@@ -6,7 +6,7 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,6 @@ from gcnpipe.project.edits import old_data_notes
 from gcnpipe.project.trained import one_run, project_of, trained_params, undisturbed
 from gcnpipe.tasks.units import UNITS, Unit
 
-T = TypeVar("T", bound=Stored[Any])
 _MARK = "classifier.json"  # holds the settings, and tells a folder that `save` wrote from any other
 
 
@@ -36,7 +35,7 @@ class NotTrainedError(UserError, NotFittedError):
     pass
 
 
-class Estimator(Configurable, Generic[T]):
+class Estimator[T: Stored[Any]](Configurable):
     unit: ClassVar[str] = "node"
 
     _predictor: T

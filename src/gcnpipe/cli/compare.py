@@ -4,6 +4,10 @@ from typing import Annotated
 
 import typer
 
+lazy from gcnpipe.evaluation.comparison import differences, verdict
+lazy from gcnpipe.project import revisions
+lazy from gcnpipe.reports.markdown import markdown
+
 
 def compare(
     rev: Annotated[str, typer.Argument(help="A branch, tag or commit with its metrics in git.")],
@@ -18,10 +22,6 @@ def compare(
     ] = False,
 ) -> None:
     """Say whether the workspace is better than REV, worse, or within noise. Prints Markdown."""
-    from gcnpipe.evaluation.comparison import differences, verdict
-    from gcnpipe.project import revisions
-    from gcnpipe.reports.markdown import markdown
-
     workspace, base = revisions.workspace(), revisions.from_git(rev)
     part = "test" if test else "validation"
     found = differences(base.records[part], workspace.records[part])

@@ -2,15 +2,24 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy import numpy as np
+lazy import pyarrow as pa
 
 from gcnpipe.core import layout, spreadsheet
 from gcnpipe.core.errors import UserError
-
-if TYPE_CHECKING:
-    from gcnpipe.reports.explanation import Worded
+lazy from gcnpipe.data.predictions import load_predictions
+lazy from gcnpipe.pairs.explain import explain_pair
+lazy from gcnpipe.pairs.suggester import Suggester
+lazy from gcnpipe.prediction import explain as reasons
+lazy from gcnpipe.prediction.news import News
+lazy from gcnpipe.prediction.predictor import Predictor
+lazy from gcnpipe.project import last_update
+lazy from gcnpipe.project.trained import load_stored, predicts_links
+lazy from gcnpipe.reports import explanation, plots
+lazy from gcnpipe.reports.explanation import Worded
 
 
 def explain(
@@ -22,9 +31,6 @@ def explain(
     picture: Annotated[Path, typer.Option(help="The PNG to write.")] = layout.EXPLANATION,
 ) -> None:
     """Name the neighbours and the features that drove a prediction."""
-    from gcnpipe.project.trained import predicts_links
-    from gcnpipe.reports import explanation, plots
-
     if picture.suffix.lower() != ".png":
         raise UserError(f"--picture {picture} must end in .png.")
     if picture.exists() and picture.resolve() != layout.EXPLANATION.resolve():
@@ -48,16 +54,7 @@ def explain(
     print(*texts, f"The picture is in {picture}.", sep="\n\n")
 
 
-def _of_pair(source_id: str, target_id: str | None) -> "Worded":
-    import numpy as np
-    import pyarrow as pa
-
-    from gcnpipe.pairs.explain import explain_pair
-    from gcnpipe.pairs.suggester import Suggester
-    from gcnpipe.project import last_update
-    from gcnpipe.project.trained import load_stored
-    from gcnpipe.reports.explanation import Worded
-
+def _of_pair(source_id: str, target_id: str | None) -> Worded:
     suggester = load_stored(Suggester)
     if (last := last_update.recall(suggester)) and len(last[0].edges.pairs) + len(last[0].nodes):
         print("With the rows that the last `gcnpipe predict` was given:")
@@ -86,17 +83,7 @@ def _of_pair(source_id: str, target_id: str | None) -> "Worded":
     return Worded(found, f"A link from {title}", links.format_value, named, ranker.describer.names)
 
 
-def _of_node(node_id: str) -> list["Worded"]:
-    import numpy as np
-
-    from gcnpipe.data.predictions import load_predictions
-    from gcnpipe.prediction import explain as reasons
-    from gcnpipe.prediction.news import News
-    from gcnpipe.prediction.predictor import Predictor
-    from gcnpipe.project import last_update
-    from gcnpipe.project.trained import load_stored
-    from gcnpipe.reports.explanation import Worded
-
+def _of_node(node_id: str) -> list[Worded]:
     predictor = load_stored(Predictor)
     news = News(predictor, *last) if (last := last_update.recall(predictor)) else None
     ids, target = news.ids if news else predictor.ids, predictor.target

@@ -3,14 +3,14 @@
 import sys
 from pathlib import Path
 
+lazy from gcnpipe.core import layout
+lazy from gcnpipe.evaluation.gate import GateParams, disagreement, flatten, remedy, shortfalls
+lazy from gcnpipe.project.recompute import read_run, recompute
+lazy from gcnpipe.tasks.metrics import format_number
+
 
 def gate() -> None:
     """Recompute the metrics. Fail if they miss a limit, or if the recorded ones differ."""
-    from gcnpipe.core import layout
-    from gcnpipe.evaluation.gate import GateParams, disagreement, flatten, remedy, shortfalls
-    from gcnpipe.project.recompute import read_run, recompute
-    from gcnpipe.tasks.metrics import format_number
-
     params = GateParams.load()
     recorded = read_run(Path())
     print("Running the pipeline again in a scratch copy...", flush=True)

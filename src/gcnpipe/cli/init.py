@@ -8,6 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from gcnpipe.core.errors import UserError
+lazy from gcnpipe.core.params import update_params
+lazy from gcnpipe.inputs.linked.files import name_files
+lazy from gcnpipe.project import examine
+lazy from gcnpipe.project.create import (
+    check_folder,
+    create_project,
+    pin_text_model,
+    upgrade_project,
+)
+lazy from gcnpipe.project.examine import earlier_readings
+lazy from gcnpipe.project.tools import SCRIPTS
 
 
 def _file(text: str) -> Any:
@@ -86,11 +97,6 @@ def init(
     ] = False,
 ) -> None:
     """Make DIR a project for your graph, or for Cora if you name no files."""
-    from gcnpipe.inputs.linked.files import name_files
-    from gcnpipe.project import examine
-    from gcnpipe.project.create import check_folder, create_project, pin_text_model
-    from gcnpipe.project.tools import SCRIPTS
-
     files, tables = name_files(nodes or [], edges or [])
     others = {"features": features, "graph": graph, "graphs": graphs}
     others["folds"] = Path(folds) if folds and not folds.isdecimal() else None
@@ -151,10 +157,6 @@ def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
 
 
 def _upgrade(folder: Path) -> None:
-    from gcnpipe.core.params import update_params
-    from gcnpipe.project.create import upgrade_project
-    from gcnpipe.project.examine import earlier_readings
-
     readings = earlier_readings(folder)
     old = upgrade_project(folder)
     print(f"Renewed dvc.yaml; the old one is now {old}." if old else "dvc.yaml is up to date.")

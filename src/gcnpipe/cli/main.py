@@ -14,6 +14,7 @@ from gcnpipe.cli.predict import predict
 from gcnpipe.cli.recipe import recipe
 from gcnpipe.cli.tune import tune
 from gcnpipe.core.errors import UserError, exit_on_error
+from gcnpipe.core.imports import speed_up_imports
 from gcnpipe.training.process import set_environment
 
 
@@ -57,6 +58,7 @@ def _options(
 
 
 def main() -> None:
+    speed_up_imports()
     set_environment()
     with exit_on_error():
         app()

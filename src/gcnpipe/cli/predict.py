@@ -2,16 +2,21 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import numpy as np
+lazy import pyarrow as pa
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
-
-if TYPE_CHECKING:
-    from gcnpipe.prediction.news import Which
-    from gcnpipe.project.daily import Files
+lazy from gcnpipe.inputs.updates import pair_columns, read_for
+lazy from gcnpipe.pairs.suggester import Suggester, best_overall
+lazy from gcnpipe.prediction.news import Which
+lazy from gcnpipe.prediction.output import write_predictions
+lazy from gcnpipe.project import last_update
+lazy from gcnpipe.project.daily import Files, read_new_graph, read_news, resent, trained_reading
+lazy from gcnpipe.project.trained import load_stored, predicts_links
 
 
 def _file(text: str) -> Any:
@@ -35,9 +40,6 @@ def predict(
     ] = None,
 ) -> None:
     """Score new nodes, and the known ones that the news affects, without training again."""
-    from gcnpipe.project.daily import Files
-    from gcnpipe.project.trained import predicts_links
-
     if not (nodes or edges or graphs or labels or pairs or every):
         raise UserError("there is nothing to score. Give --nodes, --edges, --labels or --pairs.")
     if every and only_given:
@@ -64,14 +66,8 @@ def predict(
 
 
 def _predict_nodes(
-    files: "Files", labels: Path | None, which: "Which", out: Path, queue: Path | None
+    files: Files, labels: Path | None, which: Which, out: Path, queue: Path | None
 ) -> list[str]:
-    import numpy as np
-
-    from gcnpipe.prediction.output import write_predictions
-    from gcnpipe.project import last_update
-    from gcnpipe.project.daily import read_news
-
     news, lines = read_news(files, labels)
     scored = news.nodes(which)
     answers = news.answers(scored)
@@ -94,17 +90,8 @@ def _predict_nodes(
 
 
 def _predict_links(
-    files: "Files", pairs: Path | None, which: "Which", out: Path, queue: Path | None
+    files: Files, pairs: Path | None, which: Which, out: Path, queue: Path | None
 ) -> list[str]:
-    import pyarrow as pa
-
-    from gcnpipe.inputs.updates import pair_columns, read_for
-    from gcnpipe.pairs.suggester import Suggester, best_overall
-    from gcnpipe.prediction.output import write_predictions
-    from gcnpipe.project import last_update
-    from gcnpipe.project.daily import read_new_graph, resent, trained_reading
-    from gcnpipe.project.trained import load_stored
-
     before = load_stored(Suggester)
     params = trained_reading(before)
     new, lines = read_new_graph(before, params, files)

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+lazy from gcnpipe.settings.recipes import RECIPES, find_recipe
+lazy from gcnpipe.settings.sections import Settings
+
 
 def recipe(
     name: Annotated[str | None, typer.Argument(help="Leave out to list them.")] = None,
 ) -> None:
     """Write a recipe's model and training settings into params.yaml."""
-    from gcnpipe.settings.recipes import RECIPES, find_recipe
-    from gcnpipe.settings.sections import Settings
-
     if name is None:
         print(*(f"{key:15} {found.about}" for key, found in RECIPES.items()), sep="\n")
         return

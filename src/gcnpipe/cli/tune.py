@@ -4,6 +4,15 @@ from typing import Annotated
 
 import typer
 
+lazy from gcnpipe.core import layout
+lazy from gcnpipe.project.tools import dvc
+lazy from gcnpipe.settings.search.search import TuneParams, search
+lazy from gcnpipe.settings.search.storage import database_errors
+lazy from gcnpipe.settings.search.trials import Trials
+lazy from gcnpipe.settings.sections import Settings
+lazy from gcnpipe.tasks.task import Task
+lazy from gcnpipe.training.process import reusing_memory
+
 
 def tune(
     storage: Annotated[
@@ -12,15 +21,6 @@ def tune(
     ] = None,
 ) -> None:
     """Search models and settings on the train and validation labels, and keep the winner."""
-    from gcnpipe.core import layout
-    from gcnpipe.project.tools import dvc
-    from gcnpipe.settings.search.search import TuneParams, search
-    from gcnpipe.settings.search.storage import database_errors
-    from gcnpipe.settings.search.trials import Trials
-    from gcnpipe.settings.sections import Settings
-    from gcnpipe.tasks.task import Task
-    from gcnpipe.training.process import reusing_memory
-
     params, start = TuneParams.load(), Settings.load()
     dvc(layout.PARAMS.parent, "repro", "split")  # never tune on what other params left behind
     if Task.load(layout.PREPARED).links:

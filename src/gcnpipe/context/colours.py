@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
+lazy from pandas.util import hash_array
 
 from gcnpipe.data.arrays import Array
 
@@ -49,8 +50,6 @@ class Colours:
 
 def _refined(links: sp.csr_array, flags: Array) -> Array:
     """[n, ROUNDS + 1] Sums of hashes wrap around, and do not depend on the neighbours' order."""
-    from pandas.util import hash_array
-
     salts = hash_array(np.arange(1, flags.shape[1] + 1, dtype=np.uint64))
     colours = [hash_array((flags > 0.5) @ salts + np.uint64(1))]
     pattern = sp.csr_array(

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.matrices import Matrix, dense
+from gcnpipe.data.matrices import Matrix, dense, principal_axes
 
 NARROW = 128  # columns; up to here, all stay as they are
 KEPT = 32  # of more, so many that are seldom zero
@@ -31,15 +31,11 @@ class Projection:
         )
         if len(used) <= NARROW:
             return cls(used, np.zeros((width, 0), np.float32))
-        from sklearn.utils.extmath import randomized_svd
-
         sample = features[:: 1 + features.shape[0] // SAMPLE]
         filled = (sample != 0).mean(0) if sp.issparse(sample) else np.zeros(width)
         fullest = np.argsort(-filled, kind="stable")[:KEPT]
         kept = np.sort(fullest[filled[fullest] > 0.05])
-        others = _others(sample, kept)
-        _, _, components = randomized_svd(others, COMPONENTS, n_iter=3, random_state=0)
-        return cls(kept, np.ascontiguousarray(components.T, np.float32))
+        return cls(kept, principal_axes(_others(sample, kept), COMPONENTS))
 
     @property
     def width(self) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 import msgspec
 from yaml import YAMLError
+lazy from ruamel.yaml import YAML
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, suggest
@@ -100,8 +101,6 @@ def read_params(path: Path = layout.PARAMS) -> dict[str, Any]:
 
 def update_params(changes: Mapping[str, Mapping[str, Any]], path: Path = layout.PARAMS) -> None:
     """Write `{section: {key: value}}` into the file, and keep its comments."""
-    from ruamel.yaml import YAML  # PyYAML would drop the comments
-
     read_params(path)  # refuses a broken file
     yaml = YAML()
     yaml.width = 4096  # never fold a long path

@@ -1,13 +1,11 @@
 """Arrow columns as text, and as positions."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pyarrow as pa
 
 from gcnpipe.data.arrays import Array
 
-Column: TypeAlias = pa.Array | pa.ChunkedArray
+type Column = pa.Array | pa.ChunkedArray
 
 
 def whole(column: Column) -> pa.Array:

@@ -1,14 +1,13 @@
 """Dense and sparse matrices on disk, in files that `scipy.sparse.load_npz` opens."""
 
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 
-Matrix: TypeAlias = Array | sp.csr_array  # float32
+type Matrix = Array | sp.csr_array  # float32
 
 
 def save_matrix(path: Path, matrix: Matrix) -> None:
@@ -46,6 +45,16 @@ def mostly_zeros(*blocks: Matrix) -> bool:
 
 def dense(block: Matrix) -> np.ndarray:
     return block if isinstance(block, np.ndarray) else block.toarray()
+
+
+def principal_axes(matrix: Matrix, count: int) -> Array:
+    """[F, count] the leading right singular vectors, from a random start (Halko et al., 2011)."""
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[1], count + 10), np.float32)
+    for _ in range(4):
+        basis = np.linalg.qr(matrix.T @ (matrix @ basis)).Q
+    projected = matrix @ basis
+    _, axes = np.linalg.eigh((projected.T @ projected).astype(np.float64))
+    return np.ascontiguousarray(basis @ axes[:, ::-1][:, :count], np.float32)
 
 
 def join(blocks: list[Matrix], *, sparse: bool) -> Matrix:

@@ -12,7 +12,7 @@ from gcnpipe.data.matrices import Matrix
 
 @dataclass(frozen=True)
 class Overlaid:
-    base: "Matrix | Overlaid"
+    base: Matrix | Overlaid
     nodes: Array  # ascending: where `rows` go. Of those beyond the base, no others are read
     rows: Matrix
 

@@ -27,7 +27,7 @@ class GateParams(Section, frozen=True):
     at_most: dict[str, float] = msgspec.field(default_factory=dict)
     tolerance: Share = 0.02  # another CPU rounds differently, which can move a score by a point
 
-    def limits(self) -> list["Limit"]:
+    def limits(self) -> list[Limit]:
         floors = [] if self.min_accuracy is None else [("accuracy", self.min_accuracy)]
         limits = [Limit(*floor, "floor") for floor in [*floors, *self.at_least.items()]]
         return limits + [Limit(*ceiling, "ceiling") for ceiling in self.at_most.items()]

@@ -35,7 +35,6 @@ from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.task import Task
 from gcnpipe.tasks.units import unit_of
 
-_SETS = "node_sets", "edge_sets"
 MOST_LISTED = 100  # columns; in a wider table, plain numbers go without saying
 
 
@@ -127,8 +126,9 @@ def encode_over_time(cut: Cut, labelled: Labelled, seen: Examples | None = None)
         edges=np.concatenate([earlier.edges, later.edges]),
     )
     if earlier.linked and later.linked:
-        sets = {k: np.r_[vars(earlier.linked)[k], vars(later.linked)[k]] for k in _SETS}
-        whole = replace(whole, linked=replace(earlier.linked, **sets))
+        nodes = np.r_[earlier.linked.node_sets, later.linked.node_sets]
+        edges = np.r_[earlier.linked.edge_sets, later.linked.edge_sets]
+        whole = replace(whole, linked=replace(earlier.linked, node_sets=nodes, edge_sets=edges))
     return replace(
         prepared,
         graph=whole,

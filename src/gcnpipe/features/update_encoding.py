@@ -1,6 +1,7 @@
 """Encode what has joined or changed a graph, with the encoders that training fitted."""
 
 import numpy as np
+lazy import pandas as pd
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
@@ -74,7 +75,6 @@ def _are_resent(new: EdgeList, known: EdgeList, size: int, restated: tuple[int, 
 
 def _matched(edges: EdgeList, others: EdgeList, wholly: bool = False) -> Array:
     """[E] which edges are among the others, by their ends and type or `wholly`, each just once."""
-    import pandas as pd  # slow to load, and most updates need none
 
     def keys(edges: EdgeList) -> pd.MultiIndex:
         rest = [edges.times, edges.weights, edges.columns] if wholly else []

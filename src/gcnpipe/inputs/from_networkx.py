@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import pyarrow as pa
+lazy import networkx as nx
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
@@ -16,8 +17,6 @@ _NAME = "the NetworkX graph"
 
 
 def graph_from_networkx(graph: Any, known: Any, options: dict[str, Any]) -> Graph:
-    import networkx as nx
-
     if not isinstance(graph, nx.Graph):
         raise UserError(f"Graph.from_networkx takes a NetworkX graph, not {type(graph).__name__}.")
     ids, warnings = _ids(list(graph))

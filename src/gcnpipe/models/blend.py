@@ -12,6 +12,7 @@ import numpy as np
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import read_json, write_json
+from gcnpipe.core.progress import progress
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.context import Context
 from gcnpipe.data.examples import Examples
@@ -26,6 +27,8 @@ from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.training.fit import Trained
 from gcnpipe.training.machine import threaded, usable_cores
+lazy from gcnpipe.models.members import MEMBERS
+lazy from gcnpipe.models.weighting import blend_weights
 
 WEIGHING_CELLS = 1_000_000  # validation nodes times outputs: plenty for four weights
 COSTLY = 1e12  # multiplications in the GNN's forward passes: a minute or more
@@ -54,7 +57,8 @@ class Blend:
         if context is None:
             raise UserError("blend.members read the context. Name some under context.evidence.")
         with threaded(usable_cores()):
-            members = {str(n): self._member(n).fit(problem) for n in self.params.members}
+            names = progress(self.params.members, "members", unit="model")
+            members = {str(n): self._member(n).fit(problem) for n in names}
 
         inputs = problem.inputs
         epoch = epoch_work(self.gnn.params, inputs.features, inputs.adjacency.matrix.nnz)
@@ -137,8 +141,6 @@ class Blend:
         return blend
 
     def _member(self, name: str) -> Member:
-        from gcnpipe.models.members import MEMBERS  # LightGBM, which the GNN alone need not load
-
         return MEMBERS[name](self.gnn.training)
 
     def _gnn_keeps_up(self) -> bool:
@@ -149,8 +151,6 @@ class Blend:
     def _fit_and_weigh(
         self, problem: Problem, members: dict[str, Member], options: dict[str, Any]
     ) -> None:
-        from gcnpipe.models.weighting import blend_weights
-
         target, objective = problem.target, self.gnn.training.objective
         part = problem.validation.sample(WEIGHING_CELLS // target.width, np.random.default_rng(0))
         of_gnn = self.gnn.fit(problem, **options).trained.predictions

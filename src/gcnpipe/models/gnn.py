@@ -99,6 +99,6 @@ class GNNModel:
             with torch.device("meta"):
                 model.runs = [GNN(model.params, *shape) for _ in range(about["runs"])]
             torch.nn.ModuleList(model.runs).load_state_dict(weights, assign=True)
-        except (SafetensorError, KeyError, RuntimeError, json.JSONDecodeError):
+        except SafetensorError, KeyError, RuntimeError, json.JSONDecodeError:
             raise UserError(f"{path} is damaged or not a gcnpipe model. Train again.") from None
         return model

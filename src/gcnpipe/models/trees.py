@@ -3,15 +3,18 @@
 from pathlib import Path
 from typing import Any, Self
 
-import lightgbm
 import numpy as np
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import read_json, write_json
+from gcnpipe.core.imports import as_if_absent
 from gcnpipe.data.arrays import Array
 from gcnpipe.models.tabular import Rows, Tabular
 from gcnpipe.tasks.target import Target
 from gcnpipe.training.machine import usable_cores
+
+with as_if_absent("sklearn", "pandas"):  # it needs neither here, and they take over a second
+    import lightgbm
 
 SETTINGS = {
     "bagging_fraction": 0.8,
@@ -75,7 +78,7 @@ class Trees(Tabular):
         stored = read_json(path := stem.with_suffix(".json"))
         try:
             self.boosters = [lightgbm.Booster(model_str=text) for text in stored["boosters"]]
-        except (lightgbm.basic.LightGBMError, KeyError, TypeError):
+        except lightgbm.basic.LightGBMError, KeyError, TypeError:
             raise UserError(f"{path} is damaged. Train again.") from None
         self.inputs, self.width = self.boosters[0].num_feature(), stored["width"]
         return self

@@ -1,7 +1,5 @@
 """One hop of message passing: the rows of Â that some nodes need, and the forms layers read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

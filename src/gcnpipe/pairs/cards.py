@@ -35,5 +35,9 @@ def link_cards(suggester: Suggester, suggestions: pa.Table) -> Cards:
         linked = known.indices[known.indptr[node] : known.indptr[node + 1]]
         names = suggester.names(linked[:NEIGHBOURS]).to_pylist()
         offered = [f"{name} ({score})" for name, score in zip(own["target"], scores, strict=True)]
-        cards.append(Card(own["source"][0], own["target"][0], scores[0], "", why, len(linked), names, offered))
+        cards.append(
+            Card(
+                own["source"][0], own["target"][0], scores[0], "", why, len(linked), names, offered
+            )
+        )
     return Cards(len(starts), "score", len(starts), True, cards)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.relation import random_pairs
 from gcnpipe.pairs.ranker import Ranker
 from gcnpipe.prediction.explain import Cause, Explanation
 from gcnpipe.tasks.links.target import Links
@@ -30,8 +29,8 @@ def explain_pair(ranker: Ranker, links: Links, source: int, target: int) -> Expl
     for other in around.indices[order][
         : int(np.clip(CUT_EDGES / len(graph.edges.pairs), 2, MOST_CUT))
     ]:
-        rows = np.flatnonzero(np.isin(graph.edges.pairs, [other, target]).all(1))
-        cut = links.probability(_without(ranker, rows).score(pair))
+        between = np.flatnonzero(np.isin(graph.edges.pairs, [other, target]).all(1))
+        cut = links.probability(_without(ranker, between).score(pair))
         neighbours.append(Cause(int(other), float(cut[0])))
 
     rows = np.where(np.eye(row.size, dtype=bool), ranker.typical, row)

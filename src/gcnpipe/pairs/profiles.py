@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
-from gcnpipe.data.matrices import Matrix, dense
+from gcnpipe.data.matrices import Matrix, dense, principal_axes
 from gcnpipe.data.normalize import scale_rows
 
 COMPONENTS = 128
@@ -35,10 +35,7 @@ class Profiles:
         plain = cls(weights, centre, np.empty((width, 0), np.float32))
         if width <= COMPONENTS:
             return plain
-        from sklearn.utils.extmath import randomized_svd
-
-        _, _, components = randomized_svd(plain.exact(sample), COMPONENTS, n_iter=3, random_state=0)
-        return cls(weights, centre, np.ascontiguousarray(components.T, np.float32))
+        return cls(weights, centre, principal_axes(plain.exact(sample), COMPONENTS))
 
     def exact(self, features: Matrix) -> Matrix:
         """Rows of unit length, whose dot product is a cosine."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import scipy.sparse as sp
 
+from gcnpipe.core.progress import progress
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.relation import pair_keys
 from gcnpipe.pairs.graph import PairGraph
@@ -25,13 +26,13 @@ class Describer:
         self.node_names, columns = zip(*graph.of_nodes(), strict=True)
         self.node_columns = np.column_stack(columns).astype(np.float32)
 
-    def reaches(self, sources: Array) -> Iterator["Reach"]:
+    def reaches(self, sources: Array) -> Iterator[Reach]:
         """For these distinct, ascending nodes, a batch at a time."""
         graph, similar = self.graph, np.empty((0, 2), np.int64)
         if graph.nodes.features.shape[1] and not graph.relation.is_two_sided:
             similar = graph.nodes.similar.to(sources, graph.is_candidate)
             similar = similar[similar[:, 0].argsort(kind="stable")]
-        for batch in graph.walks.batches(sources):
+        for batch in progress(graph.walks.batches(sources), "pairs", unit="batch", leave=False):
             yield Reach(self, batch, similar[starting_in(batch, similar)])
 
     @property

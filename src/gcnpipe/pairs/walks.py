@@ -5,7 +5,7 @@ is thus the pair's resource allocation index (Zhou et al., 2009).
 """
 
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -19,7 +19,7 @@ EXACT_WORK = 1e9  # multiplications in one step from every source; up to here, n
 PRUNED_WORK = 4e8  # the most in one step otherwise
 EXACT_CELLS, PRUNED_CELLS = 2**20, 2**22  # of one matrix of mass
 
-Mass: TypeAlias = Any  # [sources, N], dense if the walks are exact and otherwise sparse
+type Mass = Any  # [sources, N], dense if the walks are exact and otherwise sparse
 
 
 class Step:

@@ -6,6 +6,7 @@ Gradients only draw up the shortlist. What is reported is the measured effect of
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -139,7 +140,7 @@ def explain(scorer: Scorer, target: Target, node: int) -> list[Explanation]:
 def _follow(probe: Probe, followed: Followed) -> Explanation:
     scorer, node, batch, output = probe.scorer, probe.node, probe.batch, followed.output
     value = float(probe.values(probe.prediction)[0, output])
-    strength = np.abs if followed.two_sided else np.positive
+    strength: Any = np.abs if followed.two_sided else np.positive
     by_node, by_feature = map(strength, _influence(probe, output))
 
     def ranked(outcomes: Iterable[tuple[int, Array]]) -> list[Cause]:

@@ -1,9 +1,6 @@
 """The cards of nodes and of whole graphs."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +14,7 @@ from gcnpipe.evaluation.review import neighbours
 from gcnpipe.prediction.cards import NEIGHBOURS, Card, Cards, measured_reasons, most_cards, worded
 from gcnpipe.prediction.output import label_cells, part_cells, slices
 from gcnpipe.tasks.target import Target
-
-if TYPE_CHECKING:
-    from gcnpipe.prediction.predictor import Predictor
+lazy from gcnpipe.prediction.predictor import Predictor
 
 TELLING_FEATURES = 300
 
@@ -39,22 +34,27 @@ class Delivered:
         """`inputs` are of all the data. The reasons are measured if there is a `blend`."""
         target, is_known = self.target, np.isin(self.nodes, self.known.nodes)
         parts = slices(self.nodes, self.predictions)
-        values = [target.ranking(target.answer(self.predictions, some)).values for some in parts]
+        values = [target.listed(target.answer(self.predictions, some)).values for some in parts]
         order = np.lexsort((-np.concatenate(values), is_known))[: most_cards(target.width)]
         nodes = self.nodes[order]
         answers = target.answer(self.predictions, nodes)
-        ranking, labels = target.ranking(answers), self._labels(nodes)
+        ranking, labels = target.listed(answers), self._labels(nodes)
         if blend and blend.trained.model.findings.get("columns"):
             reasons = self._of_blend(blend, nodes, ranking.outputs)
         else:
-            blend, reasons = None, _telling(inputs, features, nodes, answers.values, ranking.outputs)
+            blend, reasons = (
+                None,
+                _telling(inputs, features, nodes, answers.values, ranking.outputs),
+            )
         columns = (
             self.ids.take(nodes).to_pylist(),
             target.captions(answers),
             [target.format_value(value) if ranking.title else "" for value in ranking.values],
             [
                 f"{label} ({part})".removesuffix(" (none)") if label else ""
-                for label, part in zip(labels, part_cells(self.split, nodes).to_pylist(), strict=True)
+                for label, part in zip(
+                    labels, part_cells(self.split, nodes).to_pylist(), strict=True
+                )
             ],
             reasons,
             *self._neighbours(inputs, nodes),
@@ -76,8 +76,12 @@ class Delivered:
         judged = np.intersect1d(named[is_unlabelled[named]], self.nodes)
         guesses = self.target.captions(self.target.answer(self.predictions, judged))
         notes = {n: f" (predicted {g})" for n, g in zip(judged.tolist(), guesses, strict=True)}
-        cells = zip(named.tolist(), self.ids.take(named).to_pylist(), self._labels(named), strict=True)
-        texts = {n: name + (f" ({label})" if label else notes.get(n, "")) for n, name, label in cells}
+        cells = zip(
+            named.tolist(), self.ids.take(named).to_pylist(), self._labels(named), strict=True
+        )
+        texts = {
+            n: name + (f" ({label})" if label else notes.get(n, "")) for n, name, label in cells
+        }
         return np.diff(links.indptr).tolist(), [[texts[n] for n in row.tolist()] for row in shown]
 
     def _of_blend(self, blend: Predictor, nodes: Array, outputs: Array) -> list[list[str]]:

@@ -54,10 +54,16 @@ class Predictor(Stored[Scorer]):
     def context_rows(self, nodes: Array) -> Array:
         """[n, K] those that the delivered predictions were made from."""
         assert self.trained.surroundings is not None
-        stored, judged = self.trained.surroundings.context.columns, np.isin(nodes, self.trained.labelled)
+        stored, judged = (
+            self.trained.surroundings.context.columns,
+            np.isin(nodes, self.trained.labelled),
+        )
         rows = np.empty((len(nodes), stored.shape[1]), np.float32)
         others, places = np.unique(nodes[~judged], return_inverse=True)
-        rows[judged], rows[~judged] = stored[nodes[judged]], self.latest.context_rows(others)[places]
+        rows[judged], rows[~judged] = (
+            stored[nodes[judged]],
+            self.latest.context_rows(others)[places],
+        )
         return rows
 
     def delivered(self, predictions: Predictions, nodes: Array | None = None) -> Predictions:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import numpy as np
 import pyarrow as pa
@@ -36,11 +36,8 @@ class OnGraph(Protocol):
     def inputs(self) -> Inputs: ...
 
 
-T = TypeVar("T", bound=OnGraph)
-
-
 @dataclass(frozen=True)
-class Stored(Generic[T]):
+class Stored[T: OnGraph]:
     trained: T  # on the graph that training saw
     later: Update | None  # under a split by time, the rest of the data
     target: Target  # calibrated

@@ -22,14 +22,14 @@ from gcnpipe.tasks.folds import NO_FOLDS
 from gcnpipe.tasks.markers import LabelCells
 from gcnpipe.tasks.params import FoldsParams
 from gcnpipe.tasks.splits import CUTOFFS, SplitParams
+lazy from gcnpipe.pairs import steps as of_links
+lazy from gcnpipe.project.floor import pilot_gate
 
 Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
 
 
 def choose(graph: Graph, **split_options: Any) -> Choices:
     if graph.params.is_about_links:
-        from gcnpipe.pairs import steps as of_links  # torch, which --upgrade need not wait for
-
         return of_links.choose(graph, **split_options)
     return steps.choose(graph, **split_options)
 
@@ -116,7 +116,7 @@ def _as_written(folder: Path) -> list[str]:
         params = PrepareParams.load(path)
         labels = read_graph(_files(folder), params).label_columns
         return sorted(LabelCells.of(labels.first, params, labels.where()).sizes) if labels else []
-    except (UserError, OSError):
+    except UserError, OSError:
         return []
 
 
@@ -158,8 +158,6 @@ def _split(choices: Choices) -> dict[str, Any]:
 
 
 def _gate(choices: Choices) -> dict[str, Any]:
-    from gcnpipe.project.floor import pilot_gate  # torch, which --upgrade need not wait for
-
     gate, line = pilot_gate(choices)
     print(line)
     return gate

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
@@ -14,8 +14,6 @@ from gcnpipe.project.digests import Digests, tracked_files
 from gcnpipe.project.edits import old_data_notes
 from gcnpipe.project.lock import Lock
 from gcnpipe.tasks.task import Task
-
-T = TypeVar("T", bound=Stored[Any])
 
 # The stages that make a model, and what each adds to it.
 OUTPUTS = {
@@ -36,7 +34,7 @@ def predicts_links() -> bool:
     return (layout.PREPARED / "task.json").exists() and bool(Task.load(layout.PREPARED).links)
 
 
-def load_stored(kind: type[T]) -> T:
+def load_stored[T: Stored[Any]](kind: type[T]) -> T:
     """The model of the project in this folder. It says so if the data has changed since."""
     with one_run(Path()):
         predictor = kind.load(layout.DATA)

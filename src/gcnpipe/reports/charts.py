@@ -28,13 +28,13 @@ class Axis(NamedTuple):
     @classmethod
     def spanning(
         cls, title: str, low: float, high: float, name: Callable[[float], str] = format_number
-    ) -> "Axis":
+    ) -> Axis:
         high = high if high > low else low + 1
         return cls(title, low, high, {tick: name(tick) for tick in round_ticks(low, high)})
 
     @classmethod
-    def counting(cls, title: str, most: float) -> "Axis":
-        return cls.spanning(title, 0, max(most, TICKS))
+    def counting(cls, title: str, most: float) -> Axis:
+        return cls.spanning(title, 0, float(max(most, TICKS)))
 
     def place(self, values: Array | float) -> Array:
         """From 0 at its start to 1 at its end."""
@@ -74,7 +74,10 @@ def shares(title: str) -> Axis:
 
 def curves(history: Mapping[str, Array], best_epoch: int) -> list[Chart]:
     """Loss and score by epoch."""
-    score, every = list(history)[-1].removeprefix("validation_"), 1 + len(history["epoch"]) // MOST_POINTS
+    score, every = (
+        list(history)[-1].removeprefix("validation_"),
+        1 + len(history["epoch"]) // MOST_POINTS,
+    )
     epochs, charts = history["epoch"][::every], []
     for measure in "loss", score:
         train, validation = (history[f"{p}_{measure}"][::every] for p in ("train", "validation"))
@@ -100,7 +103,9 @@ def reliability(bins: Reliability, rows: Sequence[int] | slice, name: str) -> Ch
     radii = 2.5 + 7 * (nodes[used] / nodes.max()) ** 0.33
     series = [
         Series("perfect", "guide", ends, ends),
-        Series("this model", "first", expected[used] / nodes[used], found[used] / nodes[used], radii),
+        Series(
+            "this model", "first", expected[used] / nodes[used], found[used] / nodes[used], radii
+        ),
     ]
     return Chart(f"The share that have {name}", shares("the probability given"), shares(""), series)
 
@@ -110,14 +115,20 @@ def predicted_against_true(target: Quantity, truth: Array, answers: Answers) -> 
     scale, (lower, upper) = target.scale, target.bounds(answers)
     x, y = scale.encode(answers.predicted), scale.encode(truth)
     low, high = min(x.min(), y.min()), max(x.max(), y.max()) + 1e-9
-    ticks, held, ends = _ticks(scale, low, high), (lower <= truth) & (truth <= upper), np.array([low, high])
+    ticks, held, ends = (
+        _ticks(scale, low, high),
+        (lower <= truth) & (truth <= upper),
+        np.array([low, high]),
+    )
     names = dict(zip(scale.encode(ticks).tolist(), map(in_full, ticks), strict=True))
     series = [
         Series("perfect", "guide", ends, ends),
         Series("inside its interval", "first", x[held], y[held], 2.2),
         Series("outside", "second", x[~held], y[~held], 2.2),
     ]
-    return Chart("The true number", Axis("predicted", low, high, names), Axis("", low, high, names), series)
+    return Chart(
+        "The true number", Axis("predicted", low, high, names), Axis("", low, high, names), series
+    )
 
 
 def _ticks(scale: Scale, low: float, high: float) -> Array:
@@ -125,4 +136,6 @@ def _ticks(scale: Scale, low: float, high: float) -> Array:
     if scale.is_linear:
         return np.array(round_ticks(*scale.mean + scale.spread * np.array([low, high])))
     edges = scale.decode(np.linspace(low, high, 3 * TICKS + 1))
-    return np.unique(list(map(roundest, edges[1::3], edges[2::3])))  # in each middle third
+    return np.unique(
+        list(map(roundest, edges[1::3], edges[2::3], strict=False))
+    )  # in each middle third

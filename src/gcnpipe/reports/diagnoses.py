@@ -7,9 +7,9 @@ import numpy as np
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.reports.periods import Period, coverage_drift
-from gcnpipe.reports.words import shorten
 from gcnpipe.reports.results import Results
 from gcnpipe.reports.standing import Diagnosis, against_baselines
+from gcnpipe.reports.words import shorten
 from gcnpipe.tasks.intervals import Z_95
 from gcnpipe.tasks.metrics import METRICS, Metric
 
@@ -26,7 +26,11 @@ def diagnose(results: Results[Any], periods: Sequence[Period] = ()) -> list[Diag
     ends = target.interval(name, labels, results.validation_answers)
     reach = (ends["high"] - ends["low"]) / 2
     sizes = list(target.describe(labels).get("class_counts", {}).values())
-    found = [Diagnosis("A weak result", weakness, WEAK)] if (weakness := results.outcome.weakness) else []
+    found = (
+        [Diagnosis("A weak result", weakness, WEAK)]
+        if (weakness := results.outcome.weakness)
+        else []
+    )
     found += [against_baselines(results, name, reach / Z_95)]
     found += [OF_SOME_TASKS[check](results) for check in target.presentation.diagnoses]
     if blend is None or blend.led_by_gnn:  # or else the GNN may just have nothing to learn from

@@ -58,7 +58,7 @@ def tsne(vectors: Array) -> Array:
 
 
 def _affinities(vectors: Array) -> Array:
-    """[n, n] Gaussians, each as wide as gives its point `PERPLEXITY` neighbours. They sum to one."""
+    """[n, n] Gaussians, each wide enough for `PERPLEXITY` neighbours. They sum to one."""
     size = len(vectors)
     distances = _squared_distances(vectors.astype(np.float64))
     np.fill_diagonal(distances, np.inf)

@@ -22,7 +22,7 @@ class Listing(NamedTuple):
     is_cut: bool  # are there more?
 
     @classmethod
-    def of(cls, header: list[str], rows: list[list[Any]]) -> "Listing":
+    def of(cls, header: list[str], rows: list[list[Any]]) -> Listing:
         """From up to one row more than are listed."""
         return cls(header, [list(map(str, row)) for row in rows[:LISTED]], len(rows) > LISTED)
 
@@ -39,7 +39,9 @@ def to_label(results: Results[NamedTarget]) -> Listing:
     if len(taken) == len(results.subjects):
         taken = np.concatenate([part.nodes for part in results.split.values()])
     wanted = np.setdiff1d(results.subjects, taken)
-    nodes = review.worth_labelling(results.adjacency, target, results.predictions, wanted, LISTED + 1)
+    nodes = review.worth_labelling(
+        results.adjacency, target, results.predictions, wanted, LISTED + 1
+    )
     degrees, rows = review.degrees(results.adjacency, nodes), []
     for node, degree, values in zip(nodes, degrees, results.answers(nodes).values, strict=True):
         torn = abs(values - 0.5).argsort(kind="stable")[:2]  # of several labels, the least certain
@@ -47,7 +49,9 @@ def to_label(results: Results[NamedTarget]) -> Listing:
             torn = (-values).argsort(kind="stable")[:2]
         guesses = [cell for n in torn for cell in (target.names[n], f"{values[n]:.0%}")]
         rows.append([results.ids[node], degree, *guesses])
-    return Listing.of(["ID", "neighbours", "could be", "probability", "or", "its probability"], rows)
+    return Listing.of(
+        ["ID", "neighbours", "could be", "probability", "or", "its probability"], rows
+    )
 
 
 def suspects(results: Results[NamedTarget]) -> Listing:
@@ -56,9 +60,17 @@ def suspects(results: Results[NamedTarget]) -> Listing:
     rows = [
         [results.ids[each.node], names[each.label], names[each.likelier]]
         + ["" if x is None else f"{x:.1%}" for x in (each.model_support, each.neighbour_support)]
-        for each in review.find_suspects(results.adjacency, *model, *seen, LISTED + 1, results.subjects)
+        for each in review.find_suspects(
+            results.adjacency, *model, *seen, LISTED + 1, results.subjects
+        )
     ]
-    header = ["ID", "labelled as", "looks like", "model's support for the label", "neighbours' support"]
+    header = [
+        "ID",
+        "labelled as",
+        "looks like",
+        "model's support for the label",
+        "neighbours' support",
+    ]
     return Listing.of(header, rows)
 
 

@@ -12,17 +12,16 @@ import jinja2
 import msgspec
 from jinja2.utils import htmlsafe_json_dumps
 
-from gcnpipe.data.linked import NodeSets
+from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports import charts
 from gcnpipe.reports.colours import class_colour
-from gcnpipe.reports.lists import Listing, listings
-from gcnpipe.reports.words import sentence_case
-from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports.diagnoses import diagnose
+from gcnpipe.reports.lists import Listing, listings
 from gcnpipe.reports.periods import by_period
 from gcnpipe.reports.results import Results
 from gcnpipe.reports.schema_drawing import SchemaDrawing
 from gcnpipe.reports.sections import SECTIONS
+from gcnpipe.reports.words import sentence_case
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
 from gcnpipe.tasks.target import Target
@@ -70,7 +69,9 @@ def render(results: Results[Target], lists: dict[str, Listing] | None = None) ->
 
 def render_unscored(known: dict[str, Any]) -> str:
     """For a model with no held-out label. `known` has data, params, sets, unit and cards."""
-    return _render("unscored.html", known, plural=known["unit"].plural, reason=NO_SCORE, remedy=FOR_A_SCORE)
+    return _render(
+        "unscored.html", known, plural=known["unit"].plural, reason=NO_SCORE, remedy=FOR_A_SCORE
+    )
 
 
 def _render(template: str, known: dict[str, Any], **more: Any) -> str:
@@ -105,7 +106,10 @@ def _listed(cards: Cards) -> list[Any]:
     """As many as fit the page."""
     rows, size = [], 0
     for card in msgspec.to_builtins(cards.rows):
-        row = [_clip(c) if isinstance(c, str) else c if isinstance(c, int) else [*map(_clip, c)] for c in card]
+        row = [
+            _clip(c) if isinstance(c, str) else c if isinstance(c, int) else [*map(_clip, c)]
+            for c in card
+        ]
         if (size := size + len(htmlsafe_json_dumps(row))) > CARD_BYTES:
             break
         rows.append(row)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy from scipy.stats import betabinom
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PartName
@@ -98,8 +99,6 @@ def has_drifted(before: Coverage, after: Coverage, level: float) -> bool:
     Sets that hold too much on the validation nodes already, as when the likeliest class alone is
     right often enough, can only drift down.
     """
-    from scipy.stats import betabinom
-
     aim, seen = after.aim, before.trials + 1
     if not after.trials or abs(after.share - aim) < LEAST_DRIFT:
         return False

@@ -3,7 +3,6 @@
 Axes are placed by hand, in inches: pyplot and the layout engines cost more than the drawing.
 """
 
-import csv
 import io
 import warnings
 from collections.abc import Mapping
@@ -16,14 +15,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
-from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gcnpipe.core.files import atomic
 from gcnpipe.data.arrays import Array
-from gcnpipe.tasks.metrics import METRICS
-from gcnpipe.tasks.presentation import ConfusionWords, Groups
 from gcnpipe.reports.colours import LEGEND_CLASSES, group_colours
 from gcnpipe.reports.words import sentence_case, shorten
+from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.presentation import ConfusionWords, Groups
 
 INK, MUTED, FAINT = "#1f2933", "#66727f", "#e3e7eb"
 BLUE, ORANGE = "#2563a8", "#e07b22"  # a pair that colour-blind readers can tell apart
@@ -67,9 +66,7 @@ def add_axes(figure: Figure, left: float, bottom: float, width: float, height: f
 
 
 @style()
-def curves(
-    history: Mapping[str, Array], best_epoch: int | None = None
-) -> Figure:
+def curves(history: Mapping[str, Array], best_epoch: int | None = None) -> Figure:
     """Loss and score by epoch, on the train and validation nodes."""
     figure = Figure((9, 3.5))
     corners = [(0.55, 0.5), (5.05, 0.5)]
@@ -130,9 +127,11 @@ def confusion(counts: Array, classes: list[str], words: ConfusionWords) -> Figur
     axes.text(0, 1 + 0.1 / side, words.note, color=MUTED, transform=axes.transAxes)
     points = min(9, 100 * side / size / max(len(str(counts.max())), 2))
     if points >= 5:  # the counts fit their cells
-        for row, column in np.argwhere(counts):
+        for row, column in np.argwhere(counts).tolist():
             colour = "white" if shares[row, column] > 0.35 else INK
-            axes.text(column, row, counts[row, column], c=colour, ha="center", va="center", size=points)
+            axes.text(
+                column, row, counts[row, column], c=colour, ha="center", va="center", size=points
+            )
     return figure
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pyarrow as pa
 import scipy.sparse as sp
@@ -14,21 +14,20 @@ from gcnpipe.data.examples import Split
 from gcnpipe.data.linked import NodeSets, subjects
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.times import Times
+from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import Objective
-from gcnpipe.prediction.cards import Cards
 from gcnpipe.tasks.presentation import Outcome
 from gcnpipe.tasks.target import Answers, Target
 from gcnpipe.tasks.units import UNITS, Unit
 
 OF_NEIGHBOURS = "degrees", "to_label", "suspects"  # sections that whole graphs do not have
-T = TypeVar("T", bound=Target, covariant=True)
 
 
 @dataclass(frozen=True)
-class Results(Generic[T]):
+class Results[T: Target]:
     params: dict[str, dict[str, Any]]
     objective: Objective
     ids: pa.Array  # [N]

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.examples import PART_NAMES
 from gcnpipe.evaluation import review
 from gcnpipe.reports import charts
 from gcnpipe.reports.colours import LEGEND_CLASSES, group_colours
-from gcnpipe.reports.words import shorten
 from gcnpipe.reports.results import Results
+from gcnpipe.reports.words import shorten
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.quantity.target import Quantity
 from gcnpipe.tasks.ranking import read_at_k
@@ -64,16 +65,23 @@ def threshold(results: Results[NamedTarget]) -> Section:
     current = results.test["per_class"][target.names[output]]["threshold"]
     levels = np.unique(np.r_[THRESHOLDS, current])
     parts = {}
-    for name, answers in ("validation", results.validation_answers), ("test", results.test_answers):
+    for name in PART_NAMES[1:]:
+        answers = results.answers(results.split[name].nodes)
         truth = target.has(results.split[name].targets, output)
         caught, alarms = (
             len(values) - np.sort(values).searchsorted(levels.astype(np.float32))
             for values in (answers.values[truth, output], answers.values[~truth, output])
         )
-        parts[name] = {"cases": int(truth.sum()), "caught": caught.tolist(), "alarms": alarms.tolist()}
+        parts[name] = {
+            "cases": int(truth.sum()),
+            "caught": caught.tolist(),
+            "alarms": alarms.tolist(),
+        }
     shown, start = parts["validation"], int(levels.searchsorted(current))
     alarms, caught = np.array(shown["alarms"]), np.array(shown["caught"])
-    across = charts.Axis.counting("false alarms", min(alarms.max(), max(3 * caught.max(), 2 * alarms[start])))
+    across = charts.Axis.counting(
+        "false alarms", min(alarms.max(), max(3 * caught.max(), 2 * alarms[start]))
+    )
     visible = alarms <= across.high
     series = [
         charts.Series("", "first", alarms[visible], caught[visible]),
@@ -83,7 +91,12 @@ def threshold(results: Results[NamedTarget]) -> Section:
     return {
         "name": target.names[output],
         "chart": charts.Chart("Found, on validation", across, up, series),
-        "steps": {"levels": levels.tolist(), "start": start, "parts": parts, "ends": [across.high, up.high]},
+        "steps": {
+            "levels": levels.tolist(),
+            "start": start,
+            "parts": parts,
+            "ends": [across.high, up.high],
+        },
     }
 
 
@@ -111,7 +124,11 @@ def mistakes(results: Results[NamedTarget]) -> Section:
     wrong = np.argwhere(counts * ~np.eye(len(counts), dtype=bool))
     wrong = wrong[np.argsort(-counts[*wrong.T], kind="stable")[:10]]
     sought, bins = target.sought, Reliability.of(truth, answers.values)
-    name = f"the {target.presentation.noun}" if sought is None else f"“{shorten(target.names[sought])}”"
+    name = (
+        f"the {target.presentation.noun}"
+        if sought is None
+        else f"“{shorten(target.names[sought])}”"
+    )
     return {
         "counts": counts,
         "totals": counts.sum(1).clip(1),

@@ -35,7 +35,9 @@ class Metric(NamedTuple):
 
 METRICS = {
     "accuracy": Metric("accuracy", meaning="the share of answers that are right"),
-    "macro_f1": Metric("macro-F1", meaning="precision and recall in one, each class counting alike"),
+    "macro_f1": Metric(
+        "macro-F1", meaning="precision and recall in one, each class counting alike"
+    ),
     "micro_f1": Metric("micro-F1", meaning="precision and recall in one, over all labels together"),
     "balanced_accuracy": Metric(
         "balanced accuracy", meaning="the share of each class that is found, on average"

@@ -13,7 +13,7 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks import ranking
 from gcnpipe.tasks.params import CalibrateParams
-from gcnpipe.tasks.presentation import Figure, Outcome, Ranking, counted
+from gcnpipe.tasks.presentation import Figure, Outcome, Ranking
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import Answers, Target, plain
 
@@ -69,7 +69,7 @@ class NamedTarget(Target, frozen=True, kw_only=True):
         """The one class or label that the user looks for, if there is one."""
         return self.queue.output if self.queue and self.queue.is_wanted else None
 
-    def ranking(self, answers: Answers) -> Ranking:
+    def listed(self, answers: Answers) -> Ranking:
         if (output := self.sought) is None:
             outputs = answers.values.argmax(1) if answers.predicted.ndim > 1 else answers.predicted
             return Ranking("probability", answers.values[np.arange(len(outputs)), outputs], outputs)
@@ -79,12 +79,13 @@ class NamedTarget(Target, frozen=True, kw_only=True):
     def _found(self, truth: Array, predicted: Array, what: str, among: str) -> Outcome:
         """From booleans for what is so, and for what is predicted."""
         cases, found = np.count_nonzero(truth), np.count_nonzero(truth & predicted)
-        alarms, weakness = np.count_nonzero(predicted) - found, None
+        alarms, weakness = int(np.count_nonzero(predicted) - found), None
         if found < GOOD_RECALL * cases:
             weakness = f"It misses {cases - found:,} of the {cases:,} {what}."
         elif alarms > found:
             weakness = f"Of its {alarms + found:,} alarms, {alarms:,} are false."
-        summary = f"Finds {found:,} of {cases:,} {what} {among}, with {counted(alarms, 'false alarm')}"
+        false = f"{alarms:,} false alarm" + "s" * (alarms != 1)
+        summary = f"Finds {found:,} of {cases:,} {what} {among}, with {false}"
         return Outcome(summary, weakness)
 
     def format_value(self, value: float) -> str:

@@ -45,10 +45,6 @@ class Ranking(NamedTuple):
     outputs: Array  # [n] the output that each one's reasons are for
 
 
-def counted(count: float, one: str, many: str = "") -> str:
-    return f"{int(count):,} {one if count == 1 else many or one + 's'}"
-
-
 class Groups(NamedTuple):
     """Some nodes, sorted by their prediction into groups that get a colour each."""
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
+lazy from pandas.util import hash_array
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import Count, CountOrZero, Section, Seed
@@ -75,8 +76,6 @@ class Pool:
 
 def id_hashes(ids: pa.Array, seed: int) -> Array:
     """A random number for each node that depends on its ID and the seed alone."""
-    from pandas.util import hash_array  # SipHash, the same on every platform
-
     texts = ids.to_numpy(zero_copy_only=False)
     return hash_array(texts, hash_key=f"{seed:016d}", categorize=False)
 

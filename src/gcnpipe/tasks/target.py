@@ -4,15 +4,15 @@ A target learns in three steps: its names when the labels are read, its encoding
 validation examples (`fit`), and its calibration from a trained model (`calibrate`).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import sqrt
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import msgspec
 import numpy as np
+lazy import pyarrow as pa
+lazy from torch import Tensor, nn
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.arrays import Array
@@ -22,12 +22,7 @@ from gcnpipe.tasks.intervals import Z_95, jackknife_rows, jackknife_size, jackkn
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import Figure, Followed, Groups, Outcome, Presentation, Ranking
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-    from torch import Tensor, nn
-
-    from gcnpipe.data.matrices import Matrix
+lazy from gcnpipe.data.matrices import Matrix
 
 CALIBRATION_SAMPLE = 50_000  # nodes: enough to fix 90% coverage within about a tenth of a point
 
@@ -288,7 +283,7 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
         """The `details` that the report lists beside the metrics."""
         raise NotImplementedError
 
-    def ranking(self, answers: Answers) -> Ranking:
+    def listed(self, answers: Answers) -> Ranking:
         raise NotImplementedError
 
     def format_value(self, value: float) -> str:

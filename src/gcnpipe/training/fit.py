@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from gcnpipe.core.progress import progress
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.nn.batch import Batch, Runnable
@@ -80,7 +81,7 @@ class _Result(NamedTuple):
 def fit(
     job: Job,
     checkpoints: Path | None = None,
-    progress: bool = False,
+    show_progress: bool = False,
     watch: Watcher | None = None,
     own_process: bool = False,
 ) -> Trained:
@@ -89,7 +90,7 @@ def fit(
     """
     plan, params = make_plan(job), job.params
     store = Checkpoints(checkpoints, job) if checkpoints else None
-    shown = progress and job.ranks.leads
+    shown = show_progress and job.ranks.leads
     title = "training on samples" if plan.sampled else "training"
     abandoned = threading.Event()
 
@@ -121,7 +122,7 @@ def fit(
         loader = _loader(job, plan)
         each = _map(train_one, params.runs, plan, own_process)
         bar = shown and params.runs > 1
-        results = list(tqdm(each, title, params.runs, unit="run") if bar else each)
+        results = list(progress(each, title, total=params.runs, unit="run") if bar else each)
 
     runs = [_restored(job, result.weights) for result in results]
     return Trained(job, plan, runs, results[0].curves, results[0].best_epoch)
@@ -145,7 +146,8 @@ def _map(work: Callable[[int], _Result], count: int, plan: Plan, fork: bool) -> 
 def _with_bar(epochs: Iterator[Epoch], run: Run, title: str) -> Iterator[Epoch]:
     metric = METRICS[run.job.problem.target.metrics[0]]
     part = "validation" if run.job.problem.is_validated else "training"
-    with tqdm(epochs, title, run.job.params.epochs, initial=len(run.history), unit="epoch") as bar:
+    total, done = run.job.params.epochs, len(run.history)
+    with progress(epochs, title, total=total, initial=done, unit="epoch") as bar:
         for epoch in bar:
             best = run.history[run.best_epoch].validation_score
             bar.set_postfix_str(f"{part} {metric.title} {best:.3f}", refresh=False)

@@ -27,7 +27,7 @@ class Epoch(NamedTuple):
     validation_score: float
     selection_score: float  # the validation figure named by train.select; higher is better
 
-    def beats(self, other: "Epoch") -> bool:
+    def beats(self, other: Epoch) -> bool:
         if self.selection_score == other.selection_score:
             return self.validation_loss < other.validation_loss
         return self.selection_score > other.selection_score

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import joblib
 import torch
+lazy import psutil
 
 from gcnpipe.core.errors import UserError
 
@@ -56,8 +57,6 @@ def _torchrun_chose_threads() -> bool:
     """It sets `OMP_NUM_THREADS` to 1 for its ranks, unless it was itself started with a number."""
     if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ["OMP_NUM_THREADS"] != "1":
         return False
-    import psutil
-
     try:
         return "OMP_NUM_THREADS" not in psutil.Process(os.getppid()).environ()
     except psutil.Error:

@@ -8,18 +8,16 @@ import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
 from gcnpipe.core.errors import UserError
 
-T = TypeVar("T")
-
 _PR_SET_PDEATHSIG = 1  # from prctl.h
 
 
-def threaded_map(work: Callable[[int], T], count: int, workers: int) -> Iterator[T]:
+def threaded_map[T](work: Callable[[int], T], count: int, workers: int) -> Iterator[T]:
     """`work(0)`, `work(1)`, ... in threads, which torch's kernels let run at once."""
     pool = ThreadPoolExecutor(workers, initializer=_start_thread)
     try:
@@ -44,7 +42,7 @@ def can_fork() -> bool:
     )
 
 
-def forked_map(work: Callable[[int], T], count: int, workers: int) -> Iterator[T]:
+def forked_map[T](work: Callable[[int], T], count: int, workers: int) -> Iterator[T]:
     """`work(0)`, `work(1)`, ... in processes that share this one's memory, a thread each."""
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(workers, context, initializer=_adopt, initargs=(work, os.getpid()))

@@ -35,7 +35,7 @@ class Column:
         """The cells as trimmed text, null where blank."""
         try:
             text = pc.utf8_trim_whitespace(as_text(self.cells))
-        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        except pa.ArrowNotImplementedError, pa.ArrowInvalid:
             self.refuse(f"holds {self.cells.type} values, which are not text.")
         if pc.all(pc.string_is_ascii(text)).as_py() is False:
             # One é however it was typed. Arrow's own normaliser would split it into two characters.
@@ -49,7 +49,7 @@ class Column:
         """The same, with marks such as N/A null too."""
         return pc.if_else(pc.match_substring_regex(self.text, NO_VALUE), None, self.text)
 
-    def take(self, rows: Array) -> "Column":
+    def take(self, rows: Array) -> Column:
         if len(rows) == len(self.cells):
             return self
         return replace(self, cells=self.cells.take(rows), ids=self.ids and self.ids.take(rows))

@@ -5,6 +5,8 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pandas as pd
+lazy from pandas.tseries.api import guess_datetime_format
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
@@ -95,9 +97,6 @@ def day_comes_first(column: Column, otherwise: bool | None) -> bool | None:
 
 
 def _parse(column: Column, day_first: bool | None) -> Array:
-    import pandas as pd
-    from pandas.tseries.api import guess_datetime_format
-
     # pandas would guess a missing day or year, so only whole dates reach it.
     whole = pa.array(matches(column.values, DATE + r"|^\d{8}$"))
     distinct = pc.if_else(whole, column.values, "").dictionary_encode()

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
+lazy from scipy.special import ndtri
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix, mostly_zeros
@@ -42,13 +43,10 @@ class Number(Encoder, frozen=True):
         if known[0] == known[-1]:
             return cls([float(median)], [0.0], gaps)
 
-        from scipy.special import ndtri
-        from sklearn.preprocessing import QuantileTransformer
-
         # Leaving out the median spends the knots on the few values of a mostly zero column.
-        others = known[known != median, None]
-        ranker = QuantileTransformer(n_quantiles=min(QUANTILES, len(others)), subsample=None)
-        knots = np.union1d(ranker.fit(others).quantiles_, median)
+        others = known[known != median]
+        levels = np.linspace(0, 1, min(QUANTILES, len(others)))
+        knots = np.union1d(np.quantile(others, levels), median)
         ranks = (known.searchsorted(knots, "left") + known.searchsorted(knots, "right")) / 2
         scores = ndtri(ranks / len(known))
         return cls(knots.tolist(), (scores - scores[knots == median]).tolist(), gaps)

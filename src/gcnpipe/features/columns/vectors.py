@@ -42,7 +42,9 @@ class Vector(Encoder, frozen=True):
         gaps = _gaps(matrix)
         kept = matrix[:, self._kept()] if self.ranked else matrix
         blocks = [np.nan_to_num(kept, posinf=0, neginf=0) if gaps.any() else kept]
-        blocks += map(Number.apply, self.ranked.values(), _columns(matrix, list(self.ranked)))
+        blocks += map(
+            Number.apply, self.ranked.values(), _columns(matrix, list(self.ranked)), strict=False
+        )
         if self.gaps:
             blocks.append(gaps[:, None])
         return join(blocks, sparse=mostly_zeros(*blocks))

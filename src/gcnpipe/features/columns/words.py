@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
+lazy from sklearn.feature_extraction.text import TfidfVectorizer
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix
@@ -119,6 +120,4 @@ def _terms(cut: str) -> Iterator[str]:
 
 
 def _vectorizer(**options: Any) -> Any:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
     return TfidfVectorizer(sublinear_tf=True, dtype=np.float32, **options)

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
+lazy from sentence_transformers import SentenceTransformer
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.core.progress import progress
 from gcnpipe.data.arrays import Array
 from gcnpipe.features.text.store import home, pin
 
@@ -46,7 +47,7 @@ def _look_up(cache: sqlite3.Connection, text: str) -> Any:
 
 def _add(cache: sqlite3.Connection, texts: list[str], model: Any) -> None:
     texts = sorted(texts, key=lambda text: (len(text), text))  # like lengths need little padding
-    with tqdm(desc="Embedding", total=len(texts), unit=" texts", delay=1, mininterval=1) as bar:
+    with progress(None, "embedding", total=len(texts), unit=" texts") as bar:
         for start in range(0, len(texts), BATCH):
             batch = texts[start : start + BATCH]
             vectors = model.encode(batch, normalize_embeddings=True, show_progress_bar=False)
@@ -60,8 +61,6 @@ def _add(cache: sqlite3.Connection, texts: list[str], model: Any) -> None:
 
 @lru_cache(maxsize=1)
 def _load(folder: Path) -> Any:
-    from sentence_transformers import SentenceTransformer
-
     try:
         _require_own_modules(folder)
         return SentenceTransformer(

@@ -155,7 +155,7 @@ def holds_times(edges: Table, name: str) -> bool:
 def are_twins(one: str, other: str) -> bool:
     """Do the names differ only in their endings, as payer and payee, a1 and a2 or u and v do?"""
     one, other = (re.sub(r"(?<=...)id$", "", fold(name)) for name in (one, other))
-    shared = len(list(takewhile(bool, map(str.__eq__, one, other))))
+    shared = len(list(takewhile(bool, map(str.__eq__, one, other, strict=False))))
     shorter, longer = sorted([len(one), len(other)])
     return shared < shorter and longer - shared <= (3 if shared >= 3 else 1)
 

@@ -30,7 +30,7 @@ class Values:
     cells: pa.Array
 
     @classmethod
-    def of(cls, table: Table, name: str) -> "Values | None":
+    def of(cls, table: Table, name: str) -> Values | None:
         """None for fractions, dates, truth values and lists."""
         column = table.cells[name]
         if not has_text(column) or pa.types.is_boolean(column.type):

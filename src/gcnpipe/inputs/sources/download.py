@@ -106,7 +106,7 @@ def _fetch(location: str, names: Collection[str]) -> Files:
         return {name: _read(inside(location, name)).getvalue() for name in names}
     try:
         return dict(_members(_read(location), names))
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError):
+    except tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError:
         raise Unusable("the archive is corrupt or cut short") from None
 
 

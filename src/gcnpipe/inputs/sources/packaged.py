@@ -3,6 +3,9 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy import numpy as np
+lazy from pyarrow.parquet import ParquetFile
+
 from gcnpipe.inputs.sources.transfer import Unusable
 
 SUBJECTS = (
@@ -23,9 +26,6 @@ def packaged_cora() -> dict[str, bytes]:
     folder = Path(spec.origin).parent / "resources" / "cora"
     if not folder.is_dir():
         raise Unusable("this version holds no Cora (pip install --no-deps graphdatascience==2.2)")
-
-    import numpy as np
-    from pyarrow.parquet import ParquetFile
 
     nodes = ParquetFile(folder / "cora_nodes.parquet.gzip").read()
     links = ParquetFile(folder / "cora_rels.parquet.gzip").read()

@@ -4,13 +4,18 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
 
-from gcnpipe.inputs.sources.urls import is_url
+lazy import requests
+lazy import urllib3
+lazy from requests import Response
+lazy from requests.adapters import HTTPAdapter
+lazy from requests.utils import get_netrc_auth
+lazy from tqdm import tqdm
+lazy from urllib3 import Retry
 
-if TYPE_CHECKING:
-    from requests import Response
+from gcnpipe.inputs.sources.urls import is_url
 
 TIMEOUT = (10, 30)  # seconds to connect, and to wait for the next bytes
 RETRIES = 3
@@ -47,10 +52,6 @@ def transfer(location: str, target: BinaryIO, limit: int, decode: bool = True) -
 
 def _download(url: str, target: BinaryIO, limit: int, decode: bool) -> bool:
     """No library's message is passed on, since it may quote a URL that holds a secret."""
-    import requests
-    import urllib3
-    from tqdm import tqdm
-
     try:
         with _get(url) as reply:
             decoded = decode and reply.headers.get("Content-Encoding", "identity") != "identity"
@@ -61,7 +62,7 @@ def _download(url: str, target: BinaryIO, limit: int, decode: bool) -> bool:
             return decoded
     except requests.exceptions.SSLError:
         raise Unusable("the server's TLS certificate could not be verified") from None
-    except (requests.Timeout, urllib3.exceptions.TimeoutError):
+    except requests.Timeout, urllib3.exceptions.TimeoutError:
         raise Unusable("the server took too long to answer") from None
     except ValueError:
         raise Unusable("it is not a valid URL") from None
@@ -72,15 +73,10 @@ def _download(url: str, target: BinaryIO, limit: int, decode: bool) -> bool:
 
 
 @contextmanager
-def _get(url: str) -> Iterator["Response"]:
+def _get(url: str) -> Iterator[Response]:
     offline = is_offline()
     if offline and urlsplit(url).hostname not in LOOPBACK:
         raise Unusable("not tried, as GCNPIPE_OFFLINE is set")
-
-    import requests
-    from requests.adapters import HTTPAdapter
-    from requests.utils import get_netrc_auth
-    from urllib3 import Retry
 
     retry = Retry(
         RETRIES,

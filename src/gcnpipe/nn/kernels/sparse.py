@@ -1,7 +1,5 @@
 """The one sparse operator. `a @ h` is differentiable, repeats exactly, and runs on any device."""
 
-from __future__ import annotations
-
 import warnings
 from functools import cache, cached_property
 from typing import Any

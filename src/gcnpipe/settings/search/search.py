@@ -8,10 +8,10 @@ import numpy as np
 import optuna
 from msgspec import Meta
 from optuna.trial import TrialState
-from tqdm import tqdm
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import Count, CountOrZero, Positive, Section, Seed
+from gcnpipe.core.progress import progress
 from gcnpipe.settings.search.space import draw, is_varied, settings_for
 from gcnpipe.settings.search.study import DONE, next_trial, open_study
 from gcnpipe.settings.search.trials import Trials
@@ -40,10 +40,11 @@ def search(trials: Trials, params: TuneParams, shared: str | None = None) -> Set
     started, budget = time.monotonic(), 60 * params.minutes
     make_plan(trials.job(trials.start))  # or a bad param would pass for bad trials
     study = open_study(trials, params.seed, shared)
-    with tqdm(desc="trials", total=params.trials, unit="trial") as bar:
+    with progress(None, "trials", total=params.trials, unit="trial") as bar:
         while True:
-            bar.update(len(study.get_trials(False, DONE)) - bar.n)
-            if bar.n >= params.trials or time.monotonic() > started + _SEARCH_SHARE * budget:
+            done = len(study.get_trials(False, DONE))
+            bar.update(done - bar.n)
+            if done >= params.trials or time.monotonic() > started + _SEARCH_SHARE * budget:
                 break
             _try(next_trial(study, params.seed), trials, _until(started + _SEARCH_SHARE * budget))
             if study.get_trials(False, [TrialState.COMPLETE]):
@@ -93,7 +94,7 @@ def _try(trial: optuna.Trial, trials: Trials, clock: Watcher) -> None:
         curves = trials.run(settings_for(choice, trials.start), watch)
     except _OutOfTime:  # a later search tries it again
         trial.study.tell(trial, state=TrialState.FAIL)
-    except (optuna.TrialPruned, UserError):  # too weak, too large, or it diverged
+    except optuna.TrialPruned, UserError:  # too weak, too large, or it diverged
         trial.study.tell(trial, state=TrialState.PRUNED)
     else:
         trial.study.tell(trial, selection_score(curves))
@@ -113,13 +114,13 @@ def _finals(study: optuna.Study, trials: Trials, params: TuneParams, watch: Watc
     # A trial's own score counts for one split. In a blend it only breaks a tie, by the order.
     totals = np.array([0.0 if blended else trial.values[0] for trial in ranked[:_FINALISTS]])
 
-    for number in tqdm(range(params.redraws), "finals", unit="split"):
+    for number in progress(range(params.redraws), "finals", unit="split"):
         resplit = trials.resplit(params.seed + number)
         try:
             if blended:
                 totals += resplit.blended(finalists, watch)
             else:
                 totals += [selection_score(resplit.run(each, watch)) for each in finalists]
-        except (_OutOfTime, UserError):
+        except _OutOfTime, UserError:
             break
     return finalists[totals.argmax()]

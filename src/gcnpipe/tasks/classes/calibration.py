@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.examples import Examples
@@ -146,8 +147,6 @@ def _most_likely(
     Penalties keep a few nodes from teaching much: temperatures near one and near each other, a
     bias near the one that the class weights imply, and one imagined error that only doubt explains.
     """
-    from scipy.optimize import minimize
-
     logits, classes = _log(probabilities).astype(np.float64), probabilities.shape[1]
     likeliest, truth = probabilities.argmax(1), (np.arange(len(labels)), labels)
 

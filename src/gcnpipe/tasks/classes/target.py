@@ -1,14 +1,13 @@
 """One class for each node: a softmax, and cross-entropy."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 from msgspec.structs import replace
+lazy from torch import Tensor, nn
 
 from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrays import Array
@@ -27,9 +26,7 @@ from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Outcome, Presentation
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Coverage, Leak, plain
-
-if TYPE_CHECKING:
-    from torch import Tensor, nn
+lazy from gcnpipe.tasks.losses import cross_entropy, softmax_consistency
 
 OF_PREDICTED = {
     "accuracy": formulas.accuracy,
@@ -102,15 +99,11 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         return targets.astype(np.int64)
 
     def loss(self, targets: Array, balanced: bool) -> nn.Module:
-        from gcnpipe.tasks.losses import cross_entropy
-
         return cross_entropy(balance.class_weights(targets, self.width, True) if balanced else None)
 
     def consistency(
         self, outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
     ) -> Tensor:
-        from gcnpipe.tasks.losses import softmax_consistency
-
         return softmax_consistency(outputs, teacher, temperature, confidence)
 
     def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:
@@ -260,7 +253,10 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         if (sought := self.sought) is not None:
             name = f"“{self.names[sought]}”"
             return self._found(targets == sought, predicted == sought, name, f"among {among}")
-        right, table = np.count_nonzero(predicted == targets), formulas.per_class(targets, predicted, self.width)
+        right, table = (
+            np.count_nonzero(predicted == targets),
+            formulas.per_class(targets, predicted, self.width),
+        )
         missed = np.flatnonzero((table["support"] >= 10) & (table["recall"] < 0.5))
         weakness = None
         if right < GOOD_ACCURACY * len(targets):

@@ -5,21 +5,18 @@ links. An offset on each row's log odds undoes that (Prentice and Pyke, 1979). A
 the log of how many times likelier a link is than between two nodes drawn at random.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
+lazy from torch import Tensor, nn
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.target import Answers, Boosting, Target
-
-if TYPE_CHECKING:
-    from torch import Tensor, nn
+lazy from gcnpipe.tasks.losses import OffsetCrossEntropy, plain_consistency
 
 IS_LINK, OFFSET, IS_DECOY = range(3)  # the columns of the targets
 TREES = {"lambda_l2": 40, "num_leaves": 16, "learning_rate": 0.12, "feature_fraction": 0.4}
@@ -41,15 +38,11 @@ class Outcomes(Target, frozen=True, kw_only=True, tag="pairs"):
         return targets
 
     def loss(self, targets: Array, balanced: bool) -> nn.Module:
-        from gcnpipe.tasks.losses import OffsetCrossEntropy
-
         return OffsetCrossEntropy()
 
     def consistency(
         self, outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
     ) -> Tensor:
-        from gcnpipe.tasks.losses import plain_consistency
-
         return plain_consistency(outputs.sigmoid(), teacher.sigmoid())
 
     def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:

@@ -4,13 +4,12 @@ An example is a hidden link, with a pair drawn at random that is none. Its targe
 nodes, and its outputs say how a model ranked and scored them, in the columns named below.
 """
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit, log_expit
+lazy from scipy.optimize import minimize
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
@@ -89,8 +88,6 @@ class Links(Target, frozen=True, kw_only=True, tag="links"):
         params: CalibrateParams,
     ) -> Self:
         """A logistic curve through the suggestions: those that were links, against a sample."""
-        from scipy.optimize import minimize
-
         if given := params.given("threshold", "precision", "recall", "queue_class", "queue_sizes"):
             raise UserError(f"{some(given)}: links have no threshold or class. Set it to null.")
         unfitted = replace(self, metric=self.metrics[0], wanted=MISSING * len(train))
@@ -163,13 +160,17 @@ class Links(Target, frozen=True, kw_only=True, tag="links"):
     def outcome(self, targets: Array, answers: Answers, plural: str) -> Outcome:
         found = round(len(targets) * self.measure("recall_at_10", targets, answers))
         missed = f"It misses {len(targets) - found:,} of the {len(targets):,} hidden links."
-        summary = f"Finds {found:,} of {len(targets):,} hidden links, with ten suggestions for each node"
+        summary = (
+            f"Finds {found:,} of {len(targets):,} hidden links, with ten suggestions for each node"
+        )
         return Outcome(summary, missed if found < GOOD_RECALL * len(targets) else None)
 
     def figures(self, details: dict[str, Any]) -> list[Figure]:
         score, rate = (self.format_value(details[key]) for key in ("mean_score", "hit_rate"))
         return [
-            Figure("mean score", score, "a suggestion's chance, if one link is missing for every ten"),
+            Figure(
+                "mean score", score, "a suggestion's chance, if one link is missing for every ten"
+            ),
             Figure("hit rate", rate, "the share of suggestions that then are links, by the test"),
         ]
 

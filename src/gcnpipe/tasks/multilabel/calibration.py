@@ -7,6 +7,7 @@ from typing import Self
 
 import msgspec
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.arrays import Array
@@ -68,8 +69,6 @@ def logit(probabilities: Array) -> Array:
 
 def _fit_platt(logits: Array, truth: Array) -> tuple[Array, Array]:
     """Slopes and biases [L]. Penalties keep a label's few positives from teaching much."""
-    from scipy.optimize import minimize
-
     labels, centres = logits.shape[1], logits.mean(0)
     centred = logits - centres  # so that a slope moves no label's overall rate
 

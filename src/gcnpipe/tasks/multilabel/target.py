@@ -1,14 +1,14 @@
 """Several labels for each node: a sigmoid for each, and binary cross-entropy."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow.compute as pc
 import scipy.sparse as sp
 from msgspec.structs import replace
+lazy import pyarrow as pa
+lazy from torch import Tensor, nn
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
@@ -23,10 +23,7 @@ from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Outcome, Presentation
 from gcnpipe.tasks.reliability import Reliability
 from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Coverage, Leak, plain
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-    from torch import Tensor, nn
+lazy from gcnpipe.tasks.losses import BinaryCrossEntropy, sigmoid_consistency
 
 CHECKED_LABELS = 50  # the commonest, for leaks
 CALIBRATION_CELLS = 5_000_000  # nodes times labels
@@ -84,15 +81,11 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         return targets.astype(np.float32)
 
     def loss(self, targets: Array, balanced: bool) -> nn.Module:
-        from gcnpipe.tasks.losses import BinaryCrossEntropy
-
         return BinaryCrossEntropy(self._odds_against(targets) if balanced else None)
 
     def consistency(
         self, outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
     ) -> Tensor:
-        from gcnpipe.tasks.losses import sigmoid_consistency
-
         return sigmoid_consistency(outputs, teacher, temperature, confidence)
 
     def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:
@@ -231,7 +224,9 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         return self.calibration.coverage
 
     def outcome(self, targets: Array, answers: Answers, plural: str) -> Outcome:
-        return self._found(targets, answers.predicted, "labels", f"on {len(targets):,} test {plural}")
+        return self._found(
+            targets, answers.predicted, "labels", f"on {len(targets):,} test {plural}"
+        )
 
     def uncertainty(self, means: Array) -> Array:
         return 1 - abs(2 * means - 1).min(1)

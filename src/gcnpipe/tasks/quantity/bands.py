@@ -14,11 +14,15 @@ def equal_bands(numbers: Array) -> tuple[Array, list[str]]:
     thinned = np.repeat(values, np.minimum(counts, 1 + len(numbers) // BANDS))
     shares = np.arange(1, BANDS) / BANDS
     lows, highs = np.quantile(thinned, [shares - 0.01, shares + 0.01])
-    cuts = np.unique(list(map(roundest, lows, highs)))
+    cuts = np.unique(list(map(roundest, lows, highs, strict=False)))
     if len(cuts) > 1 and cuts[0] <= values[0]:
         cuts = cuts[1:]  # nothing lies under it
     shown = list(map(in_full, cuts))
-    names = [f"under {shown[0]}", *map("{} to {}".format, shown, shown[1:]), f"from {shown[-1]}"]
+    names = [
+        f"under {shown[0]}",
+        *map("{} to {}".format, shown, shown[1:], strict=False),
+        f"from {shown[-1]}",
+    ]
     return cuts, names
 
 

@@ -1,13 +1,12 @@
 """A number for each node: one output, squared error, and conformal intervals."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
+lazy from torch import Tensor, nn
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
@@ -18,7 +17,15 @@ from gcnpipe.tasks import formulas
 from gcnpipe.tasks.conformal import conformal_floor
 from gcnpipe.tasks.metrics import METRICS, Metric, format_number
 from gcnpipe.tasks.params import CalibrateParams, Objective
-from gcnpipe.tasks.presentation import ConfusionWords, Figure, Followed, Groups, Outcome, Presentation, Ranking
+from gcnpipe.tasks.presentation import (
+    ConfusionWords,
+    Figure,
+    Followed,
+    Groups,
+    Outcome,
+    Presentation,
+    Ranking,
+)
 from gcnpipe.tasks.quantity.bands import equal_bands
 from gcnpipe.tasks.quantity.scale import Scale
 from gcnpipe.tasks.target import (
@@ -31,9 +38,7 @@ from gcnpipe.tasks.target import (
     Target,
     plain,
 )
-
-if TYPE_CHECKING:
-    from torch import Tensor, nn
+lazy from gcnpipe.tasks.losses import plain_consistency, squared_error
 
 FORMULAS = {"r2": formulas.r2, "rmse": formulas.rmse, "mae": formulas.mae}
 COPY_CORRELATION = 0.999  # of ranks
@@ -113,15 +118,11 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
         return self.scale.encode(targets).astype(np.float32)[:, None]
 
     def loss(self, targets: Array, balanced: bool) -> nn.Module:
-        from gcnpipe.tasks.losses import squared_error
-
         return squared_error()
 
     def consistency(
         self, outputs: Tensor, teacher: Tensor, temperature: float, confidence: float
     ) -> Tensor:
-        from gcnpipe.tasks.losses import plain_consistency
-
         return plain_consistency(outputs, teacher)
 
     def boosting(self, targets: Array, balanced: bool) -> Iterator[Boosting]:
@@ -248,7 +249,7 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
             Figure("mean interval width", width, "the narrower, the more an interval tells"),
         ]
 
-    def ranking(self, answers: Answers) -> Ranking:
+    def listed(self, answers: Answers) -> Ranking:
         return Ranking("", answers.predicted, np.zeros(len(answers.predicted), int))
 
     def format_value(self, value: float) -> str:

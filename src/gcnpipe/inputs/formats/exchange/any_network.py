@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
+lazy from networkx import NetworkXError
+
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
@@ -18,6 +20,9 @@ from gcnpipe.inputs.formats.encoding import read_utf8
 from gcnpipe.inputs.formats.exchange.document import parse_xml
 from gcnpipe.inputs.infer.header import Hints
 from gcnpipe.inputs.network import Attributes, Network, flatten, graph_from_network
+lazy from gcnpipe.inputs.formats.exchange.gexf import read_gexf
+lazy from gcnpipe.inputs.formats.exchange.gml import read_gml
+lazy from gcnpipe.inputs.formats.exchange.graphml import read_graphml
 
 MAX_BYTES = 256 * limits.MIB
 MAX_CELLS = 50_000_000
@@ -56,12 +61,6 @@ def _head(path: Path) -> str:
 
 def _parse(path: Path, encoding: str | None) -> tuple[Network, str | None]:
     """The file with its values as text, and its encoding if that had to be found."""
-    from networkx import NetworkXError  # slow to import, and other formats do without it
-
-    from gcnpipe.inputs.formats.exchange.gexf import read_gexf
-    from gcnpipe.inputs.formats.exchange.gml import read_gml
-    from gcnpipe.inputs.formats.exchange.graphml import read_graphml
-
     # NetworkX meets a list or a number where it expects a node with Python's own errors.
     with reading(path, _FORMS, NetworkXError, ExpatError, LookupError, TypeError, AttributeError):
         content = limits.read_bytes(path, MAX_BYTES)
