@@ -18,6 +18,9 @@ def main() -> None:
     if task.links:
         links.context(task.links)
         return
+    if not params.evidence:  # DVC warns of an output folder that is empty
+        write_text(layout.CONTEXT / "README", "context.evidence in params.yaml names none.\n")
+        return
     train = Examples.load(layout.SPLIT, "train")
     edges, hidden = EdgeList.load(layout.PREPARED), load_hidden_edges(layout.SPLIT)
     features = load_matrix(layout.PREPARED / "features.npz")
@@ -26,10 +29,10 @@ def main() -> None:
         NodeSets.load(layout.TRAINED_SETS),
     )
 
-    if surroundings := steps.context(task, edges, hidden, features, names, train, params, sets):
-        surroundings.save(layout.CONTEXT)
-    else:  # DVC warns of an output folder that is empty
-        write_text(layout.CONTEXT / "README", "context.evidence in params.yaml names none.\n")
+    surroundings = steps.context(task, edges, hidden, features, names, train, params, sets)
+
+    assert surroundings is not None
+    surroundings.save(layout.CONTEXT)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ The Python API, `init`, `tune` and the benchmarks take the same steps in memory.
 them are those of `gcnpipe.pairs.steps`.
 """
 
+from __future__ import annotations  # or the dataclasses would load all that they name
+
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial

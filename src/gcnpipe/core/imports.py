@@ -3,8 +3,7 @@
 import atexit
 import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from importlib import import_module
 
 
 def speed_up_imports() -> None:
@@ -16,13 +15,12 @@ def speed_up_imports() -> None:
     sys.set_lazy_imports("all")
 
 
-@contextmanager
-def as_if_absent(*packages: str) -> Iterator[None]:
-    """Keep a library from loading the optional packages that nothing else has loaded."""
-    hidden = [name for name in packages if name not in sys.modules]
+def import_without(library: str, *optional: str) -> None:
+    """Keep a library from loading those of its optional packages that nothing else has loaded."""
+    hidden = [name for name in optional if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
-        yield
+        import_module(library)
     finally:
         for name in hidden:
             del sys.modules[name]

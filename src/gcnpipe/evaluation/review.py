@@ -99,7 +99,7 @@ def find_suspects(
     class's true cases often look ordinary, so the evidence must also stand once the classes' sizes
     are divided out, and allow for how often the model misses that class on validation.
     """
-    vote = Vote(adjacency, predictions.mean(target.activate), train, validation, subjects=subjects)
+    vote = Vote(adjacency, target.answer(predictions).values, train, validation, subjects=subjects)
     weight = NEIGHBOUR_WEIGHT * _skill(vote, adjacency, validation)
     sizes = np.bincount(train.targets, minlength=target.width) + 1
     missed = predictions.mean(target.activate, validation.nodes).argmax(1) != validation.targets
@@ -109,7 +109,7 @@ def find_suspects(
     for part, links in _walk(adjacency, train.nodes, predictions.outputs[:, 0].size):
         nodes, labels = train.nodes[part], train.targets[part]
         given = np.arange(len(nodes)), labels
-        model, votes = predictions.mean(target.activate, nodes), vote.on(nodes, links)
+        model, votes = target.answer(predictions, nodes).values, vote.on(nodes, links)
         evidence = model + weight * votes
         shares = evidence / evidence.sum(1, keepdims=True)
         lifts = shares * sizes.sum() / sizes

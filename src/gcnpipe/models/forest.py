@@ -5,12 +5,13 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
+lazy import lightgbm
 
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import dense
 from gcnpipe.models.tabular import Rows
-from gcnpipe.models.trees import SETTINGS, Trees, lightgbm
+from gcnpipe.models.trees import SETTINGS, Trees
 from gcnpipe.tasks.target import Target
 from gcnpipe.tasks.task import parse_target
 from gcnpipe.training.machine import usable_cores

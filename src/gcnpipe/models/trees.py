@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+lazy import lightgbm
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import read_json, write_json
-from gcnpipe.core.imports import as_if_absent
+from gcnpipe.core.imports import import_without
 from gcnpipe.data.arrays import Array
 from gcnpipe.models.tabular import Rows, Tabular
 from gcnpipe.tasks.target import Target
 from gcnpipe.training.machine import usable_cores
 
-with as_if_absent("sklearn", "pandas"):  # it needs neither here, and they take over a second
-    import lightgbm
+import_without("lightgbm", "sklearn", "pandas")  # it needs neither here, and they take a second
 
 SETTINGS = {
     "bagging_fraction": 0.8,

@@ -179,7 +179,7 @@ class NamedTarget(Target, frozen=True, kw_only=True):
         )
 
     def _queue_in_words(self, details: dict[str, Any]) -> list[str]:
-        if self.queue is None:
+        if self.queue is None or not (self.queue.is_wanted or self.queue.sizes):
             return []
         name, rows = details["queue_class"], ranking.read_at_k(details)
         said = [f"{k:,}: {shares[0]:.0%} and {shares[1]:.0%}" for k, shares in rows.items()]

@@ -32,7 +32,9 @@ class Layer(nn.Module):
 def glorot(*shape: int) -> nn.Parameter:
     """Weights [..., inputs, outputs], drawn as in Glorot and Bengio (2010)."""
     bound = math.sqrt(6 / (shape[-2] + shape[-1]))
-    return nn.Parameter(torch.empty(shape).uniform_(-bound, bound))
+    weights = torch.empty(shape)
+    # An outline has no values, and drawing them would import sympy, which takes half a second.
+    return nn.Parameter(weights if weights.is_meta else weights.uniform_(-bound, bound))
 
 
 def zeros(width: int) -> nn.Parameter:
