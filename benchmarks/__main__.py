@@ -5,4 +5,4 @@ from benchmarks import commands, layers, speed
 if __name__ == "__main__":
     layers.main()
     speed.main(list(speed.CASES))
-    commands.main()
+    commands.main(["cold", "daily"])

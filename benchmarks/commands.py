@@ -1,4 +1,7 @@
-"""Whole commands on Cora, start-up included, beside PyG's usual script and DVC's own floor."""
+"""Whole commands, start-up included, beside release 0.2.0: `python -m benchmarks.commands [CASE]`.
+
+Both run on the installed libraries, and take turns.
+"""
 
 import os
 import shutil
@@ -6,90 +9,119 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-import torch
+import pandas as pd
 
 from benchmarks import datasets
-from gcnpipe.data.normalize import NormalizeParams
+from gcnpipe.core.params import update_params
 from gcnpipe.project.tools import SCRIPTS
-from gcnpipe.training.process import ENVIRONMENT
 
 ROOT = Path(__file__).parents[1]
-ROUNDS = 5
-EMPTY = "stages:\n  nothing:\n    cmd: echo\n    deps: [.dvcignore]\n"
+RELEASE = "18fb459"  # 0.2.0
+ROUNDS = 3
+GCNPIPE = "python", "-c", "from gcnpipe.cli.main import main; main()"
 
 
-def timed(folder: Path, *command: str | Path) -> float:
-    environment = os.environ | {
-        "PATH": os.pathsep.join([str(SCRIPTS), *os.get_exec_path()]),
-        "DVC_SITE_CACHE_DIR": str(folder / ".dvc/tmp/site"),
-    }
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-    return time.perf_counter() - start
+@dataclass
+class Side:
+    code: Path
+
+    def run(self, folder: Path, *command: str | Path) -> float:
+        environment = os.environ | {
+            "PATH": os.pathsep.join([str(SCRIPTS), *os.get_exec_path()]),
+            "PYTHONPATH": str(self.code / "src"),
+            "DVC_SITE_CACHE_DIR": str(folder / ".dvc/tmp/site"),
+        }
+        start = time.perf_counter()
+        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+        return time.perf_counter() - start
+
+    def project(self, name: str, nodes: Path, edges: Path, label: str) -> Path:
+        folder = self.code.with_name(f"{self.code.name}-{name}")
+        files = "--nodes", nodes, "--edges", edges, "--label", label
+        self.run(self.code, *GCNPIPE, "init", folder, *files)
+        return folder
 
 
-def checkout(folder: Path) -> Path:
-    """This repository's pipeline, with nothing computed or cached."""
-    (folder / ".dvc").mkdir(parents=True)
-    for name in ("src", "stages"):
-        shutil.copytree(ROOT / name, folder / name)
-    for name in (
-        "dvc.yaml",
-        "params.yaml",
-        "requirements.lock",
-        ".dvc/config",
-        ".dvcignore",
-        ".gitignore",
-    ):
-        shutil.copy(ROOT / name, folder / name)
-    timed(folder, "git", "init")
-    timed(folder, "python", "-m", "compileall", "src", "stages")
-    return folder
+Rounds = Iterator[dict[str, float]]
 
 
-def save_tensors(path: Path) -> None:
-    choices = datasets.choose("cora", strategy="classic")
-    inputs = choices.problem(NormalizeParams(features="sum")).inputs
-    edges = np.stack(inputs.adjacency.matrix.nonzero())
-    labels = choices.prepared.labelled.examples.targets  # every node has one
-    indices = [edges[:, edges[0] != edges[1]], labels, *(p.nodes for p in choices.split.values())]
-    torch.save(
-        [torch.tensor(inputs.features.toarray()), *(torch.tensor(a).long() for a in indices)], path
+def cold(side: Side, scratch: Path) -> Rounds:
+    while True:
+        copy = shutil.copytree(side.code, Path(tempfile.mkdtemp(dir=scratch)) / "cora")
+        (copy / "dvc.lock").unlink()
+        yield {"cold `dvc repro` on Cora": side.run(copy, "dvc", "repro")}
+
+
+def daily(side: Side, scratch: Path) -> Rounds:
+    """On the release's own example, which both can read."""
+    files = scratch / "release/examples/fraud"
+    project = side.project("fraud", files / "accounts.csv", files / "transfers.csv", "is_fraud")
+    side.run(project, "dvc", "repro")
+    new = "--nodes", files / "new_accounts.csv", "--edges", files / "new_transfers.csv"
+    while True:
+        yield {
+            "`gcnpipe predict`": side.run(project, *GCNPIPE, "predict", *new),
+            "`gcnpipe explain`": side.run(project, *GCNPIPE, "explain", "0003"),
+        }
+
+
+def classes(side: Side, scratch: Path) -> Rounds:
+    project = side.project("classes", *_files(scratch / "classes", 60_000, 1500), "label")
+    side.run(project, "dvc", "repro", "baselines")
+    stage = "python", "-m", "gcnpipe.project.stage", "baselines"
+    while True:
+        yield {"baselines with 1,500 classes": side.run(project, *stage)}
+
+
+def hub(side: Side, scratch: Path) -> Rounds:
+    project = side.project("hub", *_files(scratch / "hub", 200_001, 5, hub=True), "label")
+    update_params({"train": {"epochs": 5}}, project / "params.yaml")
+    side.run(project, "dvc", "repro", "calibrate", "evaluate")
+    while True:
+        yield {"`explain` with 200,000 neighbours": side.run(project, *GCNPIPE, "explain", "0")}
+
+
+def _files(folder: Path, nodes: int, classes: int, hub: bool = False) -> tuple[Path, Path]:
+    paths, graph = (
+        (folder / "nodes.parquet", folder / "edges.parquet"),
+        datasets.generate(nodes, 5 * nodes, 16, classes),
     )
+    edges = np.r_[graph.edges, np.c_[np.zeros(nodes, int), np.arange(nodes)][: hub * nodes]]
+    table = pd.DataFrame(graph.features).add_prefix("x")
+    folder.mkdir(exist_ok=True)
+    table.assign(id=table.index, label=graph.label_columns.first.to_numpy()).to_parquet(paths[0])
+    pd.DataFrame(edges, columns=["source", "target"]).to_parquet(paths[1])
+    return paths
 
 
-def main() -> None:
-    for setting in ENVIRONMENT:  # each side runs as its users would run it
-        os.environ.pop(setting, None)
+CASES = {"cold": cold, "daily": daily, "classes": classes, "hub": hub}
+
+
+def checkout(folder: Path, revision: str) -> Side:
+    subprocess.run(["git", "clone", "--quiet", ROOT, folder], check=True)
+    subprocess.run(["git", "-C", folder, "checkout", "--quiet", revision], check=True)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
+    return Side(folder)
+
+
+def main(names: list[str]) -> None:
+    print("\n| command | seconds | 0.2.0 | ratio |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        save_tensors(scratch / "cora.pt")
-        empty = checkout(scratch / "empty")
-        (empty / "dvc.yaml").write_text(EMPTY)
-        timed(empty, "dvc", "repro")
-        rounds = []
-        for index in range(ROUNDS):
-            project = checkout(scratch / str(index))
-            cold = timed(project, "dvc", "repro", "evaluate")
-            usual = timed(scratch, sys.executable, ROOT / "benchmarks/usual.py", "cora.pt")
-            rest = timed(project, "dvc", "repro")
-            idle, floor = (timed(folder, "dvc", "repro") for folder in (project, empty))
-            rounds.append((cold, usual, rest, idle, floor))
-    cold, usual, rest, idle, floor = map(median, zip(*rounds, strict=True))
-    print("\n| command | seconds | against | seconds | ratio | goal |\n|---|--:|---|--:|--:|--:|")
-    for ours, mine, theirs, other, goal in (
-        ("cold `dvc repro evaluate`", cold, "PyG's usual script", usual, 0.5),
-        ("`dvc repro`, nothing to do", idle, "the same with one empty stage", floor, 2),
-    ):
-        print(
-            f"| {ours} | {mine:.2f} | {theirs} | {other:.2f} | **{mine / other:.2f}x** | {goal}x |"
-        )
-    print(f"| the stages after `evaluate` | {rest:.2f} | | | | |")
+        sides = checkout(scratch / "head", "HEAD"), checkout(scratch / "release", RELEASE)
+        for case in names:
+            turns = [CASES[case](side, scratch) for side in sides]
+            rounds = [[next(turn) for turn in turns] for _ in range(ROUNDS)]
+            for title in rounds[0][0]:
+                ours, theirs = (median(each[side][title] for each in rounds) for side in (0, 1))
+                print(f"| {title} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f}x |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or list(CASES))

@@ -90,7 +90,7 @@ class Neighbourhoods:
         found = self._follow(each, known, 0, near, nodes, cut)
         if each.evidence != "labels":
             return found
-        totals = np.append(self.target.ideal(known.targets).sum(0), len(known))
+        totals = np.r_[self.target.ideal(known.targets).sum(0).astype(float), len(known)]
         return shares(found, totals / self.size)
 
     def _follow(

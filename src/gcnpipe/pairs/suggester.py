@@ -116,7 +116,7 @@ class Suggester(Stored[Ranker]):
     def find(self, ids: Column, of_set: int) -> Array:
         """Node numbers, or ABSENT."""
         nodes = np.flatnonzero(self.latest.graph.nodes.sets == of_set)
-        return np.append(nodes, ABSENT)[IdIndex(self.names(nodes)).find(ids)]
+        return np.append(nodes, [ABSENT])[IdIndex(self.names(nodes)).find(ids)]
 
     def names(self, nodes: Array) -> pa.Array:
         return self.bare_ids.take(nodes)

@@ -23,7 +23,8 @@ from gcnpipe.prediction.scorer import Scorer
 from gcnpipe.tasks.presentation import Followed
 from gcnpipe.tasks.target import Target
 
-SHORTLIST = 40
+SHORTLIST, FEWEST_TRIED = 40, 3
+TRIED_NODES = 500_000  # each cause that is tried means a pass over all that the node can see
 
 
 @dataclass(frozen=True)
@@ -152,11 +153,12 @@ def _follow(probe: Probe, followed: Followed) -> Explanation:
     linked = np.setdiff1d(np.concatenate([row.indices for row in rows]), node)
     if is_graph := scorer.inputs.owners is not None:
         linked = batch.sources
-    neighbours = linked[: SHORTLIST if probe.neighbourhoods else 0]
+    tried = int(np.clip(TRIED_NODES / len(batch.sources), FEWEST_TRIED, SHORTLIST))
+    neighbours = linked[: tried if probe.neighbourhoods else 0]
     if scorer.model.gnn.hops:
         influence = by_node[batch.sources.searchsorted(linked)]
-        neighbours = linked[np.argsort(-influence, kind="stable")[:SHORTLIST]]
-    features = np.argsort(-by_feature, kind="stable")[:SHORTLIST]
+        neighbours = linked[np.argsort(-influence, kind="stable")[:tried]]
+    features = np.argsort(-by_feature, kind="stable")[:tried]
     if not probe.neighbourhoods:  # trees may rely on one that the GNN's gradient speaks against
         features = features[by_feature[features] > 0]
     outcomes = [(feature, probe.without_feature(feature)) for feature in features.tolist()]

@@ -1,6 +1,7 @@
 """What dvc.lock records of a project's last run. Reading it needs neither git nor DVC."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +17,7 @@ class Lock:
     def read(cls, root: Path) -> Self:
         """With no stages, if `root` has no dvc.lock."""
         path = root / layout.LOCK
-        return cls((read_params(path).get("stages") or {}) if path.is_file() else {})
+        return cls(_stages(path, path.read_bytes()) if path.is_file() else {})
 
     def hashes(self, stage: str, kind: str) -> dict[str, str]:
         """The MD5 that each of a stage's "deps" or "outs" had when it last ran."""
@@ -27,3 +28,9 @@ class Lock:
     def params(self, stage: str) -> dict[str, Any]:
         """The sections of params.yaml that a stage last ran with."""
         return self.stages.get(stage, {}).get("params", {}).get(str(layout.PARAMS), {})
+
+
+@lru_cache(maxsize=1)
+def _stages(path: Path, content: bytes) -> dict[str, Any]:
+    """A command asks several times, and parsing takes a tenth of a second."""
+    return read_params(path).get("stages") or {}

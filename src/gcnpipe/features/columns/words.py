@@ -1,8 +1,9 @@
 """Categories and free text."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import Any, Literal, Self
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ lazy from sklearn.feature_extraction.text import TfidfVectorizer
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.normalize import scale_rows
 from gcnpipe.features.columns.column import Column, Encoder
 
 MOST_TERMS = 10_000  # a column's commonest words or values; each costs a row of weights
@@ -49,7 +51,9 @@ class Text(Encoder, frozen=True):
     @classmethod
     def fit(cls, column: Column) -> Self:
         sample = column.text[:: 1 + len(column.text) // TEXT_SAMPLE]
-        vectorizer = _vectorizer(min_df=2, max_features=MOST_TERMS, analyzer=_terms)
+        vectorizer = TfidfVectorizer(
+            min_df=2, max_features=MOST_TERMS, analyzer=_terms, dtype=np.float32
+        )
         try:
             vectorizer.fit(_cut(sample))
         except ValueError:  # no word occurs twice
@@ -59,13 +63,20 @@ class Text(Encoder, frozen=True):
         )
 
     def transform(self, column: Column) -> Matrix:
-        if not self.words:
-            return sp.csr_array((len(column.cells), 0), dtype=np.float32)
-        spaced = self.tokens == "spaced"
-        vectorizer = _vectorizer(vocabulary=self.words, analyzer="word" if spaced else _terms)
-        vectorizer.idf_ = np.array(self.idf, np.float32)
-        rows = column.text.fill_null("").to_pylist() if spaced else _cut(column.text)
-        return sp.csr_array(vectorizer.transform(rows))
+        """(1 + log count) · idf, in rows of length one. scikit-learn is slow to load."""
+        if self.tokens == "spaced":
+            cells = column.text.fill_null("").to_pylist()
+            rows: Iterable[Iterable[str]] = (re.findall(r"\w\w+", cell.lower()) for cell in cells)
+        else:
+            rows = map(_terms, _cut(column.text))
+        places = {word: place for place, word in enumerate(self.words)}
+        found = [[places[term] for term in terms if term in places] for terms in rows]
+        columns, starts = np.fromiter(chain(*found), np.int32), np.cumsum([0, *map(len, found)])
+        shape = len(found), len(places)
+        counts = sp.csr_array((np.ones(len(columns), np.float32), columns, starts), shape)
+        counts.sum_duplicates()
+        counts.data = (1 + np.log(counts.data)) * np.array(self.idf, np.float32)[counts.indices]
+        return scale_rows(counts, "unit")
 
     def names(self, column: str) -> list[str]:
         return [f"{column}: {word}" for word in self.words]
@@ -117,7 +128,3 @@ def _terms(cut: str) -> Iterator[str]:
             yield from map("".join, pairwise(characters))
         elif len(word) > 1:
             yield word
-
-
-def _vectorizer(**options: Any) -> Any:
-    return TfidfVectorizer(sublinear_tf=True, dtype=np.float32, **options)

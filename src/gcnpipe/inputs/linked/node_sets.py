@@ -33,7 +33,7 @@ class NodeSet:
 
     def number_from(self, start: int) -> int:
         """Give the new nodes numbers, and return the next free one."""
-        self.numbers = np.append(self.known_numbers, ABSENT)[IdIndex(self.known).find(self.ids)]
+        self.numbers = np.append(self.known_numbers, [ABSENT])[IdIndex(self.known).find(self.ids)]
         new = np.flatnonzero(self.numbers == ABSENT)
         self.numbers[new] = start + np.arange(len(new))
         return start + len(new)
