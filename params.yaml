@@ -93,7 +93,7 @@ train:
   checkpoint_seconds: 60.0    # how often to save what a killed run resumes from
 
 blend:
-  members: []                 # beside the GNN: linear, trees, trees_without_labels, forest, gnn_on_context
+  members: []                 # beside the GNN: linear, votes, trees, trees_without_labels, forest, gnn_on_context
 
 calibrate:
   coverage: 0.9               # how often a prediction's set or interval should hold the truth

@@ -4,11 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from gcnpipe.core.progress import progress
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import dense
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.models.baselines import Constant, FeaturesOnly, LabelPropagation, TreesOnFeatures
+from gcnpipe.models.baselines import (
+    MANY_OUTPUTS,
+    Constant,
+    FeaturesOnly,
+    LabelPropagation,
+    TreesOnFeatures,
+)
 from gcnpipe.models.model import Model
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem
@@ -30,6 +37,8 @@ def score_baselines(
     if is_many := problem.inputs.owners is not None:
         problem = replace(problem, inputs=_without_edges(problem.inputs))
     target, validation = problem.target, problem.validation
+    # Among hundreds of classes, trees and thresholds cost minutes and learn next to nothing.
+    is_narrow = target.width <= MANY_OUTPUTS or validation.targets.ndim > 1
     nodes = np.concatenate([validation.nodes, test.nodes])
     held_out = Examples(np.arange(len(validation)), validation.targets)  # as rows of `nodes`
 
@@ -44,7 +53,7 @@ def score_baselines(
     def judge(model: Model, objective: Objective | None) -> Scores:
         """Given what it aimed at, a model gets a calibration and thresholds of its own."""
         predictions, own = predict(model.fit(problem)), target
-        if objective:
+        if objective and (is_narrow or objective.balanced):
             own = target.calibrate(predictions, problem.train, held_out, objective, params)
         answers = own.answer(predictions)
         return {
@@ -52,12 +61,16 @@ def score_baselines(
             "test": own.score(test.targets, answers[len(validation) :]),
         }
 
-    unweighted = Objective(target.leading_metric(training.objective))
-    return {
-        target.constant_name: judge(Constant(), None),
-        "features_only": judge(FeaturesOnly(training), training.objective),
-        "trees_on_features": judge(TreesOnFeatures(training), training.objective),
-    } | ({} if is_many else {"label_propagation": judge(LabelPropagation(), unweighted)})
+    rivals: dict[str, tuple[Model, Objective | None]] = {
+        target.constant_name: (Constant(), None),
+        "features_only": (FeaturesOnly(training), training.objective),
+    }
+    if is_narrow:
+        rivals["trees_on_features"] = TreesOnFeatures(training), training.objective
+    if not is_many:
+        unweighted = Objective(target.leading_metric(training.objective))
+        rivals["label_propagation"] = LabelPropagation(), unweighted
+    return {name: judge(*rivals[name]) for name in progress(rivals, "baselines", unit="model")}
 
 
 def _without_edges(inputs: Inputs) -> Inputs:

@@ -24,9 +24,10 @@ from gcnpipe.training.params import TrainParams
 
 MOST_NODES = 20_000  # of each part: plenty for a small model of the features
 TREES_EFFORT = 0.15  # of a member's; it tells only with tens of classes and many labels
+MANY_OUTPUTS = 100
 STEPS = 20
 SPREAD = 0.9  # the share of a node's score that comes from its neighbours
-OUTPUTS_AT_ONCE = 64  # bounds memory when there are hundreds of classes
+OUTPUTS_AT_ONCE = 63  # bounds memory; with the column of ones, they fill whole vector registers
 
 
 class Constant:
@@ -52,6 +53,8 @@ class FeaturesOnly:
         self.mlp = GNNModel(ModelParams.parse(recipe.model), TrainParams.parse(recipe.train | goal))
 
     def fit(self, problem: Problem) -> Self:
+        if problem.target.width > MANY_OUTPUTS:  # then small batches learn as much in far less time
+            self.mlp.training = self.mlp.training.replace(sampling="always", epochs=10)
         self.mlp.fit(problem.sampled(MOST_NODES, self.mlp.training.seed))
         return self
 
@@ -99,7 +102,7 @@ class LabelPropagation:
 
     def predict(self, inputs: Inputs, nodes: Array) -> Predictions:
         graph, width = inputs.adjacency, self.labels.shape[1]
-        links = Sparse.from_scipy(graph.matrix, CPU)
+        links = Sparse.from_scipy(graph.matrix * np.float32(SPREAD / graph.directions), CPU)
         means = np.empty((len(nodes), width), np.float32)
         for start in range(0, width, OUTPUTS_AT_ONCE):
             columns = slice(start, start + OUTPUTS_AT_ONCE)
@@ -113,11 +116,12 @@ class LabelPropagation:
 
     def _spread(self, graph: Adjacency, links: Sparse, seeds: Array) -> Array:
         spread = np.zeros((graph.size, seeds.shape[1]), np.float32)
-        spread[self.nodes] = seeds
+        rows, columns = seeds.nonzero()
+        places, values = (self.nodes[rows], columns), seeds[rows, columns]
+        spread[places] = values
         for _ in range(STEPS):
             spread = (links @ torch.from_numpy(spread)).numpy()
             if graph.directions == 2:
                 spread = spread[: graph.size] + spread[graph.size :]
-            spread *= SPREAD / graph.directions
-            spread[self.nodes] += (1 - SPREAD) * seeds
+            spread[places] += (1 - SPREAD) * values
         return spread

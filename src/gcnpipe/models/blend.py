@@ -33,7 +33,8 @@ lazy from gcnpipe.models.weighting import blend_weights
 WEIGHING_CELLS = 1_000_000  # validation nodes times outputs: plenty for four weights
 COSTLY = 1e12  # multiplications in the GNN's forward passes: a minute or more
 PILOT_EPOCHS = 20  # after which a costly GNN goes on, unless it is far behind
-FAR_BEHIND = 2  # times the best member's error
+FAR_BEHIND = 2  # times the best member's error, or so many times less than its score
+WIDE_OUTPUT = 3  # an output costs so many hidden values, with its softmax and loss
 LISTED_COLUMNS = 30
 
 
@@ -61,7 +62,9 @@ class Blend:
             members = {str(n): self._member(n).fit(problem) for n in names}
 
         inputs = problem.inputs
-        epoch = epoch_work(self.gnn.params, inputs.features, inputs.adjacency.matrix.nnz)
+        epoch = epoch_work(
+            self.gnn.params, inputs.features, inputs.adjacency.matrix.nnz, problem.target.width
+        )
         costly = epoch * training.epochs * training.runs > COSTLY and training.epochs > PILOT_EPOCHS
         if costly:
             self.gnn.training = training.replace(epochs=PILOT_EPOCHS, runs=1)
@@ -146,7 +149,9 @@ class Blend:
     def _gnn_keeps_up(self) -> bool:
         is_error = METRICS[self.findings["metric"]].kind == "error"
         errors = {n: s if is_error else 1 - s for n, s in self.findings["validation"].items()}
-        return errors["gnn"] <= FAR_BEHIND * min(errors.values())
+        best = min(errors.values())
+        is_lost = not is_error and FAR_BEHIND * (1 - errors["gnn"]) < 1 - best
+        return errors["gnn"] <= FAR_BEHIND * best and not is_lost
 
     def _fit_and_weigh(
         self, problem: Problem, members: dict[str, Member], options: dict[str, Any]
@@ -180,10 +185,11 @@ class Blend:
         return target.deactivate(predictions.mean(target.activate, nodes))
 
 
-def epoch_work(params: ModelParams, features: Matrix, links: int) -> int:
+def epoch_work(params: ModelParams, features: Matrix, links: int, outputs: int) -> int:
     """About how many multiplications a forward pass over the whole graph takes."""
     layer = links + features.shape[0] * params.hidden
-    return int((features.size + params.layers * layer) * params.hidden)
+    wide = features.shape[0] * max(outputs - params.hidden, 0) * WIDE_OUTPUT
+    return int((features.size + params.layers * layer + wide) * params.hidden)
 
 
 def _reliance(

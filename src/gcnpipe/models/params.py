@@ -4,7 +4,7 @@ from typing import ClassVar, Literal, get_args
 
 from gcnpipe.core.params import Section
 
-Member = Literal["linear", "trees", "trees_without_labels", "forest", "gnn_on_context"]
+Member = Literal["linear", "votes", "trees", "trees_without_labels", "forest", "gnn_on_context"]
 ALL_MEMBERS: list[Member] = list(get_args(Member))
 
 

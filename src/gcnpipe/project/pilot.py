@@ -12,7 +12,7 @@ from gcnpipe.context.neighbourhoods import Neighbourhoods
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.models.blend import epoch_work
-from gcnpipe.models.linear import Linear
+from gcnpipe.models.members import MEMBERS
 from gcnpipe.pairs import steps as link_steps
 from gcnpipe.pairs.baselines import judge, popularity
 from gcnpipe.steps import Choices
@@ -41,12 +41,16 @@ def run_pilot(choices: Choices) -> Pilot:
     if prepared.task.links:
         return _link_pilot(choices)
     links = 2 * len(prepared.edges.pairs) + prepared.features.shape[0]
-    epochs = int(WORK / epoch_work(settings.model, prepared.features, links))
+    epochs = int(
+        WORK / epoch_work(settings.model, prepared.features, links, prepared.task.target.width)
+    )
     if epochs < FEWEST_EPOCHS and settings.blend.members:
         return _linear_pilot(choices)
     epochs = min(settings.train.epochs, MOST_EPOCHS, max(FEWEST_EPOCHS, epochs))
     quick = len(choices.split["train"]) * choices.prepared.task.target.width <= QUICK_TREES
-    members = [m for m in settings.blend.members if m == "linear" or (quick and "trees" in m)]
+    members = [
+        m for m in settings.blend.members if m in ("linear", "votes") or (quick and "trees" in m)
+    ]
     short = replace(settings, train=settings.train.replace(runs=1, epochs=epochs))
     fitted = steps.fit(choices, short.blending(members), CalibrateParams())
     answers = fitted.target.answer(fitted.predictions, fitted.problem.validation.nodes)
@@ -79,8 +83,14 @@ def _linear_pilot(choices: Choices) -> Pilot:
     )
     own = encoder.project(features, prepared.graph.sets[: features.shape[0]])
     links = Links(edges, len(own), encoder.weight_unit)
-    inputs = Inputs.of_rows(Neighbourhoods(encoder, links, own, target, known).columns(nodes))
+    columns = Neighbourhoods(encoder, links, own, target, known).columns(nodes)
+    context = encoder.describe(columns, prepared.encoders.names, edges, target)
+    inputs = replace(Inputs.of_rows(columns), context=context)
     problem = Problem(inputs, train, validation, target)
-    found = Linear(settings.train).fit(problem).predict(inputs, np.arange(len(nodes)))
+    found = (
+        MEMBERS["votes" if "votes" in settings.blend.members else "linear"](settings.train)
+        .fit(problem)
+        .predict(inputs, np.arange(len(nodes)))
+    )
     target = target.calibrate(found, train, validation, settings.train.objective, CalibrateParams())
     return Pilot("a linear pilot", problem, target, target.answer(found, validation.nodes))

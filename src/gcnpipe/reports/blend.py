@@ -10,6 +10,7 @@ from gcnpipe.core.files import read_json
 TITLES = {
     "gnn": "GNN",
     "linear": "linear model",
+    "votes": "neighbours' votes",
     "trees": "boosted trees",
     "trees_without_labels": "trees without label columns",
     "forest": "random forest",

@@ -21,6 +21,7 @@ SMALL_GRAPH = 50_000  # nodes; up to here an ensemble takes seconds
 LARGE_GRAPH = 500_000  # nodes; from here an epoch takes about a second
 MANY_LABELS = 1000  # from here, a deep or wide GCN on measurements does not overfit
 DEEP_EDGES = 200_000  # up to here it takes well under a minute
+MANY_CLASSES = 200  # from here, a weight for each class and label column is too many to learn
 LINK_EPOCHS = 3e6  # times edges: a few seconds
 FEWEST_TO_SPLIT = 20  # labels; with fewer, a score says nothing and training needs them all
 
@@ -50,6 +51,8 @@ def auto_settings(
     tabular = measured and len(train) >= MANY_LABELS and nodes <= SMALL_GRAPH
     recipe = RECIPES["tabular" if tabular and edges <= DEEP_EDGES else "blend"]
     members = _members(len(train), target.width, tabular)
+    if target.width > MANY_CLASSES and train.targets.ndim == 1:
+        members = ["votes"]
     chosen = start.following(recipe).blending(members).as_dict()
     chosen["train"] |= target.auto_settings(train, validation)
     if not mostly_zeros(features) or features.size < MANY_WORDS * nodes:

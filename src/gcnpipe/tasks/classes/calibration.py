@@ -21,7 +21,8 @@ from gcnpipe.tasks.formulas import confusion
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.target import CALIBRATION_SAMPLE
 
-FIT_CELLS, FIT_NODES = 250_000, 5000  # the more of these is plenty for two numbers a class
+FIT_NODES = 5000  # plenty for two numbers a class,
+FIT_CELLS = 250_000, 1_000_000  # within these bounds on nodes times classes
 SHRINKAGE = 5  # a class's temperature stays within about 30% of the shared one, data permitting
 BIAS_SHRINKAGE = 1  # and its odds within a factor of two of what the class weights imply
 
@@ -44,7 +45,8 @@ class Calibration(msgspec.Struct, frozen=True):
         part = validation.sample(CALIBRATION_SAMPLE, np.random.default_rng(0))
         labels, probabilities = part.targets, predictions.mean(softmax, part.nodes)
         weights = graph_weights(predictions, labels, probabilities.argmax(1))[labels]
-        few = slice(None, None, 1 + len(labels) // max(FIT_CELLS // len(goal.classes), FIT_NODES))
+        most = np.clip(FIT_NODES, *np.array(FIT_CELLS) // len(goal.classes))
+        few = slice(None, None, 1 + len(labels) // max(most, 1))
         temperatures, doubt, prior = _most_likely(
             labels[few], probabilities[few], weights[few], goal
         )
