@@ -99,7 +99,8 @@ def test_pyg_mistakes_are_named(changes, message):
         Graph.from_pyg(SimpleNamespace(**tensors(**changes)))
 
 
-def test_pygs_own_classes():
+def test_pygs_own_classes(monkeypatch):
+    monkeypatch.setitem(vars(torch.jit), "script", lambda f: f)  # which PyG 2.8 needs to load
     pyg = pytest.importorskip("torch_geometric")
     source = pyg.utils.from_networkx(nx.barbell_graph(20, 0))
     source.y, source.edge_attr = torch.arange(40) // 20, torch.arange(source.num_edges) % 7 / 2

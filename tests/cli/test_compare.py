@@ -16,6 +16,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_json, write_text
 from gcnpipe.core.params import update_params
+from gcnpipe.data.arrays import save_arrays
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.project import revisions
@@ -52,6 +53,7 @@ def run_stages(skill, kind="gcn", edges="edges", split_seed=0):
         Examples(nodes, labels[nodes]).save(layout.SPLIT, name)
     update_params({"model": {"kind": kind}})
     write_text(layout.PREPARED / "edges.npz", edges)
+    save_arrays(layout.EMBEDDING_MAP)
     for stage in ("calibrate", "evaluate"):
         runpy.run_path(STAGES / f"{stage}.py", run_name="__main__")
 

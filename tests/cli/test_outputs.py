@@ -14,7 +14,8 @@ from gcnpipe.core.spreadsheet import as_text, from_text
         ("explain caf\udce9", "is not UTF-8 text"),
         ("predict --nodes n.csv --out .", "ends in .csv"),
         ("predict --nodes n.csv --out out.xlsx", "ends in .csv"),
-        ("predict --nodes n.csv --features f.csv", "no features file"),
+        ("predict --pairs p.csv", "is for a model of links"),
+        ("explain a b", "not for links"),
     ],
 )
 def test_refusals(tmp_path, monkeypatch, command, message):

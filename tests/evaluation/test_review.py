@@ -99,12 +99,27 @@ def test_neighbours_are_ignored_where_linked_nodes_differ():
     assert (suspect.node, suspect.neighbour_support) == (0, None)
 
 
-def test_uncertain_hubs_are_worth_most_and_their_neighbours_can_wait():
+def test_the_cases_of_a_rare_class_that_the_model_misses_are_no_suspects():
+    """A calibrated model, and no wrong label. A third of the 5% look ordinary."""
+    rng, size = np.random.default_rng(0), 4000
+    labels = (rng.random(size) < 0.05).astype(int)
+    is_plain = (labels == 1) & (rng.random(size) < 2 / 3)
+    logits = np.c_[np.zeros(size), np.where(is_plain, 5, -4)].astype(np.float32)
+    scores, nodes = Predictions.of_one_run(logits), np.arange(size)
+    adjacency = adjacency_of(rng.integers(size, size=(3 * size, 2)), size)
+    train, validation = (Examples(part, labels[part]) for part in np.split(nodes, 2))
+    assert not review.find_suspects(adjacency, TWO, scores, train, validation, 50)
+    train.targets[wrong := np.flatnonzero(is_plain)[:3]] = 0
+    found = review.find_suspects(adjacency, TWO, scores, train, validation, 50)
+    assert {suspect.node for suspect in found} == set(wrong)
+
+
+def test_uncertain_hubs_are_worth_most_and_neither_their_neighbours_nor_sure_nodes_anything():
     adjacency = adjacency_of([(0, 1), (0, 2), (0, 3), (4, 5), (4, 6), (4, 7), (4, 8)], 10)
     logits = np.zeros((1, 10, 2), np.float32)
     logits[0, 4:9, 0] = 9  # the larger star is certain
     scores = Predictions(logits, logits[0])
-    assert review.worth_labelling(adjacency, TWO, scores, np.arange(10), 3).tolist() == [0, 9, 4]
+    assert review.worth_labelling(adjacency, TWO, scores, np.arange(10), 3).tolist() == [0, 9]
     assert review.worth_labelling(adjacency, TWO, scores, np.arange(0), 3).size == 0
 
 

@@ -11,7 +11,7 @@ ROWS = np.arange(len(EDGES))
 
 
 def test_each_column_gets_a_kind_and_one_gives_the_types():
-    days = np.datetime64("2031-03-01") + ROWS % 90
+    days = np.datetime64("2031-03-01") + (ROWS % 90).astype("timedelta64[D]")
     edges = EDGES.assign(debt=ROWS - 900.5, sent=days, link_type=ROWS % 3)
     prepared = steps.prepare(graph(NODES, edges))
     kinds = {"channel": "category", "debt": "number", "sent": "date", "link_type": "type"}

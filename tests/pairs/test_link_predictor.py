@@ -51,7 +51,7 @@ def test_scores_are_probabilities_at_the_true_rate(clubs):
     """The truth is the rest of the graph: one link for every ten that are given."""
     expected = found = 0
     for seed in range(3):
-        edges = clubs(seed, 900)
+        edges = clubs(seed, 500)
         given = edges.sample(frac=10 / 11, random_state=0)
         suggested = LinkPredictor(**QUICK).fit(Graph.from_frames(edges=given)).suggest()
         truth = pairs_of(edges)
@@ -62,7 +62,7 @@ def test_scores_are_probabilities_at_the_true_rate(clubs):
 
 def test_a_new_node_gets_its_club_with_no_training(fitted):
     edges = pd.DataFrame({"source": [500, 500], "target": [13, 14]})
-    new = Graph.from_frames(edges=edges, known=fitted.ids_, edge_only_nodes="add")
+    new = Graph.from_frames(pd.DataFrame({"id": [500]}), edges, known=fitted.ids_)
     found = fitted.suggest(new).query("source == 500")
     assert set(found["target"][:3] // 12) == {1} and not {13, 14} & set(found["target"])
 

@@ -3,12 +3,15 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
@@ -26,11 +29,28 @@ SOURCES = """src stages dvc.yaml params.yaml pyproject.toml requirements.lock RE
 # The first only sums up the code, and the others take checksums.
 ALWAYS_RUN = {"software", "watch@nodes", "watch@edges"}
 
+WARM = []  # the folder of its `python`, while the server runs
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_python():
+    with TemporaryDirectory() as folder:  # a socket's path must be short
+        command = [sys.executable, str(ROOT / "tests/support/warm.py"), f"{folder}/socket"]
+        Path(folder, "python").write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+        Path(folder, "python").chmod(0o700)
+        with subprocess.Popen(command, env=Project(Path(folder)).env()) as server:
+            while server.poll() is None and not Path(command[-1]).exists():
+                time.sleep(0.05)
+            WARM.append(folder)
+            yield
+            server.kill()
+
 
 @dataclass
 class Project:
     root: Path
     environment: dict = field(default_factory=dict)
+    warm: bool = True  # see tests/support/warm.py
 
     def __truediv__(self, name):
         return self.root / name
@@ -39,7 +59,9 @@ class Project:
         names = {f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")}
         emails = {f"GIT_{who}_EMAIL": "test@example.org" for who in ("AUTHOR", "COMMITTER")}
         fixed = {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+            "PATH": os.pathsep.join(
+                [*WARM * self.warm, str(Path(sys.executable).parent), os.environ["PATH"]]
+            ),
             "DVC_SITE_CACHE_DIR": str(self.root.parent / "site-cache"),
             "OMP_NUM_THREADS": "1",
             "PYTHONHASHSEED": "1",

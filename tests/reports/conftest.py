@@ -13,6 +13,7 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.features.prepare import Prepared
 from gcnpipe.features.summary import summarize
+from gcnpipe.prediction.node_cards import Delivered
 from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.embedding import MAX_POINTS, EmbeddingMap
 from gcnpipe.reports.results import Results
@@ -28,7 +29,7 @@ def results_of(target, labels, outputs, select, node_id, stride=13):
     rng, nodes = np.random.default_rng(1), np.arange(len(labels))
     ids = pa.array([node_id.format(node) for node in nodes])
     edges = np.c_[nodes, (nodes + stride) % len(nodes)].astype(np.int32)
-    features = np.ones((len(nodes), 1), np.float32)
+    features = outputs[0, :, :1].astype(np.float32)
     everyone, objective = Examples(nodes, labels), Objective(select)
     split = {name: everyone[i::4] for i, name in enumerate(PART_NAMES)}
     labelled = Labelled(target, everyone[nodes % 4 < 3], PrepareParams())
@@ -39,7 +40,6 @@ def results_of(target, labels, outputs, select, node_id, stride=13):
     predictions, seen = Predictions(outputs, outputs[0]), (split["train"], split["validation"])
     target = steps.calibrate(prepared.task, predictions, *seen, objective, CalibrateParams())
     drawn, epochs = nodes[:MAX_POINTS], np.arange(1, 31)
-    predicted = target.answer(predictions, drawn).predicted
 
     def guessing(skill):
         noise = outputs[0].std() * rng.standard_normal(outputs[0].shape)
@@ -49,16 +49,19 @@ def results_of(target, labels, outputs, select, node_id, stride=13):
             for name, part in split.items()
         }
 
+    inputs = normalize(edges, None, features, NormalizeParams(features="none"))
+    delivered = Delivered(ids, nodes, target, predictions, split, labelled.examples)
     return Results(
+        cards=delivered.cards(inputs, [node_id.format("size")], None),
         params={"data": {"source": "files"}, "prepare": {"label": node_id}},
         objective=objective,
         ids=ids,
         target=target,
         labelled=labelled.examples.nodes,
-        adjacency=normalize(edges, None, features, NormalizeParams()).adjacency.matrix,
+        adjacency=inputs.adjacency.matrix,
         split=split,
         predictions=predictions,
-        embedding_map=EmbeddingMap(drawn, rng.random((len(drawn), 2)), predicted),
+        embedding_map=EmbeddingMap(drawn, rng.random((len(drawn), 2))),
         curves={"epoch": epochs}
         | {f"{part}_loss": 1 / epochs for part in ("train", "validation")}
         | {f"{part}_{target.metrics[0]}": 1 - 1 / epochs for part in ("train", "validation")},

@@ -1,10 +1,14 @@
 """The report as headless Chromium shows it."""
 
+import csv
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from pypdf import PdfReader
 
+from gcnpipe.reports.lists import listings
 from gcnpipe.reports.page import render
 
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
@@ -58,11 +62,15 @@ def test_the_report_works_offline_and_keeps_text_as_text(browser, report, device
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
 
+        page.get_by_role("searchbox").fill(NODE_ID.format(21))
+        assert page.locator("#predictions td button").all_text_contents() == [NODE_ID.format(21)]
+        expect(page.locator(".details")).to_contain_text("Neighbours (2)")
+
         assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
-        assert set(page.evaluate("[...document.images].map(i => i.naturalWidth > 0)")) == {True}
-        assert page.locator("#curves img").bounding_box()["width"] < device["viewport"]["width"]
+        hidden = "[...document.querySelectorAll('td')].filter(c => !c.offsetParent)"
+        assert not page.evaluate(f"{hidden}.map(c => c.textContent).join('')")
         assert page.locator("u").count() == 0
-        assert page.locator("bdi.name").first.text_content() in groups.names
+        assert page.locator("#embedding bdi").first.text_content() in groups.names
         assert page.locator("td code").first.text_content() in results.ids.to_pylist()
 
         tip = page.locator("#tip")
@@ -78,6 +86,55 @@ def test_the_report_works_offline_and_keeps_text_as_text(browser, report, device
         if device is LAPTOP:
             page.hover("h1")
             expect(tip).to_be_hidden()
+            page.locator(".map svg").press("ArrowRight")
+            expect(tip).to_be_visible()
+            assert results.embedding_map.points[shown_node(tip), 0] < 0.01
 
     assert complaints == []
     assert requests == [address]
+
+
+def shown_node(tip):
+    return int(re.search(r"<u>(\d+)", tip.text_content())[1])
+
+
+@pytest.fixture(scope="module")
+def plain(browser, make_results, tmp_path_factory):
+    results = make_results(size=2000, classes=2, node_id="=n{}", class_name="詐欺 {}")
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    path.write_text(render(results), encoding="utf-8")
+    with browser.new_page(offline=True, color_scheme="dark", **LAPTOP) as page:
+        page.goto(path.as_uri())
+        yield results, page
+
+
+def test_the_keyboard_moves_the_threshold_and_the_counts_follow(plain):
+    results, page = plain
+    sought, part = results.target.sought, results.split["validation"]
+    truth, values = part.targets == sought, results.validation_answers.values[:, sought]
+    for key in ["ArrowLeft", "Home"]:
+        page.get_by_role("slider").press(key)
+        called = values >= float(page.locator("output").text_content())
+        counts = (called & truth).sum(), (~called & truth).sum(), (called & ~truth).sum()
+        cells = page.locator("[data-part=validation] td").all_text_contents()
+        assert cells == ["validation", *map(str, counts)]
+
+
+def test_lists_download_as_csv_that_is_safe_in_a_spreadsheet(plain):
+    results, page = plain
+    first = listings(results)["to_label"].rows[0][0], results.cards.rows[0].id
+    for selector, node, size in ("#to-label a", first[0], 50), (".download", first[1], 2000):
+        with page.expect_download() as download:
+            page.click(selector)
+        _, *rows = csv.reader(download.value.path().read_text("utf-8-sig").splitlines())
+        assert (rows[0][0], len(rows)) == (f"'{node}", size) and "詐欺" in str(rows[0])
+
+
+def test_it_is_dark_on_a_dark_screen_and_prints_every_row(plain, tmp_path):
+    results, page = plain
+    ink = "getComputedStyle(document.body).color.match(/\\d+/)[0]"
+    assert int(page.evaluate(ink)) > 200
+    page.pdf(path=tmp_path / "report.pdf")
+    printed = " ".join(sheet.extract_text() for sheet in PdfReader(tmp_path / "report.pdf").pages)
+    for listing in listings(results).values():
+        assert {row[0] for row in listing.rows} <= set(re.findall(r"=n\d+", printed))

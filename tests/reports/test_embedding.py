@@ -1,21 +1,17 @@
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
+from sklearn.datasets import load_digits
+from sklearn.manifold import trustworthiness
 
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.reports import embedding, plots
+from gcnpipe.reports import colours, embedding, plots
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.tasks.classes.calibration import Calibration
-from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.presentation import Groups
 
 
-def fit(scores, thresholds):
-    ones = [1.0] * len(thresholds)
-    calibration = Calibration(ones, 0, ones, thresholds, 0, 0.9)
-    return EmbeddingMap.fit(
-        scores, Classes(names=list(map(str, thresholds)), calibration=calibration)
-    )
+def fit(scores):
+    return EmbeddingMap.fit(scores, np.arange(len(scores)))
 
 
 def clusters(size):
@@ -27,20 +23,18 @@ def clusters(size):
 def test_a_sample_is_drawn_with_its_clusters_apart_and_the_same_each_time(monkeypatch, tmp_path):
     monkeypatch.setattr(embedding, "MAX_POINTS", 150)
     for name in "ab":
-        fit(clusters(1000), [1 / 3] * 3).save(tmp_path / name)
+        fit(clusters(1000)).save(tmp_path / name)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
     drawn = EmbeddingMap.load(tmp_path / "a")
     assert len(set(drawn.nodes)) == 150
-    assert np.array_equal(drawn.predicted, drawn.nodes % 3)
     nearest = KDTree(drawn.points).query(drawn.points, 2)[1][:, 1]
-    assert np.mean(drawn.predicted[nearest] == drawn.predicted) > 0.95
+    assert np.mean(drawn.nodes[nearest] % 3 == drawn.nodes % 3) > 0.95
 
 
 @pytest.mark.parametrize("hidden", [np.zeros((30, 8)), np.arange(3.0)[:, None]])
 def test_a_collapsed_or_tiny_layer_still_gives_a_map(hidden):
-    drawn = fit(Predictions(np.zeros((1, len(hidden), 2)), hidden), [0.9, 0.1])
-    assert drawn.predicted.all()  # by the threshold
+    drawn = fit(Predictions(np.zeros((1, len(hidden), 2)), hidden))
     points = drawn.points
     assert points.shape == (len(hidden), 2)
     assert ((points >= 0) & (points <= 1)).all()
@@ -48,15 +42,16 @@ def test_a_collapsed_or_tiny_layer_still_gives_a_map(hidden):
 
 def test_the_legend_names_the_commonest_classes():
     predicted = np.r_[np.arange(200), 199]
-    drawn = EmbeddingMap(np.arange(201), np.zeros((201, 2)), predicted)
-    figure = drawn.figure(Groups("class", [f"_${number}$" for number in range(200)], predicted))
+    figure = plots.embedding(
+        np.zeros((201, 2)), Groups("class", [f"_${number}$" for number in range(200)], predicted)
+    )
     names = [text.get_text() for text in figure.axes[0].get_legend().get_texts()]
-    assert (names[0], len(names)) == ("_$199$", embedding.LEGEND_CLASSES)
+    assert (names[0], len(names)) == ("_$199$", colours.LEGEND_CLASSES)
     assert plots.png(figure).startswith(b"\x89PNG")
 
 
 def test_each_of_many_classes_has_its_own_colour():
-    assert len({embedding.class_colour(number) for number in range(200)}) == 200
+    assert len({colours.class_colour(number) for number in range(200)}) == 200
 
 
 def test_predicted_numbers_are_coloured_from_low_to_high(make_regression):
@@ -64,6 +59,11 @@ def test_predicted_numbers_are_coloured_from_low_to_high(make_regression):
     answers = results.answers(results.embedding_map.nodes)
     groups = results.target.groups(answers)
     assert (np.diff(groups.members[answers.predicted.argsort()]) >= 0).all()
-    legend = results.embedding_map.figure(groups).axes[0].get_legend()
+    legend = plots.embedding(results.embedding_map.points, groups).axes[0].get_legend()
     assert [text.get_text() for text in legend.get_texts()] == groups.names
     assert legend.get_title().get_text() == "predicted number"
+
+
+def test_neighbours_on_the_map_are_true_neighbours():
+    digits = load_digits().data[:500].astype(np.float32)
+    assert trustworthiness(digits, embedding.tsne(digits), n_neighbors=10) > 0.98

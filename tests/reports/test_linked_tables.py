@@ -21,7 +21,7 @@ def linked(make_results):
     schema = Schema(["<u>accounts", "devices"], [Link("<u>uses", 0, 1), Link("pays", 0, 0)])
     sets = NodeSets(schema, (np.arange(600) % 8 == 7).astype(np.int8), [1500, 450])
     results = replace(make_results(), sets=sets)
-    drawn = EmbeddingMap.fit(results.predictions, results.target, results.subjects)
+    drawn = EmbeddingMap.fit(results.predictions, results.subjects)
     return replace(results, embedding_map=drawn)
 
 
@@ -29,9 +29,9 @@ def test_the_page_counts_and_lists_subjects_only(linked):
     page = render(linked)
     shown = np.array(re.findall(r'(?:<code>|data-id=")node (\d+)', page), int)
     assert set(shown) == set(linked.subjects)
-    assert "<u>" not in page and "525 <bdi>&lt;u&gt;accounts</bdi> among 600 nodes" in page
+    assert "<u>" not in page and "for 525 nodes," in page
     assert "for all 525 nodes" in page and ">75 nodes<" in page and "<td>1,500</td>" in page
-    assert 'id="schema"' in render_unscored(linked.data, linked.sets)
+    assert 'id="schema"' in render_unscored(vars(linked))
 
 
 def test_the_other_nodes_rows_change_nothing(linked):

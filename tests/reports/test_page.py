@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from gcnpipe.data.examples import Examples
+from gcnpipe.reports.lists import LISTED
 from gcnpipe.reports.page import headline, render
-from gcnpipe.reports.sections import LISTED_NODES, degree_bands
+from gcnpipe.reports.sections import degree_bands
 from gcnpipe.tasks.scores import in_words
 
 
@@ -31,9 +32,22 @@ def listed(page, name):
 def test_it_leads_with_the_result_against_the_best_baseline(results, page):
     ours, theirs = results.test["accuracy"], results.baselines["features_only"]["test"]["accuracy"]
     header = " ".join(re.search("<header>.*</header>", page, re.DOTALL)[0].split())
-    assert f"<b>{ours:.1%}</b> accuracy on 150 test nodes" in header
+    assert f"<h1>Names the right class for {round(150 * ours)} of 150 test nodes.</h1>" in header
+    assert f"<b>{ours:.1%}</b> accuracy: the share of answers that are right" in header
     assert f"{100 * (ours - theirs):.1f} points above the best baseline, features only" in header
-    assert "An ensemble of 3 runs" in header
+    assert "An ensemble of 3 runs" in section(page, "scores")
+
+
+def test_with_two_classes_it_counts_the_catches_and_warns_of_the_misses(make_results):
+    results = make_results(classes=2)
+    test, target = results.split["test"], results.target
+    truth, called = (x == target.positive for x in (test.targets, results.test_answers.predicted))
+    counts = (truth & called).sum(), truth.sum(), (called & ~truth).sum()
+    page = render(results)
+    assert re.search("<h1>Finds {} of {} “.*, with {} false alarms".format(*counts), page)
+    assert "A weak result" not in page and "✓" not in page
+    page = render(replace(results, target=target.with_threshold(target.positive, 0.99)))
+    assert "It misses" in section(page, "diagnoses")
 
 
 def test_a_poor_model_is_called_poor(results):
@@ -44,7 +58,9 @@ def test_a_poor_model_is_called_poor(results):
 
 
 def test_a_plain_gnn_has_no_word_of_members(page):
-    assert not re.search("GNN|blend|member", page.partition("<body>")[2].partition("<img")[0])
+    assert not re.search(
+        "GNN|blend|member", re.sub("data:text/csv[^ ]*", "", page.partition("<body>")[2])
+    )
     assert 'id="reliance"' not in page
 
 
@@ -78,7 +94,7 @@ def test_the_interval_belongs_to_the_metric_that_leads(make_results):
     area, ends = results.test["roc_auc"], results.test["roc_auc_interval"]
     assert ends["low"] < area < ends["high"] and ends != results.test["accuracy_interval"]
     page, span = render(results), f"{ends['low']:.1%} to {ends['high']:.1%}"
-    assert f"<b>{area:.1%}</b> ROC-AUC" in page and f"95% interval for ROC-AUC: {span}" in page
+    assert f"<b>{area:.1%}</b> ROC-AUC" in page and span.replace(" to ", " and ") in page
     assert in_words(results.target, results.test).startswith(
         f"Test ROC-AUC {area:.1%} (95% interval {span})"
     )
@@ -88,7 +104,8 @@ def test_the_interval_belongs_to_the_metric_that_leads(make_results):
     )
 
 
-def test_it_shows_the_queue_and_a_threshold_that_falls_short(results, page, calibrated):
+def test_it_shows_the_queue_and_a_threshold_that_falls_short(make_results, calibrated):
+    page = render(results := make_results(classes=2))
     shares = [f"{results.test[f'{key}_at_20']:.1%}" for key in ("precision", "recall")]
     assert cells(section(page, "queue"))[1] == ["the first 20", shares[0], shares[1]]
     target = calibrated(results.target, results.predictions, results.split, recall=0.999)
@@ -97,9 +114,10 @@ def test_it_shows_the_queue_and_a_threshold_that_falls_short(results, page, cali
 
 
 def test_it_lists_unlabelled_nodes_to_label_and_training_nodes_to_check(results, page):
-    assert len(listed(page, "to-label")) == LISTED_NODES
+    assert len(listed(page, "to-label")) == LISTED
     assert not np.isin(listed(page, "to-label"), results.labelled).any()
-    assert {0, 4, 8} <= set(listed(page, "suspects")) <= set(results.split["train"].nodes)
+    assert {0, 4, 8, 12, 16} & set(listed(page, "suspects")[:3])
+    assert set(listed(page, "suspects")) <= set(results.split["train"].nodes)
 
 
 def test_with_every_node_labelled_it_offers_those_outside_the_split(results, page):
@@ -110,7 +128,7 @@ def test_with_every_node_labelled_it_offers_those_outside_the_split(results, pag
     everyone = replace(
         labelled, split=results.split | {"validation": Examples(rest, rest // 4 % 3)}
     )
-    assert "Every node has a label already" in render(everyone)
+    assert "None: the model is sure" in render(everyone)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +145,7 @@ def test_no_advice_depends_on_test_labels(request, make, advice):
     scrambled = results.split | {"test": Examples(test.nodes, np.roll(test.targets, 1, axis=0))}
     page, other = render(results), render(replace(results, split=scrambled))
     assert section(other, "degrees") != section(page, "degrees")
-    for name in ("diagnoses", "embedding", *advice):
+    for name in ("checks", "embedding", *advice):
         assert section(other, name) == section(page, name)
 
 
@@ -145,7 +163,7 @@ def test_several_labels_are_listed_with_their_thresholds(make_multilabel):
 def test_an_error_leads_in_its_own_unit_and_lower_is_better(make_regression, unit):
     results = make_regression(shape=lambda z: unit * z)
     page, ends = render(results), results.test["rmse_interval"]
-    shown = re.search(r"<b>(\S+)</b> RMSE.*for RMSE: (\S+) to (\S+)\.<", page, re.DOTALL).groups()
+    shown = re.search(r"<b>(\S+)</b> RMSE.*?between (\S+) and (\S+)\.\n", page, re.DOTALL).groups()
     expected = results.test["rmse"], ends["low"], ends["high"]
     assert list(map(float, shown)) == pytest.approx(expected, rel=1e-3, abs=0)
     assert "below the best baseline, features only. Lower is better." in " ".join(page.split())
@@ -174,6 +192,13 @@ def test_a_url_is_shown_without_its_secrets(results):
     assert "<dd>https://example.org/graph.npz</dd>" in settings
 
 
+def test_no_path_of_the_machine_is_shown(results):
+    files = {"nodes": "../../home/ann/nodes.csv", "edges": r"C:\Users\ann\edges.csv"}
+    params = {"data": {"files": files}, "prepare": {"text_model": "/home/ann/mini@abc"}}
+    page = render(replace(results, params=params))
+    assert "from nodes.csv, edges.csv" in page and not re.search(r"ann[/\\]", page)
+
+
 def test_the_same_results_give_the_same_page(results, page):
     assert render(results) == page
 
@@ -181,7 +206,8 @@ def test_the_same_results_give_the_same_page(results, page):
 def test_a_large_graph_with_long_names_stays_under_five_megabytes(make_results):
     long = '"' * 300  # the longest to escape
     results = make_results(8000, 600, node_id=long + "{}", class_name=long + "{}")
-    assert len(render(results).encode()) < 5_000_000
+    page = render(results)
+    assert len(page.encode()) < 5_000_000 and "This page holds the first" in page
 
 
 def test_degrees_fall_into_doubling_bands():

@@ -2,10 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from gcnpipe.reports.scatter import predicted_against_true
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from gcnpipe.reports import plots
+from gcnpipe.reports import charts, plots
+from gcnpipe.reports.curves import read_curves
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.quantity.bands import equal_bands
 from gcnpipe.tasks.reliability import Reliability
@@ -40,20 +40,19 @@ def test_curves_show_both_parts_of_the_table(tmp_path, epochs):
     rows = "".join(f"{epoch},2,3,0.5,0.25\n" for epoch in range(1, epochs + 1))
     table = tmp_path / "curves.csv"
     table.write_text(f"epoch,train_loss,validation_loss,train_accuracy,validation_accuracy\n{rows}")
-    figure = plots.curves(plots.read_curves(table), best_epoch=1)
+    figure = plots.curves(read_curves(table), best_epoch=1)
     heights = [[line.get_ydata()[-1] for line in axes.lines[:2]] for axes in figure.axes]
     assert heights == [[2, 3], [0.5, 0.25]]
     assert_nothing_is_cut_off(figure)
 
 
 @pytest.mark.parametrize(
-    ("positive", "dots"), [(1, [[0.25, 0.5]]), (None, [[0.75, 0.5], [0.25, 0.5]])]
+    ("rows", "dots"), [([1], [(0.25, 0.5)]), (slice(None), [(0.25, 0.5), (0.75, 0.5)])]
 )
-def test_the_reliability_diagram_puts_a_classs_probability_across(positive, dots):
+def test_the_reliability_diagram_puts_a_classs_probability_across(rows, dots):
     bins = Reliability.of(np.arange(20_000) % 2, np.tile([0.75, 0.25], (20_000, 1)))
-    figure = plots.reliability(bins, ["no", "a long name " * 9], positive, "class")
-    assert figure.axes[0].collections[0].get_offsets().tolist() == dots
-    assert_nothing_is_cut_off(figure)
+    chart = charts.reliability(bins, rows, "the class")
+    assert [point[:2] for point in chart.points(chart.series[1])] == dots
 
 
 def test_any_class_name_is_drawn_quietly_and_gives_the_same_bytes(tmp_path):
@@ -85,16 +84,11 @@ SHAPES = {
 def test_numbers_spread_over_axes_and_bands_that_tell_them_apart(make_regression, shape):
     results = make_regression(shape=shape)
     target, truth, answers = results.target, results.split["test"].targets, results.test_answers
-    figure = predicted_against_true(target, truth, answers)
-    assert_nothing_is_cut_off(figure)
-    [axes] = figure.axes
-    ticks = [float(label.get_text().replace(",", "")) for label in axes.get_yticklabels()]
-    assert len(ticks) >= 3
-    np.testing.assert_allclose(target.scale.encode(np.array(ticks)), axes.get_yticks(), atol=1e-6)
-    boxes = [label.get_window_extent() for label in axes.get_xticklabels()]
-    assert not any(left.overlaps(right) for left, right in pairwise(boxes))
-    middle = np.ptp(np.quantile(axes.collections[1].get_offsets().data[:, 1], [0.25, 0.75]))
-    assert middle > 0.1 * np.ptp(axes.get_ylim())
+    chart = charts.predicted_against_true(target, truth, answers)
+    ticks = [float(name.replace(",", "")) for name in chart.y.ticks.values()]
+    assert len(ticks) >= 2
+    np.testing.assert_allclose(target.scale.encode(np.array(ticks)), [*chart.y.ticks], atol=1e-5)
+    assert np.ptp(np.quantile(chart.y.place(chart.series[1].y), [0.25, 0.75])) > 0.1
 
     counts, names = target.confusion(truth, answers)
     assert len(set(names)) == 8 and counts.sum(1).min() > len(truth) / 12

@@ -47,7 +47,9 @@ def test_tables_agree_with_scikit_learn(case):
     predicted, classes = probabilities.argmax(1), probabilities.shape[1]
     np.testing.assert_allclose(
         list(formulas.per_class(labels, predicted, classes).values()),
-        metrics.precision_recall_fscore_support(labels, predicted, labels=range(classes)),
+        metrics.precision_recall_fscore_support(
+            labels, predicted, labels=range(classes), average=None
+        ),
     )
     np.testing.assert_array_equal(
         formulas.confusion(labels, predicted, classes),

@@ -13,7 +13,7 @@ from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.target import Target
 
 NEIGHBOUR_WEIGHT = 10  # at most, against the model's 1: the model saw the label in question
-LEAST_DOUBT = 3  # times as much evidence for another class
+LEAST_DOUBT = 2  # times as much evidence for another class
 LEAST_UNCERTAINTY = 0.2  # of two classes, 90% for one; a surer node has little to teach
 HALF_VOICE = 4  # so many neighbours get half that weight
 

@@ -184,7 +184,7 @@ def test_missing_files(read, tmp_path):
     with pytest.raises(UserError, match=r"gone\.csv not found"):
         read(nodes=tmp_path / "gone.csv", edges=EDGES)
     with pytest.raises(UserError, match="a table of nodes and a table of edges"):
-        read(edges=EDGES)
+        read(edges=EDGES, label="is_fraud")
 
 
 def test_the_params_name_the_columns_as_the_files_do(read):

@@ -29,7 +29,7 @@ def test_metrics_agree_with_scikit_learn(simulate_labels, calibrated):
     keys = "precision", "recall", "f1", "support"
     np.testing.assert_allclose(
         [[found["per_class"][name][key] for name in TAGS.names] for key in keys],
-        metrics.precision_recall_fscore_support(test.targets, answers.predicted),
+        metrics.precision_recall_fscore_support(test.targets, answers.predicted, average=None),
         atol=1e-6,
     )
 

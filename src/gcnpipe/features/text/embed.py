@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-lazy from sentence_transformers import SentenceTransformer
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.progress import progress
@@ -61,6 +60,8 @@ def _add(cache: sqlite3.Connection, texts: list[str], model: Any) -> None:
 
 @lru_cache(maxsize=1)
 def _load(folder: Path) -> Any:
+    from sentence_transformers import SentenceTransformer  # of the extra `text`
+
     try:
         _require_own_modules(folder)
         return SentenceTransformer(

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
-lazy from huggingface_hub import snapshot_download
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import atomic, digest
@@ -62,6 +61,8 @@ def _require_library() -> None:
 
 def _download(name: str, revision: str | None) -> Path:
     """The Hub client's folder for that commit, which is named after it."""
+    from huggingface_hub import snapshot_download  # of the extra `text`
+
     try:
         folder = snapshot_download(
             name, revision=revision, allow_patterns=DATA_FILES, local_files_only=is_offline()
