@@ -6,7 +6,7 @@ stages:
     cmd: python -m stages.software
     deps: [stages/software.py, stages/__init__.py, src/gcnpipe/__init__.py, src/gcnpipe/steps.py,
       src/gcnpipe/core, src/gcnpipe/data, src/gcnpipe/inputs, src/gcnpipe/tasks,
-      stages/links.py, src/gcnpipe/pairs, requirements.lock]
+      stages/links.py, requirements.lock]
     outs: [data/software.json]
 
   download:
@@ -52,7 +52,7 @@ stages:
       data/prepared/feature_names.json, data/prepared/trained_sets, data/prepared/task.json,
       data/split/train.npz, data/split/validation.npz,
       data/software.json, stages/context.py, src/gcnpipe/context, src/gcnpipe/features,
-      src/gcnpipe/nn/kernels]
+      src/gcnpipe/nn/kernels, src/gcnpipe/pairs]
     outs: [data/context]
 
   train: # depends on no file that holds a test label
@@ -61,7 +61,8 @@ stages:
     deps: [data/normalized, data/context,
       data/prepared/features.npz, data/prepared/feature_names.json, data/prepared/trained_sets,
       data/split/train.npz, data/split/validation.npz, data/prepared/task.json,
-      data/software.json, stages/train.py, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
+      data/software.json, stages/train.py, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training,
+      src/gcnpipe/pairs]
     outs: [data/model.safetensors, data/blend, data/scores]
     metrics:
       - metrics/train.json: {cache: false}
@@ -80,6 +81,7 @@ stages:
     deps: [data/prepared, data/normalized, data/context, data/split, data/blend,
       data/model.safetensors,
       data/software.json, stages/advance.py, src/gcnpipe/prediction, src/gcnpipe/context,
+      src/gcnpipe/pairs, src/gcnpipe/settings,
       src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
     outs: [data/later_scores]
 
@@ -109,7 +111,7 @@ stages:
     deps: [data/scores, data/calibration.json, data/split, data/prepared, data/context, data/blend,
       data/normalized, data/model.safetensors, data/later_scores,
       data/software.json, stages/predict.py, src/gcnpipe/prediction, src/gcnpipe/context,
-      src/gcnpipe/evaluation,
+      src/gcnpipe/evaluation, src/gcnpipe/pairs,
       src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
     outs: [data/predictions.csv, data/queue.csv, data/embeddings.parquet, data/cards.json]
 
@@ -118,7 +120,8 @@ stages:
     params: [train, calibrate]
     deps: [data/normalized, data/context, data/split, data/prepared,
       data/software.json, stages/baselines.py, src/gcnpipe/evaluation, src/gcnpipe/models,
-      src/gcnpipe/nn, src/gcnpipe/training, src/gcnpipe/settings, src/gcnpipe/context]
+      src/gcnpipe/nn, src/gcnpipe/training, src/gcnpipe/settings, src/gcnpipe/context,
+      src/gcnpipe/pairs, src/gcnpipe/features, src/gcnpipe/prediction]
     metrics:
       - metrics/baselines.json: {cache: false}
 
@@ -126,7 +129,7 @@ stages:
     cmd: python -m stages.cross_validate
     params: [folds, split, normalize, context, model, train, blend, calibrate]
     deps: [data/prepared, data/split/hidden_edges.npz, data/normalized,
-      data/software.json, stages/cross_validate.py, src/gcnpipe/context, src/gcnpipe/features,
+      data/software.json, stages/cross_validate.py, src/gcnpipe/context,
       src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training, src/gcnpipe/settings]
     metrics:
       - metrics/folds.json: {cache: false}

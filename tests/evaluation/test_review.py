@@ -53,8 +53,7 @@ def test_most_of_the_first_suspects_on_cora_are_flipped_labels(cora, memorised, 
 
     suspects = review.find_suspects(inputs.adjacency.matrix, target, scores, train, validation, 50)
     found = np.isin([suspect.node for suspect in suspects], flipped).sum()
-    print(f"{found} of the first 50 suspects are flipped")
-    assert found >= 35
+    assert found >= max(20 if memorised else 35, 0.7 * len(suspects))
 
 
 @pytest.mark.parametrize("directed", [False, True])

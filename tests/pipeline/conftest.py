@@ -22,6 +22,7 @@ from typer.testing import CliRunner
 
 from gcnpipe.cli.main import app
 from gcnpipe.core.params import read_params, update_params
+from gcnpipe.project import tools
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = """src stages dvc.yaml params.yaml pyproject.toml requirements.lock README.md LICENSE
@@ -38,7 +39,8 @@ def warm_python():
         command = [sys.executable, str(ROOT / "tests/support/warm.py"), f"{folder}/socket"]
         Path(folder, "python").write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         Path(folder, "python").chmod(0o700)
-        with subprocess.Popen(command, env=Project(Path(folder)).env()) as server:
+        streams = {"stdout": subprocess.PIPE}  # as the clients' are
+        with subprocess.Popen(command, env=Project(Path(folder)).env(), **streams) as server:
             while server.poll() is None and not Path(command[-1]).exists():
                 time.sleep(0.05)
             WARM.append(folder)
@@ -81,7 +83,8 @@ class Project:
     @contextmanager
     def entered(self):
         """Work in the project from this process, which saves starting another."""
-        with chdir(self.root), patch.dict(os.environ, self.env()):
+        scripts = patch.object(tools, "SCRIPTS", Path(self.env()["PATH"].split(os.pathsep)[0]))
+        with chdir(self.root), patch.dict(os.environ, self.env()), scripts:
             yield
 
     def gcnpipe(self, *arguments, fails=False):

@@ -24,27 +24,21 @@ STAGES = {
 }
 
 
-def steps_taken(script):
-    """The parts of steps.py that a stage runs: its top, and the functions that it leads to."""
-    parts = syntax(STEPS).body
-    functions = {node.name: node for node in parts if isinstance(node, ast.FunctionDef)}
-    taken, waiting = set(), re.findall(r"\bsteps\.(\w+)", script.read_text("utf-8"))
+def used_imports(file, script):
+    """Of steps.py and stages/links.py, just those that the stage's own functions name."""
+    tree = syntax(file)
+    if file == PACKAGE / "__init__.py":  # its imports are lazy, and for the Python API
+        return []
+    if file not in (STEPS, ROOT / "stages/links.py"):
+        return imports(tree)
+    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    taken, waiting = set(), re.findall(rf"\b{file.stem}\.(\w+)\(", script.read_text("utf-8"))
     while waiting:
-        if (function := functions.get(waiting.pop())) and function not in taken:
-            taken.add(function)
-            calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
-            waiting += [ast.unparse(call.func) for call in calls]
-    return [*taken, *(node for node in parts if isinstance(node, ast.Import | ast.ImportFrom))]
-
-
-@cache
-def run_time_imports(file):
-    checked = (
-        n
-        for n in syntax(file).body
-        if isinstance(n, ast.If) and ast.unparse(n.test) == "TYPE_CHECKING"
-    )
-    return list(imports(*set(syntax(file).body).difference(checked)))
+        if function := functions.pop(waiting.pop(), None):
+            nodes = [node for part in function.body for node in ast.walk(part)]
+            taken |= {node.id for node in nodes if isinstance(node, ast.Name)}
+            waiting += [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
+    return [name for name in imports(tree) if name.rpartition(".")[2] in taken]
 
 
 @cache
@@ -55,7 +49,7 @@ def code_of(stage):
     while waiting:
         if (file := waiting.pop()) not in found and len(syntax(file).body) > 1:
             found.add(file)
-            names = imports(*steps_taken(script)) if file == STEPS else run_time_imports(file)
+            names = used_imports(file, script)
             waiting += [other for name in names for other in files_of(name)]
     return found
 

@@ -18,8 +18,8 @@ def test_a_finished_pipeline_reruns_nothing_and_leaves_git_clean(project):
 
 def test_evaluate_does_not_wait_for_the_slow_stages(project):
     graph = project.run("dvc", "dag", "--dot", "evaluate")
-    assert "calibrate" in graph
-    assert not [name for name in ("visualize", "baselines", "report", "predict") if name in graph]
+    assert "calibrate" in graph and "visualize" in graph  # or the map would be another model's
+    assert not [name for name in ("baselines", "report", "predict") if name in graph]
 
 
 def test_a_section_makes_only_its_readers_stale(project):
@@ -77,7 +77,7 @@ def test_an_edit_reruns_only_the_stages_that_run_that_code(project):
 
 def test_forced_runs_give_the_same_bytes_under_any_hash_seed(project):
     before = project.lock()
-    project.environment["PYTHONHASHSEED"] = "2"
+    project.environment["PYTHONHASHSEED"], project.warm = "2", False
     stages = {name for name in before["stages"] if "@" not in name}
     assert project.repro("--force") == stages - {"software"}
     assert project.lock() == before
@@ -106,7 +106,7 @@ def test_diffs_work_between_branches_of_a_clone_with_no_remote(project):
     before = project.lock()
     project.run("git", "switch", "--create", "short")
     project.set(train={"epochs": 1})
-    assert project.repro("evaluate") == TRAIN_ONWARD | {"advance"}
+    assert project.repro("evaluate") == TRAIN_ONWARD | {"advance", "visualize"}
     project.commit()
     weak = project.metrics()["accuracy"]
     project.run("git", "checkout", "main", "params.yaml")
@@ -157,6 +157,7 @@ def test_a_stage_killed_midway_is_run_again(project, built):
     project.edit("stages/prepare.py", "from gcnpipe", "import os, signal\nfrom gcnpipe")
     summary, labels = project / "metrics/data.json", project / "data/prepared/labels.npz"
     labels.unlink()
+    project.warm = False
     killed = subprocess.run(
         ["dvc", "repro", "prepare"],
         cwd=project.root,
@@ -165,6 +166,7 @@ def test_a_stage_killed_midway_is_run_again(project, built):
         capture_output=True,
     )
 
+    project.warm = True
     assert killed.returncode == -signal.SIGKILL, killed.stderr
     assert labels.exists() and not summary.exists()
     assert project.repro() == {"prepare"}

@@ -62,8 +62,8 @@ def test_the_report_works_offline_and_keeps_text_as_text(browser, report, device
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
 
-        page.get_by_role("searchbox").fill(NODE_ID.format(21))
-        assert page.locator("#predictions td button").all_text_contents() == [NODE_ID.format(21)]
+        page.get_by_role("searchbox").fill(wanted := results.cards.rows[321].id)
+        assert page.locator("#predictions td button").all_text_contents() == [wanted]
         expect(page.locator(".details")).to_contain_text("Neighbours (2)")
 
         assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]

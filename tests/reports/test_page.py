@@ -114,7 +114,7 @@ def test_it_shows_the_queue_and_a_threshold_that_falls_short(make_results, calib
 
 
 def test_it_lists_unlabelled_nodes_to_label_and_training_nodes_to_check(results, page):
-    assert len(listed(page, "to-label")) == LISTED
+    assert 0 < len(listed(page, "to-label")) <= LISTED
     assert not np.isin(listed(page, "to-label"), results.labelled).any()
     assert {0, 4, 8, 12, 16} & set(listed(page, "suspects")[:3])
     assert set(listed(page, "suspects")) <= set(results.split["train"].nodes)

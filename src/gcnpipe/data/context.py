@@ -18,6 +18,7 @@ class Context:
     own: int  # how many are the node's own
     label_free: int  # how many come before the first that reads a label
     lone: list[float] = field(default_factory=list)  # [K - own] of a node with no neighbour
+    additive: list[int] = field(default_factory=list)  # columns that trees keep apart from the rest
 
     @property
     def typical(self) -> Array:

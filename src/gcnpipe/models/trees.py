@@ -86,7 +86,9 @@ class Trees(Tabular):
     def _settings(self, rows: int) -> dict[str, Any]:
         """Small trees for few labels. Without label columns they cut at random, for variety."""
         quick = rows * self.inputs * self.width < QUICK_ROUND
+        others = [column for column in range(self.inputs) if column not in self.additive]
         return SETTINGS | {
+            "interaction_constraints": [others, self.additive] if self.additive else None,
             "learning_rate": 0.07 if quick else 0.15,
             "num_leaves": int(np.clip(rows**0.5 / 8, 6, 63)),
             "min_data_in_leaf": int(np.clip(rows // 50, 2, 20)),

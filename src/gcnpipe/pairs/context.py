@@ -24,6 +24,8 @@ from gcnpipe.tasks.links.outcomes import Outcomes
 from gcnpipe.tasks.links.target import LINK
 from gcnpipe.tasks.problem import Problem
 
+SOURCE_COUNTS = "source's degree", "source's links out"
+
 
 @dataclass(frozen=True)
 class PairContext:
@@ -56,6 +58,9 @@ class PairContext:
     def problem(self, inputs: Inputs) -> Problem:
         table, names = self.table, self.names
         context = Context(table.columns, names, list(map(evidence_of, names)), 0, len(names))
+        # Where each user lists at most so many items, a full list means that none is hidden. That
+        # must not upset the order of the user's suggestions.
+        context = replace(context, additive=[names.index(n) for n in SOURCE_COUNTS if n in names])
         inputs = replace(
             inputs.with_identities(self.graph.size), context=context, pairs=table.pairs
         )

@@ -12,7 +12,6 @@ import scipy.sparse as sp
 import torch
 
 from gcnpipe.data.arrays import Array
-from gcnpipe.nn.batch import CPU
 from gcnpipe.nn.kernels.sparse import Sparse
 
 EXACT_WORK = 1e9  # multiplications in one step from every source; up to here, no mass is dropped
@@ -30,7 +29,7 @@ class Step:
 
     @cached_property
     def transposed(self) -> Sparse:
-        return Sparse.from_scipy(self.matrix.T.tocsr(), CPU)
+        return Sparse.from_scipy(self.matrix.T.tocsr(), torch.device("cpu"))
 
 
 class Walks:
