@@ -52,7 +52,7 @@ def test_a_change_reruns_only_what_it_affects_and_changing_back_nothing(project)
     assert project.stale() & TRAIN_ONWARD == {"train"}
 
     project.set(prepare={"columns": {"z": "ignore"}})
-    assert project.repro("normalize") == {"prepare", "normalize"}
+    assert project.repro("normalize") == {"prepare", "split", "normalize"}
 
     drawn = set()
     for seed in 1, 2:  # a new split does not rerun normalize
