@@ -19,26 +19,31 @@ from gcnpipe.training.machine import threaded
 from gcnpipe.training.process import set_environment
 
 
-def choose(name: str) -> steps.Choices:
+def choose(name: str, seed: int = 42) -> steps.Choices:
     """On the folds of Errica et al. (2020), where there are any."""
     files = {"graph": f"tu/{name}.zip", "folds": f"tu/{name}_folds.csv"}
     files = {role: datasets.FOLDER / path for role, path in files.items()}
-    return steps.choose(read_graph({r: p for r, p in files.items() if p.exists()}, PrepareParams()))
+    return steps.choose(
+        read_graph({r: p for r, p in files.items() if p.exists()}, PrepareParams()), seed=seed
+    )
 
 
 def folds(name: str) -> None:
     """With `/gin` after the name, that model alone."""
-    start, choices = time.perf_counter(), choose(name.removesuffix("/gin"))
-    settings = choices.settings.blending([]) if name.endswith("/gin") else choices.settings
-    found = steps.fit_folds(choices, settings, CalibrateParams(), 10, own_process=True)
+    start, found = time.perf_counter(), []
+    seeds = range(42, 47) if name == "MUTAG" else [42]  # it has no set folds, and few graphs
+    for seed in seeds:
+        choices = choose(name.removesuffix("/gin"), seed)
+        settings = choices.settings.blending([]) if name.endswith("/gin") else choices.settings
+        found += steps.fit_folds(choices, settings, CalibrateParams(), 10, own_process=True)
     scores = 100 * np.array([fold["accuracy"] for fold in found])
-    took = time.perf_counter() - start
+    took = (time.perf_counter() - start) / len(seeds)
     print(f"| {name} | {scores.mean():.1f} ± {scores.std(ddof=1):.1f} | {took:.0f} |", flush=True)
 
 
 def race(epochs: int = 5) -> None:
     """An epoch of GIN on NCI1, against the same layers in PyG on batches collated beforehand."""
-    from torch_geometric.nn import MLP, GINConv, global_add_pool
+    from benchmarks.pyg_support import nn
 
     choices = choose("NCI1")
     settings, width = choices.settings, choices.settings.model.hidden
@@ -59,15 +64,17 @@ def race(epochs: int = 5) -> None:
 
     *batches, validation = map(collated, [*loader.steps(0, 0), loader.validation])
     sizes = [batches[0][0].shape[1], *[width] * (settings.model.layers - 1)]
-    layers = torch.nn.ModuleList(GINConv(MLP([size, width, width], norm=None)) for size in sizes)
+    layers = torch.nn.ModuleList(
+        nn.GINConv(nn.MLP([size, width, width], norm=None)) for size in sizes
+    )
     norms = torch.nn.ModuleList(torch.nn.BatchNorm1d(width) for _ in sizes)
-    model = torch.nn.ModuleList([layers, norms, head := MLP([width, width, 2], dropout=0.1)])
+    model = torch.nn.ModuleList([layers, norms, head := nn.MLP([width, width, 2], dropout=0.1)])
     optimizer = torch.optim.Adam(model.parameters(), fused=True)
 
     def loss(x, edges, owners, targets):
         for layer, norm in zip(layers, norms, strict=True):
             x = torch.dropout(norm(layer(x, edges)).relu(), 0.1, model.training)
-        return torch.nn.functional.cross_entropy(head(global_add_pool(x, owners)), targets)
+        return torch.nn.functional.cross_entropy(head(nn.global_add_pool(x, owners)), targets)
 
     def theirs() -> None:
         model.train()

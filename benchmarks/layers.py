@@ -2,9 +2,9 @@
 
 import numpy as np
 import torch
-from torch_geometric import nn
 
 from benchmarks import datasets
+from benchmarks.pyg_support import nn
 from gcnpipe.data.normalize import NormalizeParams
 from gcnpipe.nn.batch import Batch
 from gcnpipe.nn.blocks import Hop

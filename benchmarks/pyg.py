@@ -9,9 +9,8 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, dropout
-from torch_geometric import nn
-from torch_geometric.utils import to_torch_csr_tensor
 
+from benchmarks.pyg_support import nn, utils
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.training.job import Job
 
@@ -89,7 +88,7 @@ def trainer(job: Job, setup: Setup) -> Callable[[], float]:
     if job.model.kind != "gat":
         graph = graph[:, graph[0] != graph[1]]
     if setup.sparse_adjacency:
-        graph = to_torch_csr_tensor(graph, size=(size, size))
+        graph = utils.to_torch_csr_tensor(graph, size=(size, size))
     (train, wanted), (validation, answers) = (
         (torch.from_numpy(part.nodes).long(), torch.from_numpy(part.targets).long())
         for part in (problem.train, problem.validation)
