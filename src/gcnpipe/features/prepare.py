@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 
@@ -62,7 +63,9 @@ class Prepared:
 
     @property
     def task(self) -> Task:
-        return Task(self.labelled.target, unit_of(self.graph))
+        sets, target = self.trained_sets, self.labelled.target
+        subjects = int(np.count_nonzero(sets.of_nodes == 0)) if sets else None
+        return Task(msgspec.structs.replace(target, subjects=subjects), unit_of(self.graph))
 
     @property
     def parts(self) -> Array | None:

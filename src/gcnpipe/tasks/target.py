@@ -77,6 +77,7 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     presentation: ClassVar[Presentation]
 
     metric: str | None = None  # the one to lead with, once calibrated
+    subjects: int | None = None  # among several tables: only the first so many nodes are examples
 
     @property
     def task(self) -> str:

@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.data.examples import Examples
+from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.classes.calibration import Calibration, softmax
 from gcnpipe.tasks.classes.decision import Goal
 from gcnpipe.tasks.classes.target import Classes
@@ -201,3 +203,16 @@ def test_it_loads_as_saved_and_refuses_another_format(simulate, tmp_path):
 def test_coverage_is_a_share(coverage):
     with pytest.raises(UserError, match=r"calibrate\.coverage"):
         CalibrateParams.parse({"coverage": coverage})
+
+
+def test_nodes_of_other_tables_do_not_skew_a_balanced_validation_set():
+    labels, rng = np.arange(600) % 2, np.random.default_rng(0)
+    logits = (2 * np.eye(2)[labels] + rng.normal(size=(600, 2))).astype(np.float32)
+    scores = Predictions.of_one_run(logits).spread_over(np.arange(600), 20_000)
+    examples, target = Examples(np.arange(600), labels), Classes(names=["a", "b"], subjects=600)
+    target = target.calibrate(
+        scores, examples[:200], examples[200:400], Objective("accuracy"), CalibrateParams()
+    )
+    assert target.answer(scores, np.arange(400, 600)).values[:, 1].mean() == pytest.approx(
+        0.5, abs=0.06
+    )

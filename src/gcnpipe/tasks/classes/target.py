@@ -138,6 +138,8 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         params: CalibrateParams,
     ) -> Self:
         weights = balance.class_weights(train.targets, self.width, objective.balanced)
+        # Calibration reads the graph's mix of classes, in which other tables' nodes have no part.
+        predictions = Predictions(predictions.outputs[:, : self.subjects], predictions.embeddings)
         goal = Goal(self.names, self.leading_metric(objective), self.positive, weights)
         calibration = Calibration.fit(predictions, validation, params, goal)
         calibrated = replace(self, metric=goal.metric, calibration=calibration)
