@@ -15,6 +15,8 @@ _ONEDNN = (
     and torch.backends.mkldnn.is_available()
     and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 )
+# Without AVX-512, torch's own kernels are as quick for all but the largest, and quicker for Hᵀ G.
+_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
 _TINY, _SMALL, _LARGE = 2**15, 2**19, 2**23  # multiplications, from which each detour pays
 _LANES = 16  # floats in a vector register; a narrower row costs as much
 _SPARSE_COST = 8  # a multiplication in a sparse product costs about this many in a dense one
@@ -27,7 +29,7 @@ def matmul(h: Features, weight: Tensor) -> Tensor:
     work = h.shape[0] * weight.numel()
     if work < _TINY or not (_ONEDNN and h.is_cpu):
         return h @ weight
-    if work < _SMALL:
+    if work < (_SMALL if _AVX512 else _LARGE):
         narrow = weight.shape[1] < _LANES  # the transposed product then fills the registers
         return (weight.T @ h.T).T if narrow else h @ weight
     return _DenseProduct.apply(h, weight)
@@ -69,7 +71,7 @@ def _linear(h: Tensor, weight: Tensor) -> Tensor:
 
 def _crossed(h: Tensor, grad: Tensor) -> Tensor:
     """Hᵀ G, which oneDNN offers as the weight gradient of a 1x1 convolution over the nodes."""
-    if h.numel() * grad.shape[1] < _LARGE or torch.get_num_threads() == 1:
+    if h.numel() * grad.shape[1] < _LARGE or torch.get_num_threads() == 1 or not _AVX512:
         return (grad.T @ h).T if grad.shape[1] < h.shape[1] else h.T @ grad  # wide rows are quicker
     image, signal = (x.contiguous()[None, :, None].permute(0, 3, 1, 2) for x in (grad, h))
     kernel = h.new_empty(h.shape[1], grad.shape[1], 1, 1)
