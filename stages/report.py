@@ -17,7 +17,7 @@ from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.curves import read_curves
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.reports.lists import listings
+from gcnpipe.reports.listings import listings
 from gcnpipe.reports.page import headline, render, render_unscored
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.splits import NO_SCORE

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from gcnpipe.evaluation.gate import GateParams, Run, disagreement, remedy, shortfalls
+from gcnpipe.evaluation.gate import GateParams, PipelineRun, disagreement, remedy, shortfalls
 
 METRICS = {"accuracy": 0.83, "macro_f1": 0.81, "per_class": {"a": {"recall": 0.5}}}
-FRESH = Run({"test.json": METRICS}, {"train": {"lr": 0.01}}, edited=False, scores="here")
+FRESH = PipelineRun({"test.json": METRICS}, {"train": {"lr": 0.01}}, edited=False, scores="here")
 ELSEWHERE = replace(FRESH, scores="on another CPU")
 
 

@@ -6,7 +6,7 @@ from gcnpipe import Graph, UserError
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.pairs import baselines, steps
-from gcnpipe.pairs.table import rehearsals
+from gcnpipe.pairs.samples import rehearsals
 from gcnpipe.tasks.links.reading import read_links
 
 

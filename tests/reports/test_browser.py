@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
-from gcnpipe.reports.lists import listings
+from gcnpipe.reports.listings import listings
 from gcnpipe.reports.page import render
 
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}

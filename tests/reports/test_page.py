@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gcnpipe.data.examples import Examples
-from gcnpipe.reports.lists import LISTED
+from gcnpipe.reports.listings import LISTED
 from gcnpipe.reports.page import headline, render
 from gcnpipe.reports.sections import degree_bands
 from gcnpipe.tasks.scores import in_words

@@ -8,7 +8,6 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from gcnpipe.context.colours import Colours
 from gcnpipe.context.names import OWN, column_names
 from gcnpipe.context.params import ContextParams
 from gcnpipe.context.paths import across_tables, end_of, path_name
@@ -23,6 +22,7 @@ from gcnpipe.context.plan import (
 )
 from gcnpipe.context.projection import Projection
 from gcnpipe.context.relations import ANY, find_relations
+from gcnpipe.context.weisfeiler_lehman import Colours
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.arrays import Array, load_arrays, load_if_any, save_arrays
 from gcnpipe.data.context import Context

@@ -12,8 +12,8 @@ import scipy.sparse as sp
 
 from gcnpipe.context.aggregate import aggregate, shares, weighted_sums
 from gcnpipe.context.encoder import ContextEncoder
-from gcnpipe.context.links import Links, reached
 from gcnpipe.context.plan import FOLDS, INSIDE, LABEL_STEPS, Aggregate
+from gcnpipe.context.relation_matrices import RelationMatrices, reached
 from gcnpipe.context.relations import ANY
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.examples import Examples
@@ -28,7 +28,7 @@ class Neighbourhoods:
     def __init__(
         self,
         encoder: ContextEncoder,
-        links: Links,
+        links: RelationMatrices,
         own: Array | Overlaid,
         target: Target,
         known: Examples,
@@ -85,7 +85,12 @@ class Neighbourhoods:
             yield np.flatnonzero(self._folds[nodes] == fold), others
 
     def _aggregate(
-        self, each: Aggregate, known: Examples, near: Links, nodes: Array, cut: Array | None
+        self,
+        each: Aggregate,
+        known: Examples,
+        near: RelationMatrices,
+        nodes: Array,
+        cut: Array | None,
     ) -> Array:
         found = self._follow(each, known, 0, near, nodes, cut)
         if each.evidence != "labels":
@@ -98,7 +103,7 @@ class Neighbourhoods:
         each: Aggregate,
         known: Examples,
         hop: int,
-        near: Links,
+        near: RelationMatrices,
         nodes: Rows,
         cut: Array | None = None,
     ) -> Array:

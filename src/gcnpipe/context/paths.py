@@ -17,7 +17,7 @@ MOST_PATHS = 60  # of each length, spread evenly over the tables
 Path = tuple[Relation, ...]
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     relation: Relation
     start: int  # a set of nodes
     end: int
@@ -52,7 +52,7 @@ def across_tables(schema: Schema, edges: EdgeList, own: list[int]) -> Iterator[A
     steps = [
         step for number in range(len(schema.relations)) for step in _steps(schema, number, edges)
     ]
-    walks: list[tuple[Step, ...]] = [()]
+    walks: list[tuple[PathStep, ...]] = [()]
     by_length = []
     for _ in range(LONGEST):
         walks = [(*walk, step) for walk in walks for step in steps if _follows(walk, step)]
@@ -60,7 +60,7 @@ def across_tables(schema: Schema, edges: EdgeList, own: list[int]) -> Iterator[A
     near, middle, far = by_length[0] + by_length[1], by_length[2], by_length[3]
 
     def along(
-        chosen: list[tuple[Step, ...]], message: Message, *statistics: Statistic
+        chosen: list[tuple[PathStep, ...]], message: Message, *statistics: Statistic
     ) -> Iterator[Aggregate]:
         for walk in chosen:
             if message != "labels" or walk[-1].end == 0:
@@ -68,7 +68,9 @@ def across_tables(schema: Schema, edges: EdgeList, own: list[int]) -> Iterator[A
                 wanted = [s for s in statistics if s == "mean" or not walk[-1].single]
                 yield from (Aggregate(message, statistic, path) for statistic in wanted)
 
-    def narrow(chosen: list[tuple[Step, ...]], wanted: bool = True) -> list[tuple[Step, ...]]:
+    def narrow(
+        chosen: list[tuple[PathStep, ...]], wanted: bool = True
+    ) -> list[tuple[PathStep, ...]]:
         return [walk for walk in chosen if (own[walk[-1].end] <= FEW_FEATURES) == wanted]
 
     yield from along(near, "nothing", "count")
@@ -83,18 +85,18 @@ def across_tables(schema: Schema, edges: EdgeList, own: list[int]) -> Iterator[A
     yield from along(narrow(middle) + narrow(middle, False) + narrow(far), "features", "mean")
 
 
-def _steps(schema: Schema, number: int, edges: EdgeList) -> list[Step]:
+def _steps(schema: Schema, number: int, edges: EdgeList) -> list[PathStep]:
     link, pairs = schema.relations[number], edges.pairs[edges.types == number]
     if not len(pairs):
         return []
     forward, back = (bool(np.bincount(ends).max() == 1) for ends in pairs.T)
     return [
-        Step(Relation("out", number), link.source, link.target, forward),
-        Step(Relation("in", number), link.target, link.source, back),
+        PathStep(Relation("out", number), link.source, link.target, forward),
+        PathStep(Relation("in", number), link.target, link.source, back),
     ]
 
 
-def _follows(walk: tuple[Step, ...], step: Step) -> bool:
+def _follows(walk: tuple[PathStep, ...], step: PathStep) -> bool:
     """It must start where the walk ends, and do more than return to the node before."""
     if not walk:
         return step.start == 0

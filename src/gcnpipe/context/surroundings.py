@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from gcnpipe.context.encoder import ContextEncoder
-from gcnpipe.context.links import Links
 from gcnpipe.context.neighbourhoods import Neighbourhoods
 from gcnpipe.context.params import ContextParams
+from gcnpipe.context.relation_matrices import RelationMatrices
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.data.context import Context
 from gcnpipe.data.edge_list import EdgeList
@@ -43,7 +43,7 @@ class Surroundings:
         of_nodes = sets_of(sets, features.shape[0])
         own = encoder.project(features, of_nodes)
         around = Neighbourhoods(
-            encoder, Links(edges, len(own), encoder.weight_unit), own, target, train
+            encoder, RelationMatrices(edges, len(own), encoder.weight_unit), own, target, train
         )
         columns = around.columns(np.flatnonzero(of_nodes == 0))
         context = encoder.describe(columns, names, edges, target)
@@ -54,8 +54,8 @@ class Surroundings:
         return Neighbourhoods(self.encoder, self._links, self.own, target, known)
 
     @cached_property
-    def _links(self) -> Links:
-        return Links(self.edges, self.own.shape[0], self.encoder.weight_unit)
+    def _links(self) -> RelationMatrices:
+        return RelationMatrices(self.edges, self.own.shape[0], self.encoder.weight_unit)
 
     def changed(self, edges: EdgeList, nodes: Array, features: Matrix, sets: Array) -> Self:
         """With these edges in place of its own, and new features for some nodes of these sets."""

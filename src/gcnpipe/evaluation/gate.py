@@ -43,7 +43,7 @@ class Limit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Run:
+class PipelineRun:
     """What a run of the pipeline left behind."""
 
     metrics: dict[str, Any]  # by file
@@ -70,7 +70,7 @@ def shortfalls(metrics: Mapping[str, Any], params: GateParams) -> list[str]:
     return found
 
 
-def disagreement(recorded: Run, fresh: Run, tolerance: float) -> str | None:
+def disagreement(recorded: PipelineRun, fresh: PipelineRun, tolerance: float) -> str | None:
     """Why the recorded metrics cannot stand, if they cannot.
 
     They must equal the fresh ones. The tolerance is only for a run that started from the same
@@ -89,7 +89,7 @@ def disagreement(recorded: Run, fresh: Run, tolerance: float) -> str | None:
     return None
 
 
-def remedy(recorded: Run) -> str:
+def remedy(recorded: PipelineRun) -> str:
     """What to do about a disagreement."""
     training = flatten(recorded.metrics.get(layout.TRAIN_METRICS.as_posix()))
     if ranks := training.get("ranks"):
@@ -109,7 +109,7 @@ def flatten(value: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def _differences(
-    recorded: Run, fresh: Run, limit: float, headlines_only: bool = False
+    recorded: PipelineRun, fresh: PipelineRun, limit: float, headlines_only: bool = False
 ) -> list[str]:
     found = []
     for file, content in fresh.metrics.items():

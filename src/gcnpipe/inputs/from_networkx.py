@@ -10,8 +10,8 @@ lazy import networkx as nx
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
 from gcnpipe.inputs.from_arrays import parse_options, to_arrow
+from gcnpipe.inputs.from_attributes import Attributes, Network, flatten, graph_from_network
 from gcnpipe.inputs.id_index import ABSENT, as_ids, known_numbers
-from gcnpipe.inputs.network import Attributes, Network, flatten, graph_from_network
 
 _NAME = "the NetworkX graph"
 

@@ -9,7 +9,6 @@ from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import LINKS, PrepareParams
 from gcnpipe.inputs.feature_files import add_features
-from gcnpipe.inputs.folds import add_folds
 from gcnpipe.inputs.formats.any_table import read_tables
 from gcnpipe.inputs.formats.archives import archive_format
 from gcnpipe.inputs.formats.exchange.any_network import is_network, read_network
@@ -18,6 +17,7 @@ from gcnpipe.inputs.formats.npz import read_npz
 from gcnpipe.inputs.formats.planetoid import planetoid_prefixes, read_planetoid
 from gcnpipe.inputs.formats.tu import MARK, read_tu
 from gcnpipe.inputs.from_tables import graph_from_tables, with_encoding
+from gcnpipe.inputs.given_folds import add_folds
 from gcnpipe.inputs.infer.id_spaces import AnotherKind
 from gcnpipe.inputs.infer.roles import find_roles
 from gcnpipe.inputs.linked.reader import read_edges_alone, read_linked, read_second_kind

@@ -15,11 +15,11 @@ from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.normalize import Inputs
-from gcnpipe.data.relation import Relation
+from gcnpipe.data.predicted_relation import PredictedRelation
 from gcnpipe.pairs.graph import Nodes, PairGraph
 from gcnpipe.pairs.profiles import Profiles
 from gcnpipe.pairs.reach import Describer, evidence_of
-from gcnpipe.pairs.table import REHEARSALS, Sample, joined, rehearsals, sample, training_samples
+from gcnpipe.pairs.samples import REHEARSALS, Sample, joined, rehearsals, sample, training_samples
 from gcnpipe.tasks.links.outcomes import Outcomes
 from gcnpipe.tasks.links.target import LINK
 from gcnpipe.tasks.problem import Problem
@@ -37,7 +37,7 @@ class PairContext:
     @classmethod
     def fit(
         cls,
-        relation: Relation,
+        relation: PredictedRelation,
         edges: EdgeList,
         features: Matrix,
         names: list[str],
@@ -75,7 +75,7 @@ class PairContext:
         write_json(folder / "pairs.json", [self.names, self.train])
 
     @classmethod
-    def load(cls, data: Path, relation: Relation) -> Self:
+    def load(cls, data: Path, relation: PredictedRelation) -> Self:
         """From a project's data/ folder. It reads no file that holds a test link."""
         folder = data / layout.CONTEXT.name
         graph = PairGraph(relation, EdgeList.load(folder), Nodes.load(data))

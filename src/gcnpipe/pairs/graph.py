@@ -17,10 +17,10 @@ from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.linked import NodeSets, sets_of
 from gcnpipe.data.matrices import Matrix, dense, load_matrix, save_matrix
 from gcnpipe.data.normalize import scale_rows
-from gcnpipe.data.relation import Relation
+from gcnpipe.data.predicted_relation import PredictedRelation
 from gcnpipe.pairs.profiles import Profiles
 from gcnpipe.pairs.similar import Similar
-from gcnpipe.pairs.walks import Step, Walks
+from gcnpipe.pairs.walks import Transition, Walks
 
 OWN_COLUMNS = 16  # with no more features than this, a pair's context holds both nodes' own
 RECENT = {"hundredth": 0.01, "twentieth": 0.05, "fifth": 0.2}  # shares of the edges
@@ -65,7 +65,7 @@ class Nodes:
 
 @dataclass(frozen=True)
 class PairGraph:
-    relation: Relation
+    relation: PredictedRelation
     edges: EdgeList  # of every relation
     nodes: Nodes
 
@@ -112,12 +112,12 @@ class PairGraph:
         return Walks(self.degrees, self.sides[0])
 
     @cached_property
-    def steps(self) -> dict[str, Step]:
+    def steps(self) -> dict[str, Transition]:
         """To a random neighbour or nowhere; to every neighbour; and along or against links."""
         matrices = {"random": scale_rows(self.looped, "sum"), "every": self.neighbours}
         if self.relation.directed:
             matrices |= {"along": self.links, "against": self.links.T.tocsr()}
-        return {name: Step(matrix) for name, matrix in matrices.items()}
+        return {name: Transition(matrix) for name, matrix in matrices.items()}
 
     @cached_property
     def smoothed(self) -> list[Array]:

@@ -16,8 +16,9 @@ from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs, NormalizeParams, normalize
 from gcnpipe.data.overlaid import Overlaid
+from gcnpipe.data.pairs import pair_keys, random_pairs
+from gcnpipe.data.predicted_relation import PredictedRelation
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.data.relation import Relation, pair_keys, random_pairs
 from gcnpipe.data.update import Update
 from gcnpipe.models.blend import Blend
 from gcnpipe.nn.batch import Batch
@@ -45,7 +46,7 @@ class Ranker:
         return cls(model, known.graph, inputs.params, known.graph.size)
 
     @classmethod
-    def load(cls, data: Path, relation: Relation) -> Self:
+    def load(cls, data: Path, relation: PredictedRelation) -> Self:
         """From a project's data/ folder, on every edge that `prepare` wrote."""
         edges, inputs = (
             EdgeList.load(data / layout.PREPARED.name),

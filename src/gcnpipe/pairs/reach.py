@@ -9,9 +9,9 @@ import scipy.sparse as sp
 
 from gcnpipe.core.progress import progress
 from gcnpipe.data.arrays import Array, chunks
-from gcnpipe.data.relation import pair_keys
+from gcnpipe.data.pairs import pair_keys
 from gcnpipe.pairs.graph import PairGraph
-from gcnpipe.pairs.walks import Cells, Mass, largest
+from gcnpipe.pairs.walks import Mass, Places, largest
 
 STEPS = 2, 3, 4, 6, 8, 12  # the lengths of walk that become columns
 FADING = 0.5  # for the shortlist, each step counts so much of the one before
@@ -160,9 +160,9 @@ class Reach:
         mass.data *= self.graph.is_candidate[mass.indices]
         return mass
 
-    def _cells(self, pairs: Array) -> Cells:
+    def _cells(self, pairs: Array) -> Places:
         shape = len(self.sources), self.graph.size
-        return Cells(self.sources.searchsorted(pairs[:, 0]), pairs[:, 1], shape)
+        return Places(self.sources.searchsorted(pairs[:, 0]), pairs[:, 1], shape)
 
 
 _DIRECTED = {

@@ -21,7 +21,7 @@ EXACT_CELLS, PRUNED_CELLS = 2**20, 2**22  # of one matrix of mass
 type Mass = Any  # [sources, N], dense if the walks are exact and otherwise sparse
 
 
-class Step:
+class Transition:
     """A matrix [N, N] that carries mass from its rows to its columns."""
 
     def __init__(self, matrix: sp.csr_array) -> None:
@@ -55,7 +55,7 @@ class Walks:
     def start(self, rows: sp.csr_array) -> Mass:
         return rows.toarray(order="F") if self.is_exact else rows
 
-    def take(self, mass: Mass, step: Step) -> Mass:
+    def take(self, mass: Mass, step: Transition) -> Mass:
         if self.is_exact:
             return (step.transposed @ torch.from_numpy(mass.T)).numpy().T
         going = mass.copy()
@@ -64,7 +64,7 @@ class Walks:
         return going @ step.matrix
 
 
-class Cells:
+class Places:
     """Some places in a matrix of mass."""
 
     def __init__(self, rows: Array, columns: Array, shape: tuple[int, int]) -> None:

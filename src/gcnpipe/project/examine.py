@@ -22,7 +22,7 @@ from gcnpipe.tasks.folds import NO_FOLDS
 from gcnpipe.tasks.markers import LabelCells
 from gcnpipe.tasks.params import FoldsParams
 from gcnpipe.tasks.splits import CUTOFFS, SplitParams
-lazy from gcnpipe.pairs import steps as of_links
+lazy from gcnpipe.pairs import steps as link_steps
 lazy from gcnpipe.project.floor import pilot_gate
 
 Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
@@ -30,7 +30,7 @@ Sections = dict[str, dict[str, Any]]  # {section: {key: value}}
 
 def choose(graph: Graph, **split_options: Any) -> Choices:
     if graph.params.is_about_links:
-        return of_links.choose(graph, **split_options)
+        return link_steps.choose(graph, **split_options)
     return steps.choose(graph, **split_options)
 
 

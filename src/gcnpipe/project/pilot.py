@@ -7,8 +7,8 @@ import numpy as np
 
 from gcnpipe import steps
 from gcnpipe.context.encoder import ContextEncoder
-from gcnpipe.context.links import Links
 from gcnpipe.context.neighbourhoods import Neighbourhoods
+from gcnpipe.context.relation_matrices import RelationMatrices
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.models.blend import epoch_work
@@ -82,7 +82,7 @@ def _linear_pilot(choices: Choices) -> Pilot:
         edges, features, sets, target, settings.context, known.nodes, quick=True
     )
     own = encoder.project(features, prepared.graph.sets[: features.shape[0]])
-    links = Links(edges, len(own), encoder.weight_unit)
+    links = RelationMatrices(edges, len(own), encoder.weight_unit)
     columns = Neighbourhoods(encoder, links, own, target, known).columns(nodes)
     context = encoder.describe(columns, prepared.encoders.names, edges, target)
     inputs = replace(Inputs.of_rows(columns), context=context)

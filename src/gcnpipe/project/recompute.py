@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from gcnpipe.core import layout
 from gcnpipe.core.files import digest, read_json
 from gcnpipe.core.params import read_params
-from gcnpipe.evaluation.gate import Run
+from gcnpipe.evaluation.gate import PipelineRun
 from gcnpipe.project.lock import Lock
 from gcnpipe.project.template import CODE, PIPELINE, SOFTWARE
 from gcnpipe.project.tools import dvc
@@ -17,7 +17,7 @@ JUDGED = (layout.TEST_METRICS, layout.TRAIN_METRICS, layout.DATA_SUMMARY, layout
 DVC_CONFIG = "[core]\nno_scm = true\nanalytics = false\ncheck_update = false\n"
 
 
-def recompute(root: Path) -> Run:
+def recompute(root: Path) -> PipelineRun:
     """Every stage up to `evaluate`, from the project's sources alone."""
     root = root.resolve()
     with TemporaryDirectory() as scratch:
@@ -42,7 +42,7 @@ def recompute(root: Path) -> Run:
         return read_run(copy)
 
 
-def read_run(root: Path) -> Run:
+def read_run(root: Path) -> PipelineRun:
     """The run that `root` records in its metrics files and its dvc.lock."""
     lock = Lock.read(root)
     outputs = {path: md5 for name in lock.stages for path, md5 in lock.hashes(name, "outs").items()}
@@ -61,7 +61,7 @@ def read_run(root: Path) -> Run:
                 inputs[f"{path} of stage {name}"] = md5
 
     files = {path.as_posix(): root / path for path in JUDGED if (root / path).is_file()}
-    return Run(
+    return PipelineRun(
         metrics={name: read_json(path) for name, path in files.items()},
         inputs=inputs,
         edited=any(outputs.get(name) != digest(path, "md5") for name, path in files.items()),

@@ -18,7 +18,7 @@ TITLES = {
 }
 
 
-class Member(NamedTuple):
+class MemberRow(NamedTuple):
     title: str
     score: float  # on validation, alone
     share: float  # of all the weights, which themselves need not sum to one
@@ -38,11 +38,11 @@ class BlendFindings(msgspec.Struct, frozen=True):
         return msgspec.convert(stored, cls) if len(stored["weights"]) > 1 else None
 
     @property
-    def members(self) -> list[Member]:
+    def members(self) -> list[MemberRow]:
         """The heaviest first."""
         total = sum(self.weights.values())
         members = [
-            Member(TITLES.get(name, name), self.validation[name], weight / total)
+            MemberRow(TITLES.get(name, name), self.validation[name], weight / total)
             for name, weight in self.weights.items()
         ]
         return sorted(members, key=lambda member: -member.share)

@@ -1,4 +1,4 @@
-"""The report's charts, as shapes for assets/chart.html to draw. The browser sets their text."""
+"""The report's charts, as shapes for assets/macros.html to draw. The browser sets their text."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gcnpipe.data.arrays import Array
-from gcnpipe.reports.words import sentence_case
+from gcnpipe.reports.wording import sentence_case
 from gcnpipe.tasks.metrics import METRICS, format_number
 from gcnpipe.tasks.quantity.bands import in_full, roundest
 from gcnpipe.tasks.quantity.scale import Scale

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from gcnpipe.prediction.explain import Cause, Explanation
 from gcnpipe.reports.plots import BLUE, INK, MUTED, ORANGE, add_axes, style
-from gcnpipe.reports.words import shorten
+from gcnpipe.reports.wording import shorten
 
 LONGEST_NAME = 34  # letters that fit beside the bars
 MOST_DRAWN = 6  # explanations in one picture

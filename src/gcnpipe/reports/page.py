@@ -16,12 +16,12 @@ from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports import charts
 from gcnpipe.reports.colours import class_colour
 from gcnpipe.reports.diagnoses import diagnose
-from gcnpipe.reports.lists import Listing, listings
+from gcnpipe.reports.listings import Listing, listings
 from gcnpipe.reports.periods import by_period
 from gcnpipe.reports.results import Results
 from gcnpipe.reports.schema_drawing import SchemaDrawing
 from gcnpipe.reports.sections import SECTIONS
-from gcnpipe.reports.words import sentence_case
+from gcnpipe.reports.wording import sentence_case
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE
 from gcnpipe.tasks.target import Target

@@ -20,7 +20,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from gcnpipe.core.files import atomic
 from gcnpipe.data.arrays import Array
 from gcnpipe.reports.colours import LEGEND_CLASSES, group_colours
-from gcnpipe.reports.words import sentence_case, shorten
+from gcnpipe.reports.wording import sentence_case, shorten
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.presentation import ConfusionWords, Groups
 

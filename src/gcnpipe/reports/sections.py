@@ -11,7 +11,7 @@ from gcnpipe.evaluation import review
 from gcnpipe.reports import charts
 from gcnpipe.reports.colours import LEGEND_CLASSES, group_colours
 from gcnpipe.reports.results import Results
-from gcnpipe.reports.words import shorten
+from gcnpipe.reports.wording import shorten
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.quantity.target import Quantity
 from gcnpipe.tasks.ranking import read_at_k

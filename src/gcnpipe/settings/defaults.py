@@ -9,7 +9,7 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.matrices import Matrix, mostly_zeros
 from gcnpipe.data.normalize import FEW_FEATURES
-from gcnpipe.data.relation import Relation
+from gcnpipe.data.predicted_relation import PredictedRelation
 from gcnpipe.models.params import Member
 from gcnpipe.settings.recipes import RECIPES, Recipe
 from gcnpipe.settings.sections import Settings
@@ -74,7 +74,7 @@ def for_whole_graphs(chosen: Settings, graphs: int) -> Settings:
     return replace(settings, train=train)
 
 
-def for_links(features: Matrix, edges: int, relation: Relation) -> Settings:
+def for_links(features: Matrix, edges: int, relation: PredictedRelation) -> Settings:
     """The GNN's epochs go by the graph's size, as the trees lead it by far on a large one."""
     start = {"normalize": {"features": scaling(features), "directed": relation.directed}}
     chosen = Settings.parse(start | {"train": {"select": "roc_auc"}}).following(RECIPES["links"])

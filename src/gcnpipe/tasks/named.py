@@ -138,7 +138,7 @@ class NamedTarget(Target, frozen=True, kw_only=True):
             output = usual
         else:
             output = ranking.class_of_interest(params.queue_class, self.names, counts)
-        cut = ranking.Cut(None)
+        cut = ranking.ChosenThreshold(None)
         if params.wanted:
             if not len(validation):
                 raise UserError(

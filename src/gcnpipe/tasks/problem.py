@@ -9,7 +9,7 @@ import numpy as np
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.normalize import Inputs
-from gcnpipe.data.relation import Rehearsal
+from gcnpipe.data.predicted_relation import Rehearsal
 from gcnpipe.tasks.target import Target
 
 

@@ -23,7 +23,7 @@ class Queue(msgspec.Struct, frozen=True):
     is_wanted: bool = False  # was it asked for, or is it one of two? If not, it is just the rarest
 
 
-class Cut(NamedTuple):
+class ChosenThreshold(NamedTuple):
     threshold: float | None  # None if the validation nodes give nothing to go by
     shortfall: str | None = None
 
@@ -59,11 +59,11 @@ def read_at_k(scores: dict[str, Any]) -> dict[int, tuple[float, float]]:
 
 def wanted_cut(
     truth: Array, probability: Array, weights: Array, name: str, params: CalibrateParams
-) -> Cut:
+) -> ChosenThreshold:
     """The threshold for `calibrate.precision` or `calibrate.recall`, from the validation nodes."""
     key, aim = params.wanted or ("", 0)
     if not truth.any():
-        return Cut(
+        return ChosenThreshold(
             None,
             f"calibrate.{key} cannot be met: no validation node is {name!r}, so the usual "
             "threshold stands. Label more such nodes.",
@@ -73,8 +73,8 @@ def wanted_cut(
     else:
         threshold, reached = _for_recall(probability[truth], aim)
     if reached >= aim - 1e-9:
-        return Cut(threshold)
-    return Cut(
+        return ChosenThreshold(threshold)
+    return ChosenThreshold(
         threshold,
         f"calibrate.{key} of {aim:g} is out of reach for {name!r}. The validation nodes, "
         f"{np.count_nonzero(truth):,} of them {name!r}, vouch for at most "

@@ -11,7 +11,7 @@ from torch import Tensor
 from gcnpipe.data.adjacency import normalized_adjacency
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
-from gcnpipe.data.relation import random_pairs
+from gcnpipe.data.pairs import random_pairs
 from gcnpipe.nn.batch import CPU, Batch, rows_of
 from gcnpipe.nn.blocks import Block, blocks_around
 from gcnpipe.nn.kernels.sparse import Sparse

@@ -18,7 +18,7 @@ from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.formats.delimited import read_delimited
 from gcnpipe.inputs.formats.encoding import read_utf8
 from gcnpipe.inputs.formats.parquet import read_parquet
-from gcnpipe.inputs.formats.parts import read_parts
+from gcnpipe.inputs.formats.part_files import read_parts
 from gcnpipe.inputs.formats.records import JSON_START, read_records
 from gcnpipe.inputs.formats.xlsx import read_xlsx
 from gcnpipe.inputs.id_index import ABSENT, IdIndex

@@ -30,7 +30,7 @@ SETTLE = "--edge-from and --edge-to (prepare.edge_from and prepare.edge_to)"
 
 
 @dataclass(frozen=True)
-class Fit:
+class EndsFit:
     ends: list[str]  # two, or more if more hold node IDs
     absent: int  # sampled rows that name an absent node
     total: int
@@ -75,17 +75,17 @@ def end_candidates(edges: Table, params: PrepareParams) -> list[str]:
     return names if edges.has_header else names[:2]
 
 
-def fit_edges(edges: Table, candidates: list[str], index: IdIndex) -> Fit:
+def fit_edges(edges: Table, candidates: list[str], index: IdIndex) -> EndsFit:
     """The candidates that hold node IDs, or else the two that come closest."""
     sample = edges.cells[:_SAMPLE]
     absent = {name: index.find(sample[name]) == ABSENT for name in candidates}
     counts = {name: int(rows.sum()) for name, rows in absent.items()}
     best = sorted(counts, key=counts.__getitem__)[:2]
     ends = [name for name in candidates if name in best or is_few(counts[name], len(sample))]
-    return Fit(ends, int((absent[best[0]] | absent[best[1]]).sum()), len(sample))
+    return EndsFit(ends, int((absent[best[0]] | absent[best[1]]).sum()), len(sample))
 
 
-def choose_ends(edges: Table, fit: Fit) -> list[str]:
+def choose_ends(edges: Table, fit: EndsFit) -> list[str]:
     """The two ends among the columns that fit, or a question if the table does not tell.
 
     Where node IDs are small integers, so are amounts, scores and ages. Those show by keeping to a
@@ -105,7 +105,7 @@ def choose_ends(edges: Table, fit: Fit) -> list[str]:
     return names
 
 
-def are_misnamed(edges: Table, usual: list[str], fit: Fit, nodes: int) -> bool:
+def are_misnamed(edges: Table, usual: list[str], fit: EndsFit, nodes: int) -> bool:
     """Do the `usual` ends hold no nodes while other columns do, as when `source` says web or app?
 
     `fit` is that of all the columns.

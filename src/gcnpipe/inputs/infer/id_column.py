@@ -11,7 +11,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import ENDS_IN_ID, PrepareParams, fold
 from gcnpipe.inputs.id_index import IdIndex, row_numbers
-from gcnpipe.inputs.infer.ends import Fit, fit_edges
+from gcnpipe.inputs.infer.ends import EndsFit, fit_edges
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 _ID_NAMES = ["id", "node", "nodeid", "vertex", "vertexid"]
@@ -80,7 +80,7 @@ def id_by_name(nodes: Table, params: PrepareParams, known: pa.Array | None) -> s
 
 def id_by_fit(
     nodes: Table, edges: Table, ends: list[str], params: PrepareParams, known: pa.Array | None
-) -> tuple[str | None, Fit]:
+) -> tuple[str | None, EndsFit]:
     """The ID column, and which of `ends` refer to it."""
     if params.id is not None or params.recorded:
         ids = Candidate(Rank.NAMED_ID, params.id).ids(nodes, known)
@@ -129,14 +129,14 @@ def _fits(
     ends: list[str],
     candidates: Iterable[Candidate],
     known: pa.Array | None,
-) -> dict[Candidate, Fit]:
+) -> dict[Candidate, EndsFit]:
     """How well the edges fit each candidate, best first."""
     fits = {c: fit_edges(edges, ends, IdIndex(c.ids(nodes, known), known)) for c in candidates}
     return dict(sorted(fits.items(), key=lambda item: (item[1].absent, item[0].rank)))
 
 
 def _require_no_rival(
-    nodes: Table, edges: Table, best: Candidate, fits: dict[Candidate, Fit]
+    nodes: Table, edges: Table, best: Candidate, fits: dict[Candidate, EndsFit]
 ) -> None:
     """A rival fits as well, or fits nearly as well and looks more like an ID."""
     for other, fit in fits.items():

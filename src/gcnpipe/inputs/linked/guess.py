@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.schema import PrepareParams, TableParams, fold
 from gcnpipe.inputs.edge_only import id_form
-from gcnpipe.inputs.edges_alone import find_ends, kinds_of_ends
+from gcnpipe.inputs.from_edges import find_ends, kinds_of_ends
 from gcnpipe.inputs.linked.columns import Place, find_labels, places, require_places
 from gcnpipe.inputs.linked.keys import Keys, Values, id_columns, is_measurement, sampled
-from gcnpipe.inputs.linked.links import LinkFinder
+from gcnpipe.inputs.linked.link_finder import LinkFinder
 from gcnpipe.inputs.linked.names import (
     Naming,
     is_code_name,

@@ -54,7 +54,7 @@ class Values:
 
 
 @dataclass(frozen=True)
-class Fit:
+class KeyFit:
     share: float  # of the values that are IDs
     is_good: bool  # all but a few are
     by_chance: bool  # any numbers of that size would do as well
@@ -75,20 +75,20 @@ class Keys:
     def _numbers(self) -> Array:
         return _numbers_among(self.index.ids)
 
-    def fit(self, values: Values) -> Fit:
+    def fit(self, values: Values) -> KeyFit:
         missed = self.index.find(values.cells) == ABSENT
         absent, strays = int(missed.sum()), len(values.cells.filter(missed).unique())
         share, found = 1 - absent / len(missed), len(values.distinct) - strays
         good = is_few(absent, len(missed)) or (strays == 1 and found >= 10)  # 0 may mean none
         if not (len(self._numbers) and len(values.numbers)):
-            return Fit(share, good, found < 2, 1.0)
+            return KeyFit(share, good, found < 2, 1.0)
         matched = _numbers_among(values.cells.filter(~missed))  # a stray must not widen the range
         numbers = matched if good and len(matched) else values.numbers
         low, high = numbers.min(), numbers.max()
         between = np.count_nonzero((self._numbers >= low) & (self._numbers <= high))
         density = min(between / (high - low + 1), 1.0)
         by_chance = density > 0.5 * share or density**found > 1e-6
-        return Fit(share, good, bool(by_chance), float(between / len(self._numbers)))
+        return KeyFit(share, good, bool(by_chance), float(between / len(self._numbers)))
 
 
 def _numbers_among(texts: pa.Array) -> Array:

@@ -8,7 +8,8 @@ from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.relation import Relation, pair_keys
+from gcnpipe.data.pairs import pair_keys
+from gcnpipe.data.predicted_relation import PredictedRelation
 from gcnpipe.data.schema import LINKS, PrepareParams, fold
 from gcnpipe.inputs.given_split import NO_PART, find_split, parts_from_words
 from gcnpipe.inputs.spelling import distinct
@@ -28,10 +29,10 @@ def read_links(graph: Graph) -> Labelled:
     number, column, value = _choose(graph, tables)
     table = tables[number]
     rows = np.flatnonzero(graph.linked.edge_sets == number) if graph.linked else slice(None)
-    relation = Relation(marked=column is not None)
+    relation = PredictedRelation(marked=column is not None)
     if graph.linked:
         link = graph.linked.schema.relations[number]
-        relation = Relation(False, link.source, link.target, number, relation.marked)
+        relation = PredictedRelation(False, link.source, link.target, number, relation.marked)
 
     pairs = graph.edges[rows]
     if column is not None:
@@ -105,7 +106,7 @@ def _split_column(table: Table, params: PrepareParams) -> str | None:
     return None if params.recorded else find_split(table, params)
 
 
-def _in_words(graph: Graph, relation: Relation, name: str | None) -> str:
+def _in_words(graph: Graph, relation: PredictedRelation, name: str | None) -> str:
     of = f"those of {name}, " if name else ""
     if graph.linked and relation.is_two_sided:
         sets = graph.linked.schema.node_sets

@@ -11,7 +11,8 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import PART_NAMES, Examples, Split
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.relation import Relation, random_pairs
+from gcnpipe.data.pairs import random_pairs
+from gcnpipe.data.predicted_relation import PredictedRelation
 from gcnpipe.data.times import Times
 from gcnpipe.tasks.splits import SplitParams, choose_cutoffs, id_hashes, parts_by_time
 
@@ -24,7 +25,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)  # to stir two hashes into one
 
 @dataclass(frozen=True)
 class LinkPool:
-    relation: Relation
+    relation: PredictedRelation
     edges: EdgeList  # under a split by time, those before the test period
     later: EdgeList | None
     ids: pa.Array
@@ -73,7 +74,7 @@ def split_links(pool: LinkPool, params: SplitParams) -> tuple[Split, Array]:
 
 
 def link_cutoffs(
-    relation: Relation, graph: Graph, made: Array, times: Times, options: dict[str, Any]
+    relation: PredictedRelation, graph: Graph, made: Array, times: Times, options: dict[str, Any]
 ) -> dict[str, Any]:
     """Those that give the split's fractions of the links, by when each was first `made`."""
     made = np.where(np.isfinite(made), made, np.nan)
@@ -124,20 +125,10 @@ def _by_time(pool: LinkPool, params: SplitParams) -> tuple[list[Array], Array]:
     earlier = edges.without(hidden)
     parts = [relation.links(earlier, relation.first_rows(earlier))]
     for known, new in (earlier, edges.take(hidden)), (edges, pool.later):
-        links = new_links(relation, known, new, pool.sets)
+        links = relation.new_links(known, new, pool.sets)
         chosen = np.random.default_rng(params.seed).permutation(len(links))[: pool.most_judged]
         parts.append(links[np.sort(chosen)])
     return parts, hidden
-
-
-def new_links(relation: Relation, known: EdgeList, new: EdgeList, sets: Array) -> Array:
-    """Those that the `new` edges make between nodes that the `known` ones reach."""
-    links, (sources, targets) = (
-        relation.links(new, relation.first_rows(new)),
-        relation.sides(known, sets),
-    )
-    is_old = np.isin(relation.keys(links), relation.keys(known.pairs[relation.holds(known)]))
-    return links[~is_old & np.isin(links[:, 0], sources) & np.isin(links[:, 1], targets)]
 
 
 STRATEGIES = {"fractions": _at_random, "given": _as_given, "time": _by_time}

@@ -14,8 +14,8 @@ lazy from scipy.optimize import minimize
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.predicted_relation import PredictedRelation
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.data.relation import Relation
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.intervals import Z_95, wilson_interval
 from gcnpipe.tasks.metrics import METRICS, Metric
@@ -60,7 +60,7 @@ class Links(Target, frozen=True, kw_only=True, tag="links"):
     constant_name: ClassVar = "popularity"
     presentation: ClassVar = PRESENTATION
 
-    relation: Relation
+    relation: PredictedRelation
     slope: float = 1.0  # log odds = slope · output + intercept, once calibrated
     intercept: float = 0.0
     wanted: float = 1.0  # so many links are taken to be missing

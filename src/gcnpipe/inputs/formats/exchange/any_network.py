@@ -18,8 +18,8 @@ from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.formats.encoding import read_utf8
 from gcnpipe.inputs.formats.exchange.document import parse_xml
+from gcnpipe.inputs.from_attributes import Attributes, Network, flatten, graph_from_network
 from gcnpipe.inputs.infer.header import Hints
-from gcnpipe.inputs.network import Attributes, Network, flatten, graph_from_network
 lazy from gcnpipe.inputs.formats.exchange.gexf import read_gexf
 lazy from gcnpipe.inputs.formats.exchange.gml import read_gml
 lazy from gcnpipe.inputs.formats.exchange.graphml import read_graphml

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gcnpipe.inputs.network import Attributes
+from gcnpipe.inputs.from_attributes import Attributes
 
 
 def listed_edges(

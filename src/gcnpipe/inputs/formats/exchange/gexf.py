@@ -9,7 +9,7 @@ import networkx as nx
 from gcnpipe.core.errors import some
 from gcnpipe.inputs.formats.exchange.document import as_document, node_ids, only_graph
 from gcnpipe.inputs.formats.exchange.edges import listed_edges
-from gcnpipe.inputs.network import Attributes, Network
+from gcnpipe.inputs.from_attributes import Attributes, Network
 
 _NAMESPACE = "http://www.gexf.net/1.2draft"
 _DRAWING = ("color", "position", "size", "shape", "thickness")

@@ -8,7 +8,7 @@ import networkx as nx
 
 from gcnpipe.inputs.formats.exchange.document import check_depth
 from gcnpipe.inputs.formats.exchange.edges import listed_edges
-from gcnpipe.inputs.network import Network
+from gcnpipe.inputs.from_attributes import Network
 
 # A comment, the end of a list, or a key with its value.
 _ITEM = re.compile(r'#.*|\]|\b_*+([A-Za-z]\w*+)\s*+("[^"]*+"|\[|[^\s\[\]"]++)')

@@ -8,7 +8,7 @@ import networkx as nx
 from gcnpipe.core.errors import UserError
 from gcnpipe.inputs.formats.exchange.document import as_document, node_ids, only_graph
 from gcnpipe.inputs.formats.exchange.edges import listed_edges
-from gcnpipe.inputs.network import Attributes, Network
+from gcnpipe.inputs.from_attributes import Attributes, Network
 
 _CAPTIONS = ("NodeLabel", "EdgeLabel", "Label.Text")  # where yEd keeps the text that it shows
 _CAPTION_KEY = "yEd caption"

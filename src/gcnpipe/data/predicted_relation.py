@@ -7,9 +7,10 @@ import numpy as np
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.edge_list import EdgeList
+from gcnpipe.data.pairs import pair_keys
 
 
-class Relation(msgspec.Struct, frozen=True):
+class PredictedRelation(msgspec.Struct, frozen=True):
     """A link is a pair of distinct nodes that one or more of its edges join."""
 
     directed: bool = False  # is a link from v to u another than the one from u to v?
@@ -67,6 +68,13 @@ class Relation(msgspec.Struct, frozen=True):
         starts, ends = (np.flatnonzero(present & (sets == s)) for s in (self.source, self.target))
         return starts, ends
 
+    def new_links(self, known: EdgeList, new: EdgeList, sets: Array) -> Array:
+        """Those that the `new` edges make between nodes that the `known` ones reach."""
+        links = self.links(new, self.first_rows(new))
+        sources, targets = self.sides(known, sets)
+        is_old = np.isin(self.keys(links), self.keys(known.pairs[self.holds(known)]))
+        return links[~is_old & np.isin(links[:, 0], sources) & np.isin(links[:, 1], targets)]
+
 
 class Rehearsal(NamedTuple):
     """The training graph with some links hidden, for a model to learn to find them."""
@@ -75,11 +83,3 @@ class Rehearsal(NamedTuple):
     links: Array  # [n, 2] that are hidden
     sources: Array
     targets: Array
-
-
-def pair_keys(pairs: Array) -> Array:
-    return pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
-
-
-def random_pairs(sources: Array, targets: Array, count: int, rng: np.random.Generator) -> Array:
-    return np.column_stack([rng.choice(sources, count), rng.choice(targets, count)])

@@ -14,7 +14,7 @@ from gcnpipe.inputs.edge_only import edge_only_ids
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.infer.ends import as_numbers, find_weight, stated_ends, usual_ends
 from gcnpipe.inputs.infer.id_spaces import is_own_set, name_one_kind
-from gcnpipe.inputs.linked.links import LinkFinder
+from gcnpipe.inputs.linked.link_finder import LinkFinder
 from gcnpipe.inputs.linked.names import noun, words
 from gcnpipe.inputs.table import Table
 

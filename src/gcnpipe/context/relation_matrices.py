@@ -12,7 +12,7 @@ from gcnpipe.data.edge_list import EdgeList
 FEW = 0.05  # of the nodes; building only their rows then saves time
 
 
-class Links:
+class RelationMatrices:
     def __init__(
         self, edges: EdgeList, size: int, weight_unit: float, rows: Array | None = None
     ) -> None:
@@ -35,7 +35,7 @@ class Links:
         return self._matrices[relation, of_edges]
 
     def around(self, nodes: Array) -> Self:
-        """Links whose matrices are right in the rows of these nodes, if in no others."""
+        """Matrices that are right in the rows of these nodes, if in no others."""
         if len(nodes) > FEW * self.size:
             return self
         chosen = np.zeros(self.size, bool)

@@ -13,7 +13,7 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.schema import fold
 from gcnpipe.inputs.infer.ends import are_twins, usual_ends
 from gcnpipe.inputs.infer.id_spaces import RELATIVE, name_one_kind
-from gcnpipe.inputs.linked.keys import Fit, Keys, Values
+from gcnpipe.inputs.linked.keys import KeyFit, Keys, Values
 from gcnpipe.inputs.linked.names import Naming, is_key_name, mentions, naming, noun, words
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
@@ -28,7 +28,7 @@ class LinkFinder:
         self.name, self.table, self.sets = name, table, sets
         free = (column for column in table.names if column not in {ROW_INDEX, *taken})
         self.values = {column: found for column in free if (found := Values.of(table, column))}
-        self._fits: dict[str, dict[str, Fit]] = {}
+        self._fits: dict[str, dict[str, KeyFit]] = {}
 
     def of_nodes(self, stated: Mapping[str, str | None], own: str) -> dict[str, str]:
         """The links of a node table, whose rows belong to the set `own`."""
@@ -68,7 +68,7 @@ class LinkFinder:
                 links[column] = self._new_set(column)
         return links
 
-    def fits(self, column: str) -> dict[str, Fit]:
+    def fits(self, column: str) -> dict[str, KeyFit]:
         if column not in self._fits and column in self.values:
             self._fits[column] = {n: keys.fit(self.values[column]) for n, keys in self.sets.items()}
         return self._fits.get(column, {})

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.relation import Rehearsal, pair_keys, random_pairs
+from gcnpipe.data.pairs import pair_keys, random_pairs
+from gcnpipe.data.predicted_relation import Rehearsal
 from gcnpipe.pairs.graph import PairGraph
 from gcnpipe.pairs.reach import Describer, starting_in
 from gcnpipe.tasks.links.outcomes import outcomes
-from gcnpipe.tasks.links.splits import new_links
 
 REHEARSALS = 10
 AHEAD = 1 / 8  # over time, each looks so far ahead of the links that it knows
@@ -46,7 +46,7 @@ def rehearsals(graph: PairGraph) -> list[Rehearsal]:
         for start, end in np.unique(edges.times[rows[bounds]], axis=0)[::-1]:
             before = edges.take(np.flatnonzero(~(edges.times >= start)))
             coming = edges.take(np.flatnonzero((edges.times >= start) & (edges.times <= end)))
-            found.append((before, new_links(relation, before, coming, graph.nodes.sets)))
+            found.append((before, relation.new_links(before, coming, graph.nodes.sets)))
     sets = graph.nodes.sets
     return [Rehearsal(e, links, *relation.sides(e, sets)) for e, links in found if len(links)]
 
