@@ -13,7 +13,7 @@ from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.training.job import Job
-from gcnpipe.training.loaders import GraphLoader
+from gcnpipe.training.loaders.many_graphs import GraphLoader
 from gcnpipe.training.loop import Run, train
 from gcnpipe.training.machine import threaded
 from gcnpipe.training.process import set_environment

@@ -24,7 +24,7 @@ from benchmarks import datasets, limits
 from gcnpipe.data.normalize import NormalizeParams
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.training.job import Job
-from gcnpipe.training.loaders import FullGraphLoader
+from gcnpipe.training.loaders.full_graph import FullGraphLoader
 from gcnpipe.training.loop import Run, train
 from gcnpipe.training.machine import flushing_denormals, threaded
 from gcnpipe.training.params import TrainParams

@@ -18,8 +18,9 @@ from gcnpipe.reports.blend import BlendFindings
 from gcnpipe.reports.curves import read_curves
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.listings import listings
-from gcnpipe.reports.page import headline, render, render_unscored
+from gcnpipe.reports.page import render, render_unscored
 from gcnpipe.reports.results import Results
+from gcnpipe.reports.standing import headline
 from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.task import Task, load_target
 from gcnpipe.training.params import TrainParams

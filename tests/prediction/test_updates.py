@@ -11,7 +11,7 @@ from gcnpipe import Graph, NodeClassifier
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.features.columns.column import Columns
-from gcnpipe.models.params import ALL_MEMBERS
+from gcnpipe.models.members import MEMBERS
 
 
 def recomputed(fitted, nodes, edges, directed):
@@ -78,7 +78,7 @@ def test_new_nodes_rows_edges_and_labels_score_as_a_full_recomputation(
 @pytest.fixture(scope="module")
 def trained():
     nodes, edges = tables("edge amount")
-    return NodeClassifier(**QUICK, members=ALL_MEMBERS).fit(graph(nodes, edges)), nodes, edges
+    return NodeClassifier(**QUICK, members=list(MEMBERS)).fit(graph(nodes, edges)), nodes, edges
 
 
 def test_edges_alone_score_their_ends_again(trained):

@@ -6,8 +6,9 @@ import pytest
 
 from gcnpipe.data.examples import Examples
 from gcnpipe.reports.listings import LISTED
-from gcnpipe.reports.page import headline, render
+from gcnpipe.reports.page import render
 from gcnpipe.reports.sections import degree_bands
+from gcnpipe.reports.standing import headline
 from gcnpipe.tasks.scores import in_words
 
 

@@ -13,7 +13,7 @@ from gcnpipe.tasks.scores import validation_scores
 from gcnpipe.tasks.task import TARGETS
 from gcnpipe.training import loop
 from gcnpipe.training.fit import fit
-from gcnpipe.training.loaders import FullGraphLoader
+from gcnpipe.training.loaders.full_graph import FullGraphLoader
 from gcnpipe.training.loop import Run, train
 
 QUIET = {"dropout": 0, "input_dropout": 0, "node_dropout": 0}

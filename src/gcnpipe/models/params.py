@@ -1,11 +1,10 @@
 """The `blend` section of params.yaml."""
 
-from typing import ClassVar, Literal, get_args
+from typing import ClassVar, Literal
 
 from gcnpipe.core.params import Section
 
 Member = Literal["linear", "votes", "trees", "trees_without_labels", "forest", "gnn_on_context"]
-ALL_MEMBERS: list[Member] = list(get_args(Member))
 
 
 class BlendParams(Section, frozen=True):

@@ -30,6 +30,17 @@ class Diagnosis:
         )
 
 
+def headline(results: Results[Any]) -> str:
+    """The result in one line, for the console."""
+    name, best = results.metric, results.best_baseline
+    metric = METRICS[name]
+    ours, theirs = map(metric.format, (results.test[name], results.baselines[best]["test"][name]))
+    return (
+        f"Test {metric.title} {ours}, against {theirs} for the best baseline, "
+        f"{results.rivals[best]}.{' Lower is better.' if metric.sign < 0 else ''}"
+    )
+
+
 def against_baselines(results: Results[Any], name: str, standard_error: float) -> Diagnosis:
     """All is well only if the graph clearly helps, and no baseline is ahead on either part."""
     metric, ours = METRICS[name], results.validation[name]

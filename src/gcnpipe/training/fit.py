@@ -22,12 +22,18 @@ from gcnpipe.nn.network import GNN
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.training.checkpoints import Checkpoints
 from gcnpipe.training.job import Job
-from gcnpipe.training.loaders import LOADERS, FullGraphLoader, Loader, NeighbourLoader
+from gcnpipe.training.loaders.full_graph import FullGraphLoader
+from gcnpipe.training.loaders.many_graphs import GraphLoader
+from gcnpipe.training.loaders.neighbours import NeighbourLoader
+from gcnpipe.training.loaders.pairs import PairLoader
+from gcnpipe.training.loaders.step import Loader
 from gcnpipe.training.loop import Epoch, Run, train
 from gcnpipe.training.machine import deterministic, flushing_denormals, threaded, usable_cores
 from gcnpipe.training.plan import Plan, make_plan
 from gcnpipe.training.process import reusing_memory
 from gcnpipe.training.workers import can_fork, forked_map, threaded_map
+
+LOADERS: dict[str, Callable[[Job], Loader]] = {"graph": GraphLoader, "pair": PairLoader}
 
 Watcher = Callable[[Run], None]  # called after each epoch
 

@@ -15,7 +15,7 @@ from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.target import Target
 from gcnpipe.training.adam import Adam
 from gcnpipe.training.job import Job
-from gcnpipe.training.loaders import Loader
+from gcnpipe.training.loaders.step import Loader
 
 SCORED_TRAIN_NODES = 2048  # at most, in a step: their score is only drawn
 

@@ -10,7 +10,7 @@ import numpy as np
 from gcnpipe.core.errors import UserError
 from gcnpipe.nn.layers.base import Layer
 from gcnpipe.training.job import Job
-from gcnpipe.training.loaders import SAMPLED_VALIDATION
+from gcnpipe.training.loaders.step import SAMPLED_VALIDATION
 from gcnpipe.training.machine import usable_cores
 
 _FLOAT = 4
