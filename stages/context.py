@@ -24,10 +24,8 @@ def main() -> None:
     train = Examples.load(layout.SPLIT, "train")
     edges, hidden = EdgeList.load(layout.PREPARED), load_hidden_edges(layout.SPLIT)
     features = load_matrix(layout.PREPARED / "features.npz")
-    names, sets = (
-        read_json(layout.PREPARED / "feature_names.json"),
-        NodeSets.load(layout.TRAINED_SETS),
-    )
+    names = read_json(layout.PREPARED / "feature_names.json")
+    sets = NodeSets.load(layout.TRAINED_SETS)
 
     surroundings = steps.context(task, edges, hidden, features, names, train, params, sets)
 

@@ -21,7 +21,8 @@ lazy from gcnpipe.prediction.predictor import Predictor
 
 
 def main() -> None:
-    if Task.load(layout.PREPARED).links:
+    task = Task.load(layout.PREPARED)
+    if task.links:
         links.predict()
         return
     target, predictions = load_target(layout.CALIBRATION), load_predictions(layout.DATA)
@@ -41,17 +42,12 @@ def main() -> None:
     waiting = nodes[~np.isin(nodes, known.nodes)]
     queue = queue_table(ids.take(waiting), target, target.answer(predictions, waiting))
     write_predictions(layout.QUEUE, [queue])
-    trained, names = (
-        Inputs.load(layout.NORMALIZED),
-        read_json(layout.PREPARED / "feature_names.json"),
-    )
+    trained = Inputs.load(layout.NORMALIZED)
+    names = read_json(layout.PREPARED / "feature_names.json")
     inputs = latest_inputs(layout.PREPARED, trained) or trained
-    Delivered(ids, nodes, target, predictions, split, known).cards(inputs, names, predictor).save(
-        layout.CARDS
-    )
-    print(
-        f"Labelled {len(nodes):,} {Task.load(layout.PREPARED).unit.plural} in {layout.PREDICTIONS}."
-    )
+    delivered = Delivered(ids, nodes, target, predictions, split, known)
+    delivered.cards(inputs, names, predictor).save(layout.CARDS)
+    print(f"Labelled {len(nodes):,} {task.unit.plural} in {layout.PREDICTIONS}.")
 
 
 if __name__ == "__main__":

@@ -214,10 +214,8 @@ def choose(graph: Graph, tasks: Collection[str] = TARGETS, **split_options: Any)
         params = SplitParams.parse({"strategy": strategy} | task.unit.split_options | split_options)
         parts, hidden = split(task, examples, graph.ids, graph.parts, params)
         prepared = encode_features(graph, labelled, seen=parts["train"] | parts["validation"])
-    seen, sizes = (
-        (parts["train"], parts["validation"]),
-        (prepared.features, len(prepared.edges.pairs)),
-    )
+    seen = parts["train"], parts["validation"]
+    sizes = prepared.features, len(prepared.edges.pairs)
     settings = auto_settings(*sizes, task.target, *seen, linked=graph.linked is not None)
     if graph.is_many:
         settings = for_whole_graphs(settings, len(examples))

@@ -31,7 +31,8 @@ class _Command(TyperCommand):
 
 
 app = typer.Typer(
-    help="Label every node of a graph. Start with `gcnpipe init DIR`, then `dvc repro` in DIR.",
+    help="Predict for nodes, links or whole graphs. "
+    "Start with `gcnpipe init DIR`, then `dvc repro` in DIR.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

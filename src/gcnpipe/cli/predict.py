@@ -36,7 +36,9 @@ def predict(
 ) -> None:
     """Score new nodes, and the known ones that the news affects, without training again."""
     if not (nodes or edges or graphs or labels or pairs or every):
-        raise UserError("there is nothing to score. Give --nodes, --edges, --labels or --pairs.")
+        raise UserError(
+            "there is nothing to score. Give --nodes, --edges, --labels, --pairs or --graphs."
+        )
     if every and only_given:
         raise UserError("--all and --only-given ask for different nodes. Keep one.")
     _check_replaceable(

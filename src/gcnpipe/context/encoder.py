@@ -172,8 +172,6 @@ class ContextEncoder:
             Projection(arrays[f"kept_{number}"], arrays[f"components_{number}"])
             for number in range(len(arrays) // 2)
         ]
-        encoder, colours = (
-            cls(projections, arrays["positions"], *msgspec.convert(plain, form)),
-            load_if_any(folder / "colours.npz"),
-        )
+        encoder = cls(projections, arrays["positions"], *msgspec.convert(plain, form))
+        colours = load_if_any(folder / "colours.npz")
         return replace(encoder, colours=Colours(**colours)) if colours else encoder

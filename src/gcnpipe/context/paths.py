@@ -34,10 +34,8 @@ def path_name(path: Path, schema: Schema) -> str:
     """The sets on the way. Where two relations join the same sets, the relation is named too."""
     words = []
     for relation in path:
-        link, word = (
-            schema.relations[relation.type or 0],
-            schema.node_sets[end_of((relation,), schema)],
-        )
+        link = schema.relations[relation.type or 0]
+        word = schema.node_sets[end_of((relation,), schema)]
         rivals = [{each.source, each.target} for each in schema.relations]
         if link.source == link.target:
             word += f" by {relation.name(tuple(each.name for each in schema.relations))}"

@@ -15,10 +15,8 @@ def summarize(prepared: Prepared) -> dict[str, Any]:
     target, examples = prepared.labelled.target, prepared.labelled.examples
     graphs, edges = 0, graph.edges
     if graph.is_many:  # which come first, and are linked to their nodes
-        graphs, edges = (
-            int((graph.sets == 0).sum()),
-            prepared.edges.within_graphs(len(graph))[0].pairs,
-        )
+        graphs = int((graph.sets == 0).sum())
+        edges = prepared.edges.within_graphs(len(graph))[0].pairs
     pairs = _undirected_pairs(edges, len(graph))
     self_loops = int(np.count_nonzero(edges[:, 0] == edges[:, 1]))
     degrees = np.zeros(len(graph), np.int64)

@@ -34,10 +34,8 @@ class Votes(Tabular):
 
     def learn(self, target: Target, train: Rows, validation: Rows) -> None:
         votes = torch.from_numpy(self._votes(train.columns))
-        loss, truth = (
-            target.loss(train.targets, self.balanced),
-            torch.from_numpy(target.encode(train.targets)),
-        )
+        loss = target.loss(train.targets, self.balanced)
+        truth = torch.from_numpy(target.encode(train.targets))
         start = np.full(votes.shape[1], 0.5)
         self.weights = (
             minimize(lambda w: loss(w @ votes, truth), start, 20) if len(start) else start
@@ -55,10 +53,8 @@ class Votes(Tabular):
 
     def load(self, stem: Path) -> Self:
         arrays = load_arrays(stem.with_suffix(".npz"))
-        self.weights, (self.start, self.inputs, self.width) = (
-            arrays["weights"],
-            arrays["sizes"].tolist(),
-        )
+        self.weights = arrays["weights"]
+        self.start, self.inputs, self.width = arrays["sizes"].tolist()
         return self
 
     def _votes(self, columns: Array) -> Array:

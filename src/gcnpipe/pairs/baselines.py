@@ -32,7 +32,9 @@ def feature_similarity(graph: PairGraph, sources: Array) -> Array:
 
 
 def rivals(graph: PairGraph) -> dict[str, Rival]:
-    found = [popularity, common_neighbours, *[feature_similarity] * bool(graph.nodes.exact.size)]
+    found = [popularity, common_neighbours]
+    if graph.nodes.exact.size:
+        found.append(feature_similarity)
     return {rival.__name__: rival for rival in found}
 
 

@@ -25,10 +25,8 @@ def explain_pair(ranker: Ranker, links: Links, source: int, target: int) -> Expl
     around, own = (graph.neighbours[[node]] for node in (target, source))
     near = (own + own @ graph.steps["random"].matrix).toarray()[0, around.indices]
     order = np.argsort(-near / graph.degrees[around.indices], kind="stable")[: np.sum(near > 0)]
-    neighbours = []
-    for other in around.indices[order][
-        : int(np.clip(CUT_EDGES / len(graph.edges.pairs), 2, MOST_CUT))
-    ]:
+    neighbours, tried = [], int(np.clip(CUT_EDGES / len(graph.edges.pairs), 2, MOST_CUT))
+    for other in around.indices[order[:tried]]:
         between = np.flatnonzero(np.isin(graph.edges.pairs, [other, target]).all(1))
         cut = links.probability(_without(ranker, between).score(pair))
         neighbours.append(Cause(int(other), float(cut[0])))

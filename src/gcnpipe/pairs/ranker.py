@@ -48,10 +48,8 @@ class Ranker:
     @classmethod
     def load(cls, data: Path, relation: PredictedRelation) -> Self:
         """From a project's data/ folder, on every edge that `prepare` wrote."""
-        edges, inputs = (
-            EdgeList.load(data / layout.PREPARED.name),
-            Inputs.load(data / layout.NORMALIZED.name),
-        )
+        edges = EdgeList.load(data / layout.PREPARED.name)
+        inputs = Inputs.load(data / layout.NORMALIZED.name)
         graph = PairGraph(relation, edges, Nodes.load(data))
         return cls(Blend.load(data), graph, inputs.params, graph.size)
 
@@ -85,9 +83,8 @@ class Ranker:
         """[n] the blend's, given the pairs' context."""
         model, names = self.model, [""] * columns.shape[1]
         of_gnn = np.zeros((len(model.gnn.runs), len(pairs), 1), np.float32)
-        for rows in (
-            chunks(len(pairs), 16 * model.gnn.params.hidden) if model.weights["gnn"] else []
-        ):
+        parts = chunks(len(pairs), 16 * model.gnn.params.hidden) if model.weights["gnn"] else []
+        for rows in parts:
             for number, (run, h) in enumerate(zip(model.gnn.runs, self.vectors, strict=True)):
                 assert run.head is not None
                 with torch.no_grad():

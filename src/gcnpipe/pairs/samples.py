@@ -37,9 +37,8 @@ def rehearsals(graph: PairGraph) -> list[Rehearsal]:
         )
         of_edges = np.where(relation.holds(edges), turns[places] % REHEARSALS, -1)
         for turn in range(REHEARSALS):
-            found.append(
-                (edges.take(np.flatnonzero(of_edges != turn)), links[turns % REHEARSALS == turn])
-            )
+            staying = edges.take(np.flatnonzero(of_edges != turn))
+            found.append((staying, links[turns % REHEARSALS == turn]))
     else:
         known = len(rows) / (1 + AHEAD) * EARLIER ** np.arange(REHEARSALS)
         bounds = np.minimum(np.c_[known, known * (1 + AHEAD)], len(rows) - 1).astype(int)

@@ -48,12 +48,13 @@ def score_baselines(
         "validation": graph,
         "test": at_test_time(graph.with_edges(edges), split["test"]),
     }
+
+    def score(rival: baselines.Rival, part: PartName) -> dict[str, float]:
+        found = baselines.judge(rival, graphs[part], split[part])
+        return links.score(split[part].targets, links.answer(found))
+
     return {
-        name: {
-            part: links.score(hidden.targets, links.answer(baselines.judge(rival, known, hidden)))
-            for part, known in graphs.items()
-            for hidden in [split[part]]
-        }
+        name: {part: score(rival, part) for part in graphs}
         for name, rival in baselines.rivals(graph).items()
     }
 

@@ -22,9 +22,8 @@ from gcnpipe.prediction.scorer import Scorer
 from gcnpipe.tasks.target import Answers
 from gcnpipe.tasks.task import read_new_labels
 
-MOST_SHARING = (
-    20  # neighbours of a node that is not predicted for, up to which its edges affect them
-)
+# A node that is not predicted for passes news on to its neighbours if it has at most so many.
+MOST_SHARING = 20
 
 Which = Literal["given", "affected", "all"]
 

@@ -42,10 +42,8 @@ class Delivered:
         if blend and blend.trained.model.findings.get("columns"):
             reasons = self._of_blend(blend, nodes, ranking.outputs)
         else:
-            blend, reasons = (
-                None,
-                _telling(inputs, features, nodes, answers.values, ranking.outputs),
-            )
+            blend = None
+            reasons = _telling(inputs, features, nodes, answers.values, ranking.outputs)
         columns = (
             self.ids.take(nodes).to_pylist(),
             target.captions(answers),

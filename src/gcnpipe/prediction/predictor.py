@@ -54,16 +54,12 @@ class Predictor(Stored[Scorer]):
     def context_rows(self, nodes: Array) -> Array:
         """[n, K] those that the delivered predictions were made from."""
         assert self.trained.surroundings is not None
-        stored, judged = (
-            self.trained.surroundings.context.columns,
-            np.isin(nodes, self.trained.labelled),
-        )
+        stored = self.trained.surroundings.context.columns
+        judged = np.isin(nodes, self.trained.labelled)
         rows = np.empty((len(nodes), stored.shape[1]), np.float32)
         others, places = np.unique(nodes[~judged], return_inverse=True)
-        rows[judged], rows[~judged] = (
-            stored[nodes[judged]],
-            self.latest.context_rows(others)[places],
-        )
+        rows[judged] = stored[nodes[judged]]
+        rows[~judged] = self.latest.context_rows(others)[places]
         return rows
 
     def delivered(self, predictions: Predictions, nodes: Array | None = None) -> Predictions:
@@ -72,10 +68,8 @@ class Predictor(Stored[Scorer]):
         A labelled node keeps the prediction that it was scored on. Given some `nodes`, only
         theirs are renewed.
         """
-        nodes, scorer = (
-            np.setdiff1d(self.subjects if nodes is None else nodes, self.known.nodes),
-            self.latest,
-        )
+        nodes = np.setdiff1d(self.subjects if nodes is None else nodes, self.known.nodes)
+        scorer = self.latest
         if not len(nodes) or not (self.later or scorer.surroundings):
             return predictions
         outputs = predictions.outputs.copy()

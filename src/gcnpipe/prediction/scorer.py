@@ -74,10 +74,8 @@ class Scorer:
         """With the same weights and encoders. Â and the features are neither changed nor copied."""
         inputs, edges = self.inputs, self.edges.without(update.removed).followed_by(update.edges)
         sets = np.concatenate([self.sets, update.sets])
-        (old, _), (new, _) = (
-            self.edges.within_graphs(len(sets)),
-            update.edges.within_graphs(len(sets)),
-        )
+        old, _ = self.edges.within_graphs(len(sets))
+        new, _ = update.edges.within_graphs(len(sets))
         now, owners = edges.within_graphs(len(sets))
         ends = np.union1d(new.pairs, self.edges.pairs[update.removed])
         adjacency = EditedAdjacency.enlarged(

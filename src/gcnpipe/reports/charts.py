@@ -74,10 +74,8 @@ def shares(title: str) -> Axis:
 
 def curves(history: Mapping[str, Array], best_epoch: int) -> list[Chart]:
     """Loss and score by epoch."""
-    score, every = (
-        list(history)[-1].removeprefix("validation_"),
-        1 + len(history["epoch"]) // MOST_POINTS,
-    )
+    score = list(history)[-1].removeprefix("validation_")
+    every = 1 + len(history["epoch"]) // MOST_POINTS
     epochs, charts = history["epoch"][::every], []
     for measure in "loss", score:
         train, validation = (history[f"{p}_{measure}"][::every] for p in ("train", "validation"))
@@ -115,11 +113,9 @@ def predicted_against_true(target: Quantity, truth: Array, answers: Answers) -> 
     scale, (lower, upper) = target.scale, target.bounds(answers)
     x, y = scale.encode(answers.predicted), scale.encode(truth)
     low, high = min(x.min(), y.min()), max(x.max(), y.max()) + 1e-9
-    ticks, held, ends = (
-        _ticks(scale, low, high),
-        (lower <= truth) & (truth <= upper),
-        np.array([low, high]),
-    )
+    ticks = _ticks(scale, low, high)
+    held = (lower <= truth) & (truth <= upper)
+    ends = np.array([low, high])
     names = dict(zip(scale.encode(ticks).tolist(), map(in_full, ticks), strict=True))
     series = [
         Series("perfect", "guide", ends, ends),
@@ -136,6 +132,5 @@ def _ticks(scale: Scale, low: float, high: float) -> Array:
     if scale.is_linear:
         return np.array(round_ticks(*scale.mean + scale.spread * np.array([low, high])))
     edges = scale.decode(np.linspace(low, high, 3 * TICKS + 1))
-    return np.unique(
-        list(map(roundest, edges[1::3], edges[2::3], strict=False))
-    )  # in each middle third
+    # One from the middle third of each stretch.
+    return np.unique(list(map(roundest, edges[1::3], edges[2::3], strict=False)))

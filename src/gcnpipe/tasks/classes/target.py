@@ -160,10 +160,8 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         return replace(self, calibration=self.calibration.with_threshold(output, threshold))
 
     def sample_weights(self, predictions: Predictions, validation: Examples) -> Array:
-        labels, likeliest = (
-            validation.targets,
-            predictions.mean(softmax, validation.nodes).argmax(1),
-        )
+        labels = validation.targets
+        likeliest = predictions.mean(softmax, validation.nodes).argmax(1)
         return graph_weights(predictions, labels, likeliest)[labels]
 
     def leading_metric(self, objective: Objective) -> str:
@@ -255,10 +253,8 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         if (sought := self.sought) is not None:
             name = f"“{self.names[sought]}”"
             return self._found(targets == sought, predicted == sought, name, f"among {among}")
-        right, table = (
-            np.count_nonzero(predicted == targets),
-            formulas.per_class(targets, predicted, self.width),
-        )
+        right = np.count_nonzero(predicted == targets)
+        table = formulas.per_class(targets, predicted, self.width)
         missed = np.flatnonzero((table["support"] >= 10) & (table["recall"] < 0.5))
         weakness = None
         if right < GOOD_ACCURACY * len(targets):

@@ -192,10 +192,8 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
 
     def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
         assert self.calibration is not None
-        sets, reliability = (
-            self.calibration.sets(answers.values),
-            Reliability.of(targets, answers.values),
-        )
+        sets = self.calibration.sets(answers.values)
+        reliability = Reliability.of(targets, answers.values)
         table = formulas.precision_and_recall(*_tally(targets, answers.predicted))
         return {
             "calibration_error": plain(reliability.error),
