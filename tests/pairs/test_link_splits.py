@@ -108,3 +108,22 @@ def test_a_wrong_option_is_named(clubs, options, message):
 def test_too_few_links_are_refused(clubs):
     with pytest.raises(UserError, match="too few"):
         steps.choose(Graph.from_frames(edges=clubs()[:8]))
+
+
+def test_over_time_a_later_row_of_another_table_lends_no_edge():
+    """Each review is written as its order is placed, so the order's keys would give it away."""
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(range(600), "h")
+    keys = pd.DataFrame({"user_id": ONE % 50, "item_id": OTHER % 60})
+    orders = keys.assign(order_id=[f"o{n}" for n in range(600)], placed=days)
+    choices = steps.choose(
+        Graph.from_frames(
+            {"orders": orders},
+            {"reviews": keys.assign(written=days)},
+            relation="reviews",
+            columns={"placed": "time", "reviews.written": "time"},
+        )
+    )
+    graph = steps.context(choices).graph
+    for edges in graph.edges, *(each.edges for each in rehearsals(graph)):
+        assert len(set(np.bincount(edges.types))) == 1 and len(edges.type_names) == 3
+    assert not np.isnan(choices.prepared.later.edges.times).any()

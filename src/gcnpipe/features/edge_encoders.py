@@ -33,6 +33,9 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
     types: Category = Category([])
     times: list[str] = []  # the columns that say when an edge was made
     day_first: bool | None = None  # how those write 01/02/2024
+    node_times: list[
+        str
+    ] = []  # columns of nodes, which date those of their edges that have no time
 
     @classmethod
     def fit(cls, table: Columns, kinds: Mapping[str, str]) -> Self:
@@ -52,11 +55,14 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
         )
 
     @classmethod
-    def marking(cls, table: Columns, kinds: Mapping[str, str], relation: str | None) -> Self:
+    def marking(
+        cls, table: Columns, kinds: Mapping[str, str], relation: str | None, node_times: list[str]
+    ) -> Self:
         """The times alone and, for a relation such as kind=bought, a column that marks it."""
         timed = cls.fit(table, {name: kind for name, kind in kinds.items() if kind == "time"})
         name, _, value = (relation or "").partition("=")
-        return msgspec.structs.replace(timed, columns={name: Category([value])} if value else {})
+        columns = {name: Category([value])} if value else {}
+        return msgspec.structs.replace(timed, columns=columns, node_times=node_times)
 
     @property
     def used(self) -> list[str]:
@@ -73,15 +79,25 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
                 rows = slice(None) if column.rows is None else column.rows
                 columns[rows, start : start + width] = self.block(name, column)
             start += width
-        times = [replace(c, day_first=self.day_first) for c in map(table.get, self.times) if c]
         return EdgeList(
             graph.edges,
             graph.weights,
             columns,
             tuple(names),
             *self._types(graph, table),
-            times=read_times(times, len(graph.edges)).values if self.times else None,
+            times=self._times(graph, table) if self.times else None,
         )
+
+    def _times(self, graph: Graph, table: Columns) -> Array:
+        """[E] An order's edges to its user and its item are made when the order is."""
+        columns = [replace(c, day_first=self.day_first) for c in map(table.get, self.times) if c]
+        times = read_times(columns, len(graph.edges)).values
+        if not self.node_times:
+            return times
+        dated = filter(None, map(Columns(graph, graph.params.date_order).get, self.node_times))
+        of_nodes = np.full(graph.known + len(graph), np.nan)
+        of_nodes[graph.nodes] = read_times(list(dated), len(graph)).values
+        return np.where(np.isnan(times), np.fmax(*of_nodes[graph.edges].T), times)
 
     def _types(self, graph: Graph, table: Columns) -> tuple[Array | None, tuple[str, ...]]:
         if linked := graph.linked:

@@ -46,7 +46,8 @@ def encode_edges(graph: Graph, labelled: Labelled, nodes: Columns) -> EdgeFeatur
         edge_columns={name: kind for name, kind in given.items() if not table.get(name)} | kinds,
     )
     if params.is_about_links:
-        encoders = EdgeEncoders.marking(table, kinds, params.relation)
+        node_times = [name for name, kind in params.columns.items() if kind == "time"]
+        encoders = EdgeEncoders.marking(table, kinds, params.relation, node_times)
     else:
         encoders = EdgeEncoders.fit(table, kinds)
         _refuse_leaks(graph, labelled, table, encoders)
