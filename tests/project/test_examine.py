@@ -26,6 +26,7 @@ NODES = pd.DataFrame(
         "health": RNG.choice(["sick", "well", "?"], 200),
     }
 )
+ROOTS = pd.DataFrame(RNG.choice(NODES["tree"][:150], (600, 2)), columns=["from", "to"])
 FILES = ["--nodes", "trees.csv", "--edges", "roots.csv", "--label", "health"]
 
 
@@ -168,3 +169,19 @@ def test_a_stopped_stage_says_how_to_get_the_old_model_back(tmp_path):
         stage_file["with_way_back"](),
     ):
         stage(NODES.assign(height=1.5))
+
+
+def test_a_project_can_turn_to_links_and_back():
+    ROOTS.to_csv("roots.csv", index=False)
+    init("--accept", "--task", "links")
+    assert stage(NODES).task.links and read_params()["blend"]["members"] == ["trees"]
+    init("--accept", "--label", "health")
+    assert stage(NODES).params.task == "classification"
+
+
+def test_ignoring_the_time_column_makes_the_split_random():
+    ROOTS.assign(day=pd.date_range("2020-01-01", periods=600)).to_csv("roots.csv", index=False)
+    init("--accept", "--task", "links", "--time", "day")
+    assert read_params()["split"]["strategy"] == "time"
+    assert "earlier scores do not compare" in init("--accept", "--ignore", "day")
+    assert read_params()["split"]["strategy"] == "fractions"

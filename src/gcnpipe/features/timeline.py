@@ -74,10 +74,12 @@ def time_columns(graph: Graph) -> tuple[list[Column], list[Column]]:
     params = graph.params
     nodes, edges = Columns(graph, params.date_order), Columns(graph, params.date_order, True)
     named = [name for name, kind in params.columns.items() if kind == "time"]
-    theirs = [name for name, kind in (params.edge_columns or {}).items() if kind == "time"]
-    theirs += [name for name in named if not nodes.get(name)]
-    of_edges = {column.name: column for column in map(edges.get, theirs) if column}
-    return list(filter(None, map(nodes.get, named))), list(of_edges.values())
+    # prepare.columns has the last word on an edge column, if no node column has that name.
+    given: list[tuple[str, str]] = [*(params.edge_columns or {}).items()]
+    given += [(name, kind) for name, kind in params.columns.items() if not nodes.get(name)]
+    kinds = {column.name: kind for name, kind in given if (column := edges.get(name))}
+    of_edges = [edges.all[name] for name, kind in kinds.items() if kind == "time"]
+    return list(filter(None, map(nodes.get, named))), of_edges
 
 
 def _arrivals(own: Array, pairs: Array, made: Array) -> Array:

@@ -14,6 +14,7 @@ from gcnpipe.data.schema import PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.shape import changes, shape_of
 from gcnpipe.features.text.store import pin
+from gcnpipe.features.timeline import time_columns
 from gcnpipe.inputs.read import DataFiles, read_graph
 from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project.findings import findings, goal
@@ -75,14 +76,19 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
     graph = replace(graph, params=graph.params.replace(edge_columns=edge_kinds))
     split = SplitParams.load(path).as_dict()
     by_time = "time" in options.get("columns", {}).values() and split["strategy"] != "time"
-    choices = choose(graph, **split | {"strategy": "time"} if by_time else split)
+    untimed = split["strategy"] == "time" and _loses_its_times(graph, options)
+    if by_time:
+        split |= {"strategy": "time"}
+    elif untimed:
+        split |= {"strategy": "fractions"} | dict.fromkeys(CUTOFFS)
+    choices = choose(graph, **split)
 
     print(*(f"Column {change}" for change in changed.values()), *choices.prepared.lines(), sep="\n")
     if graph.parts is not None and choices.split_params.strategy != "given":
         print("The data's own split is not used. To use it, set split.strategy to given.")
     after = choices.prepared.params
     sections: Sections = {"prepare": after.as_dict(), "split": _split(choices)}
-    if by_time or (before.task and _task(after) != _task(before)):
+    if by_time or untimed or (before.task and _task(after) != _task(before)):
         print(
             "The task or the split has changed, so earlier scores do not compare.",
             goal(choices),
@@ -94,6 +100,11 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
             sections |= choices.settings.as_dict()
         sections["gate"] = _gate(choices)
     update_params(sections, path)
+
+
+def _loses_its_times(graph: Graph, options: dict[str, Any]) -> bool:
+    """Has --ignore or --column left no column to split by time?"""
+    return bool(options.get("columns")) and not any(time_columns(graph))
 
 
 def earlier_readings(folder: Path) -> Sections:
@@ -142,6 +153,10 @@ def _amended(params: PrepareParams, options: dict[str, Any]) -> PrepareParams:
         for key, old in [("label", params.label), ("task", params.task)]
     ):
         params = params.replace(task=None, classes=[], unlabelled=[])
+        if PrepareParams.parse({"task": options.get("task")}).is_about_links:
+            params = params.replace(label=None)
+        else:
+            params = params.replace(relation=None, directed=None)
     merged = params.as_dict()
     for key, value in options.items():
         if isinstance(value, list) and key != "label":

@@ -20,6 +20,7 @@ from gcnpipe.tasks.splits import SplitParams, choose_cutoffs, id_hashes, parts_b
 MOST_JUDGED, FEWEST_JUDGED = 5000, 1000
 JUDGED_PAIRS = 3e8  # the baselines rank each of them against every node
 FEWEST_TO_TRAIN = 10
+NO_TIMES = "The links have no times. Leave out --time, or name a column of theirs."
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # to stir two hashes into one
 
 
@@ -81,7 +82,7 @@ def link_cutoffs(
     types = graph.linked.edge_sets if graph.linked else None
     rows = relation.first_rows(EdgeList(graph.edges, types=types, times=made))
     if np.isnan(made[rows]).all():
-        raise UserError("The links have no times. Leave out --time, or name a column of theirs.")
+        raise UserError(NO_TIMES)
     return choose_cutoffs(times._replace(values=made), rows, options)
 
 
@@ -120,7 +121,9 @@ def _as_given(pool: LinkPool, params: SplitParams) -> tuple[list[Array], Array]:
 def _by_time(pool: LinkPool, params: SplitParams) -> tuple[list[Array], Array]:
     """A link counts in the period of its first edge, if both nodes had an edge before that."""
     relation, edges = pool.relation, pool.edges
-    assert pool.times and pool.later and edges.times is not None
+    assert pool.times and pool.later
+    if edges.times is None:
+        raise UserError(NO_TIMES)
     hidden = np.flatnonzero(parts_by_time(pool.times._replace(values=edges.times), params)[0] > 0)
     earlier = edges.without(hidden)
     parts = [relation.links(earlier, relation.first_rows(earlier))]
