@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -127,3 +128,14 @@ def test_over_time_a_later_row_of_another_table_lends_no_edge():
     for edges in graph.edges, *(each.edges for each in rehearsals(graph)):
         assert len(set(np.bincount(edges.types))) == 1 and len(edges.type_names) == 3
     assert not np.isnan(choices.prepared.later.edges.times).any()
+
+
+def test_a_networkx_graph_needs_no_label_for_links():
+    graph = Graph.from_networkx(nx.karate_club_graph(), task="links")
+    assert sum(map(len, steps.choose(graph).split.values())) == 78
+
+
+def test_a_column_of_a_few_kinds_is_not_taken_for_an_end():
+    edges = pd.DataFrame({"user": ONE, "item": OTHER, "event": ["bought", "seen"] * 300})
+    relation = read_links(Graph.from_frames(edges=edges, relation="bought")).target.relation
+    assert relation.is_two_sided and relation.marked

@@ -62,7 +62,7 @@ def graph_from_network(
         )
     values = _columns(list(network.nodes.values()), network.node_defaults, [ID])
     nodes = _table(network, "node", {ID: list(network.nodes)} | values)
-    if known is None:
+    if known is None and not params.is_about_links:
         params = params.replace(label=_label(nodes, params, _described(network)))
     params = params.replace(id=nodes.find(params.id or ID, "id"))
     edges = _edge_table(network, params, values.get(str(params.id)))
@@ -147,7 +147,10 @@ def _label(nodes: Table, params: PrepareParams, where: str) -> str | list[str] |
     if not params.labels:
         found = [name for name in names if fold(name) in _USUAL_LABELS and name not in drawn]
         if len(found) != 1:
-            raise UserError(f"{where} does not say what to predict. {remedy}")
+            raise UserError(
+                f"{where} does not say what to predict. {remedy} For links, give --task links "
+                'or task="links".'
+            )
         return found[0]
     for name in params.labels:
         if is_name and fold(name) == "label" and params.task is None:

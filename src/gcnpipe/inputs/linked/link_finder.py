@@ -128,6 +128,7 @@ class LinkFinder:
             [c for c in free if not self._counts_rows(c)],
             [c for c in free if len(self.values[c].distinct) > _MANY and self._spans_a_set(c)],
             [c for c in free if len(self.values[c].distinct) > _MANY and self._holds_words(c)],
+            [c for c in free if len(self.values[c].distinct) > _MANY and not self.sets],
             free,
         )
         keys += next((columns for columns in likely if len(keys) + len(columns) == 2), [])
