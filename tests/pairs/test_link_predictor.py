@@ -112,6 +112,8 @@ def test_users_are_offered_only_items_though_their_ids_overlap():
     assert set(found["source"]) == set(users)
     assert (found["source"] % 10 == found["target"] // 20).mean() > 0.95
     assert predictor.predict(edges[["item", "user"]][:5]).tolist() == [1] * 5
+    with pytest.raises(UserError, match="tables=estimator"):  # item 7 would be read as user 7
+        predictor.suggest(Graph.from_frames(edges=edges[:5], known=predictor.ids_))
 
 
 def test_a_directed_link_is_foreseen_from_its_reverse():
@@ -177,3 +179,18 @@ def test_an_explanation_reports_what_cutting_a_path_does(fitted):
     found = explain_pair(suggester.latest, suggester.links, source, target)
     assert found.value == pytest.approx(fitted.suggest(ids=[5], k=1)["score"][0], rel=1e-4)
     assert found.neighbours[0].without < found.value > found.features[0].without
+
+
+def test_what_does_not_suit_links_is_refused(fitted, clubs):
+    with pytest.raises(UserError, match=r"as in \[\(source, target\)\]"):
+        fitted.predict((3, 4))
+    with pytest.raises(UserError, match="Take it out of blend"):
+        LinkPredictor(members=["gnn_on_context"]).fit(Graph.from_frames(edges=clubs()))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_nearly_complete_graph_gets_the_few_links_that_it_lacks():
+    pairs = np.argwhere(np.tri(9, k=-1))
+    edges = pd.DataFrame(pairs[:-3], columns=["source", "target"])
+    found = LinkPredictor(**QUICK).fit(Graph.from_frames(edges=edges)).suggest()
+    assert pairs_of(found) == set(map(frozenset, pairs[-3:].tolist()))

@@ -65,6 +65,18 @@ def test_an_explanation_names_the_atoms_of_the_bond(fitted):
     assert sum(elements[predictor.ids[cause.number].as_py()] != "C" for cause in first) >= 7
 
 
+def test_a_graph_of_one_node_can_be_explained(fitted):
+    lone = build(MOLECULES[["molecule"]][:1], ATOMS[:1], BONDS[:0], known=fitted.ids_)
+    news = fitted._news(lone)
+    [found] = explain(news.scorer, news.predictor.target, int(news.given[0]))
+    assert found.features and not found.neighbours
+
+
+def test_no_folds_are_refused():
+    with pytest.raises(UserError, match="two or more"):
+        GraphClassifier().cross_validate(build(), folds=0)
+
+
 def test_a_number_is_learnt_too():
     oxygens = (ATOMS["element"] == "O").groupby(ATOMS["molecule"]).sum().to_numpy()
     graphs = build(MOLECULES[["molecule"]].assign(mass=16.1 * oxygens), label="mass")

@@ -55,7 +55,9 @@ class NodeEstimator(Estimator[Predictor]):
 
     def cross_validate(self, graph: Graph, folds: int = 10) -> dict[str, Any]:
         """What metrics/folds.json would hold. The estimator itself stays as it is."""
-        count, choices = FoldsParams.parse({"count": folds}).count, self._choose(graph)
+        if not (count := FoldsParams.parse({"count": folds}).count):
+            raise UserError("folds cannot be 0. Give two or more.")
+        choices = self._choose(graph)
         settings = self._overriding(choices.settings)
         return summarize_folds(
             [*steps.fit_folds(choices, settings, self._calibrate_params(), count)]

@@ -73,12 +73,12 @@ class LinkPredictor(Estimator[Suggester]):
 
         It is one for a link that is known, and NaN where a node is not.
         """
-        frame = (
-            pairs
-            if isinstance(pairs, pd.DataFrame | pa.Table)
-            else pd.DataFrame(pairs, columns=_ENDS)
-        )
-        table, suggester = as_table(frame, "the pairs"), self._knowing(new)
+        if not isinstance(pairs, pd.DataFrame | pa.Table):
+            try:
+                pairs = pd.DataFrame(pairs, columns=_ENDS)
+            except ValueError:
+                raise UserError("Give the pairs as a table, or as in [(source, target)].") from None
+        table, suggester = as_table(pairs, "the pairs"), self._knowing(new)
         ends = pair_columns(table, suggester.types.ends or [])
         return suggester.scores(*ends, table.name)["score"].to_numpy()
 

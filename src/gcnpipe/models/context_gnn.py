@@ -35,7 +35,7 @@ class ContextGNN:
     def fit(self, problem: Problem) -> Self:
         inputs = problem.inputs
         assert inputs.context is not None
-        if len(inputs.context.columns) < inputs.adjacency.size:
+        if inputs.pairs is not None or len(inputs.context.columns) < inputs.adjacency.size:
             raise UserError(
                 "gnn_on_context is for one table of nodes. Take it out of blend.members."
             )

@@ -158,6 +158,8 @@ def _follow(probe: Probe, followed: Followed) -> Explanation:
     if scorer.model.gnn.hops:
         influence = by_node[batch.sources.searchsorted(linked)]
         neighbours = linked[np.argsort(-influence, kind="stable")[:tried]]
+    if is_graph and len(linked) == 1:  # without its only node there is no graph
+        neighbours = linked[:0]
     features = np.argsort(-by_feature, kind="stable")[:tried]
     if not probe.neighbourhoods:  # trees may rely on one that the GNN's gradient speaks against
         features = features[by_feature[features] > 0]

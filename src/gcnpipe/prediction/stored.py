@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from gcnpipe.core import layout
-from gcnpipe.core.errors import some
+from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array, save_arrays
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.examples import Examples, load_known
@@ -116,6 +116,11 @@ class Stored[T: OnGraph]:
         raise NotImplementedError
 
     def encode(self, new: Graph) -> Update:
+        if self.node_sets and not new.linked:
+            raise UserError(
+                "The model has several kinds of node or edge. Build the new rows with "
+                "tables=estimator.tables_ beside known=."
+            )
         return encode_update(new, self.encoders, self.edge_encoders, self.edges)
 
     def warnings(self, new: Graph) -> list[str]:

@@ -63,4 +63,6 @@ class Outcomes(Target, frozen=True, kw_only=True, tag="pairs"):
 
     def measure(self, metric: str, targets: Array, answers: Answers) -> float:
         fair = targets[:, IS_DECOY] == 0
+        if targets[fair, IS_LINK].all():  # in a tiny, dense graph, every pair drawn may be a link
+            return 0.5
         return formulas.roc_auc(targets[fair, IS_LINK], answers.means[fair, 0])
