@@ -6,6 +6,7 @@ from sklearn.base import clone
 from gcnpipe import Graph, LinkPredictor, NodeClassifier, UserError
 from gcnpipe.pairs import steps, walks
 from gcnpipe.pairs.explain import explain_pair
+from gcnpipe.prediction.output import write_predictions
 
 QUICK = {"epochs": 2}
 
@@ -194,3 +195,11 @@ def test_a_nearly_complete_graph_gets_the_few_links_that_it_lacks():
     edges = pd.DataFrame(pairs[:-3], columns=["source", "target"])
     found = LinkPredictor(**QUICK).fit(Graph.from_frames(edges=edges)).suggest()
     assert pairs_of(found) == set(map(frozenset, pairs[-3:].tolist()))
+
+
+def test_suggestions_can_be_read_back_from_their_csv_file(clubs, tmp_path):
+    predictor = LinkPredictor(**QUICK).fit(Graph.from_frames(edges="@" + clubs().astype(str)))
+    write_predictions(tmp_path / "out.csv", predictor._fitted.suggestions(np.arange(3)))
+    written = pd.read_csv(tmp_path / "out.csv")
+    assert written["source"][0] == "'@0"
+    np.testing.assert_allclose(predictor.predict(written), written["score"], rtol=1e-4)

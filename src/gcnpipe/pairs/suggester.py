@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcnpipe.core import layout
+from gcnpipe.core import layout, spreadsheet
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array, save_arrays
 from gcnpipe.data.arrow import Column, as_text
@@ -114,9 +114,15 @@ class Suggester(Stored[Ranker]):
         return pa.table(list(columns), ["source", "target", "score", "known"])
 
     def find(self, ids: Column, of_set: int) -> Array:
-        """Node numbers, or ABSENT."""
+        """Node numbers, or ABSENT. An ID may be spelt as in our CSV files, such as '@ann."""
         nodes = np.flatnonzero(self.latest.graph.nodes.sets == of_set)
-        return np.append(nodes, [ABSENT])[IdIndex(self.names(nodes)).find(ids)]
+        index = IdIndex(self.names(nodes))
+        places = index.find(ids)
+        if len(absent := np.flatnonzero(places == ABSENT)):
+            cells = as_text(ids).take(absent).fill_null("").to_pylist()
+            places = places.copy()
+            places[absent] = index.find(pa.array(map(spreadsheet.from_text, cells), pa.string()))
+        return np.append(nodes, [ABSENT])[places]
 
     def names(self, nodes: Array) -> pa.Array:
         return self.bare_ids.take(nodes)

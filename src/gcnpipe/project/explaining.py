@@ -25,8 +25,7 @@ def explain_link(source_id: str, target_id: str | None) -> Worded:
     ranker, links = suggester.latest, suggester.links
 
     def find(name: str, of_set: int) -> int:
-        spellings = pa.array([name, spreadsheet.from_text(name)])
-        if (node := suggester.find(spellings, of_set).max()) < 0:
+        if (node := suggester.find(pa.array([name]), of_set)[0]) < 0:
             raise UserError(f"no node at that end has the ID {name!r}. See {layout.PREDICTIONS}.")
         return int(node)
 
