@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,8 @@ from gcnpipe import Graph, LinkPredictor, NodeClassifier, UserError
 from gcnpipe.pairs import steps, walks
 from gcnpipe.pairs.explain import explain_pair
 from gcnpipe.prediction.output import write_predictions
+from gcnpipe.reports import sections
+from gcnpipe.tasks.units import UNITS
 
 QUICK = {"epochs": 2}
 
@@ -203,3 +207,13 @@ def test_suggestions_can_be_read_back_from_their_csv_file(clubs, tmp_path):
     written = pd.read_csv(tmp_path / "out.csv")
     assert written["source"][0] == "'@0"
     np.testing.assert_allclose(predictor.predict(written), written["score"], rtol=1e-4)
+
+
+def test_the_report_counts_no_hidden_link_among_a_nodes_neighbours(fitted):
+    split, stored = fitted._split, fitted._fitted
+    answers = stored.target.answer(fitted._predictions, split["test"].nodes)
+    results = SimpleNamespace(**vars(stored), split=split, test_answers=answers, unit=UNITS["pair"])
+    counts = np.bincount(split["train"].targets.ravel(), minlength=240)
+    bands = sections.degree_bands(counts[split["test"].targets[:, 0]])
+    found = {row["band"]: row["nodes"] for row in sections.degrees(results)["rows"]}
+    assert found == {band: len(rows) for band, rows in bands.items()}

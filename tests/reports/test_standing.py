@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gcnpipe.reports.standing import against_baselines
+from gcnpipe.tasks.units import UNITS
 
 RIVALS = ["majority", "features_only", "trees_on_features", "label_propagation"]
 
@@ -64,3 +65,9 @@ def test_a_blend_is_told_what_it_lacks(results, as_blend):
     assert "add edges, labels to context.evidence" in against_baselines(blind, "accuracy", 0).remedy
     treeless = as_blend(behind, gnn=0.5, linear=0.5)
     assert against_baselines(treeless, "accuracy", 0).remedy == "Add trees to blend.members."
+
+
+def test_advice_on_links_survives_being_reworded_for_them(results, as_blend):
+    level = rivalled(as_blend(results), "majority", "validation", 0)
+    found = against_baselines(replace(level, unit=UNITS["pair"]), "accuracy", 0.02)
+    assert "other pattern" in found.remedy and found.about("links") == found

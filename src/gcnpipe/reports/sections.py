@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gcnpipe.data.adjacency import link_matrices
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES
 from gcnpipe.evaluation import review
@@ -32,8 +33,12 @@ Section = dict[str, Any]
 def degrees(results: Results[Target]) -> Section:
     target, test, answers = results.target, results.split["test"], results.test_answers
     metric, rows = target.presentation.degree_metric, []
-    nodes = test.targets[:, 0] if results.unit.is_pair else test.nodes
-    for band, members in degree_bands(review.degrees(results.adjacency, nodes)).items():
+    if results.unit.is_pair:  # by the training links, or the hidden ones themselves might count
+        (links,) = link_matrices(results.split["train"].targets, None, len(results.ids), False)
+        counts = np.diff(links.indptr)[test.targets[:, 0]]
+    else:
+        counts = review.degrees(results.adjacency, test.nodes)
+    for band, members in degree_bands(counts).items():
         score = target.measure(metric, test.targets[members], answers[members])
         rows.append({"band": band, "nodes": len(members), "score": score})
     return {"rows": rows}

@@ -71,7 +71,7 @@ def _of_links(
         remedy = (
             "Add trees to blend.members."
             if results.blend is None
-            else "The links show little other pattern. Add a table of nodes, or other edges."
+            else "The links show little other pattern. Add features of their ends, or other edges."
         )
         return Diagnosis("A simple rule does about as well", evidence, remedy)
     return _behind_on_test(results) or Diagnosis("It beats the simple rules", evidence)
