@@ -3,7 +3,7 @@
 data:
   source: cora                # cora, citeseer, planetoid/{cora,citeseer,pubmed}, a URL, or files
   sha256: null                # the checksum of a URL
-  files: {}                   # when source is files: paths under nodes, edges, features, graph or table names
+  files: {}                   # when source is files: paths under nodes, edges, features, graph, graphs, folds or table names
 
 prepare:
   id: null                    # the nodes' ID column; null finds it, or numbers the rows

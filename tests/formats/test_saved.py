@@ -2,7 +2,8 @@
 
 Each version's folder holds a classifier of some of the example's accounts, a model of every kind
 for the same graph, and their answers at the time. From version 2, the classifier is a blend, and
-there are estimators for a number, for several labels and for several tables.
+there are estimators for a number, for several labels, for several tables, for links and for
+whole graphs.
 """
 
 import json
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gcnpipe import Graph, NodeClassifier, NodeRegressor
+from gcnpipe import Graph, GraphClassifier, LinkPredictor, NodeClassifier, NodeRegressor
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.models.gnn import GNNModel
 
@@ -59,3 +60,14 @@ def test_a_saved_model_of_several_tables_split_by_time_gives_its_old_answers(fol
     new = Graph.from_frames(None, edges, known=fitted.ids_, tables=fitted.tables_)
     table = fitted.predict_table(new, nodes="affected").set_index("id")
     assert table["p_yes"].to_dict() == pytest.approx(then["linked"], abs=1e-4)
+
+
+@pytest.mark.parametrize("folder", VERSIONS[1:], ids=lambda path: path.name)
+def test_saved_models_of_links_and_of_whole_graphs_give_their_old_answers(folder):
+    then = json.loads((folder / "answers.json").read_bytes())
+    scores = LinkPredictor.load(folder / "links").predict(then["pairs"])
+    np.testing.assert_allclose(scores, then["links"], rtol=1e-3)
+    fitted = GraphClassifier.load(folder / "graphs")
+    atoms, bonds, graphs = (pd.DataFrame(then[name]) for name in ("atoms", "bonds", "molecules"))
+    new = Graph.from_frames(atoms, bonds, graphs=graphs, known=fitted.ids_)
+    np.testing.assert_allclose(fitted.predict_proba(new), then["graphs"], atol=1e-4)

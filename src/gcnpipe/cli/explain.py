@@ -14,9 +14,10 @@ lazy from gcnpipe.reports import explanation, plots
 
 
 def explain(
-    node_id: Annotated[str, typer.Argument(help="As in data/predictions.csv.")],
+    node_id: Annotated[str, typer.Argument(metavar="ID", help="As in data/predictions.csv.")],
     target_id: Annotated[
-        str | None, typer.Argument(help="Links: the other end; else its best suggestion.")
+        str | None,
+        typer.Argument(metavar="[TARGET]", help="Links: the other end; else its best suggestion."),
     ] = None,
     top: Annotated[int, typer.Option(min=1, max=40, help="How many of each to list.")] = 10,
     picture: Annotated[Path, typer.Option(help="The PNG to write.")] = layout.EXPLANATION,

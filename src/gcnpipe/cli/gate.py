@@ -10,7 +10,7 @@ lazy from gcnpipe.tasks.metrics import format_number
 
 
 def gate() -> None:
-    """Recompute the metrics. Fail if they miss a limit, or if the recorded ones differ."""
+    """Recompute the metrics, and fail if they miss a limit or the recorded ones."""
     params = GateParams.load()
     recorded = read_run(Path())
     print("Running the pipeline again in a scratch copy...", flush=True)

@@ -37,13 +37,14 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="It may already hold your data.")],
     nodes: Annotated[list[Path] | None, _file("A table of nodes. May be repeated.")] = None,
     edges: Annotated[list[Path] | None, _file("A table of edges. May be repeated.")] = None,
-    features: Annotated[Path | None, _file("A matrix, or JSON lists of indices.")] = None,
+    features: Annotated[Path | None, _file("A matrix, a table, or JSON lists of indices.")] = None,
     graph: Annotated[
         Path | None, _file("GraphML, GEXF, GML, LINQS, TU, .npz or Planetoid.")
     ] = None,
     graphs: Annotated[Path | None, _file("A row for each of many graphs, with its label.")] = None,
     graph_id: Annotated[
-        list[str] | None, typer.Option(metavar="TABLE=COLUMN", help="Such as nodes=molecule.")
+        list[str] | None,
+        typer.Option(metavar="TABLE=COLUMN", help="Such as nodes=molecule. May be repeated."),
     ] = None,
     folds: Annotated[
         str | None, typer.Option(metavar="K|FILE", help="Cross-validate; FILE has IDs and folds.")
@@ -65,23 +66,29 @@ def init(
     id: Annotated[str | None, _column("The nodes' IDs; found if left out.")] = None,
     link: Annotated[
         list[str] | None,
-        _column("Links rows that share a value; COLUMN=TABLE holds that table's IDs."),
+        _column(
+            "Links rows that share a value; COLUMN=TABLE holds that table's IDs. May be repeated."
+        ),
     ] = None,
-    time: Annotated[list[str] | None, _column("When a row came to be; splits by time.")] = None,
+    time: Annotated[
+        list[str] | None, _column("When a row came to be; splits by time. May be repeated.")
+    ] = None,
     unlabelled: Annotated[list[str] | None, _label("Means unknown.")] = None,
     classes: Annotated[list[str] | None, _label("A class, as it is spelt.", "--class")] = None,
     split: Annotated[str | None, _column("Says train, validation or test.")] = None,
     ignore: Annotated[list[str] | None, _column("Not a feature. May be repeated.")] = None,
     keep: Annotated[list[str] | None, _column("A feature, though it seems a leak.")] = None,
     column: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=KIND", help="Such as zip=category.")
+        list[str] | None,
+        typer.Option(metavar="NAME=KIND", help="Such as zip=category. May be repeated."),
     ] = None,
     text_model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Embeds text: a Hugging Face name or folder.")
     ] = None,
     date_order: Annotated[str | None, typer.Option(help="day_first or month_first.")] = None,
     encoding: Annotated[
-        list[str] | None, typer.Option(metavar="FILE=CODEC", help="Such as nodes=cp1252.")
+        list[str] | None,
+        typer.Option(metavar="TABLE=CODEC", help="Such as nodes=cp1252. May be repeated."),
     ] = None,
     edge_from: Annotated[str | None, _column("Where an edge starts; found if left out.")] = None,
     edge_to: Annotated[str | None, _column("Where an edge ends; found if left out.")] = None,

@@ -19,8 +19,12 @@ def _file(text: str) -> Any:
 
 
 def predict(
-    nodes: Annotated[list[Path] | None, _file("Rows of new nodes, and changed rows.")] = None,
-    edges: Annotated[list[Path] | None, _file("New edges, between any nodes.")] = None,
+    nodes: Annotated[
+        list[Path] | None, _file("Rows of new nodes, and changed rows. May be repeated.")
+    ] = None,
+    edges: Annotated[
+        list[Path] | None, _file("New edges, between any nodes. May be repeated.")
+    ] = None,
     graphs: Annotated[Path | None, _file("New whole graphs: a table, or a TU archive.")] = None,
     features: Annotated[Path | None, _file("For those rows, if training had such a file.")] = None,
     labels: Annotated[Path | None, _file("IDs with labels that have become known.")] = None,

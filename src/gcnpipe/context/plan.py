@@ -33,7 +33,9 @@ EVIDENCE: dict[Message, Evidence] = {
     "propagated labels": "labels",
 }
 
-FOLDS = 10  # of the known labels: a node never hears those of its own fold from beyond one hop
+# Of the known labels: a node never hears those of its own fold from beyond one hop. Otherwise the
+# members would learn to copy a node's own label, and fail on nodes that have none.
+FOLDS = 10
 LABEL_STEPS = 6
 FEW_FEATURES = (
     48  # features; of more, the extremes and each relation's means cost more than they tell

@@ -1,7 +1,8 @@
 """A small GCN that reads the context in place of the features.
 
 That gives it the edges' direction, types and columns, and each node's place in the graph. It gets
-no label column, since a node's own label would come back to it from its neighbours' rows.
+no label column, since a node's own label would come back to it from its neighbours' rows. A fresh
+share of the labels at each step (Shi et al., 2021) helps a GNN alone, but adds nothing to a blend.
 """
 
 from dataclasses import replace

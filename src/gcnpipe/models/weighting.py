@@ -15,7 +15,8 @@ LEAST_SHARE = 0.05  # a member with less is left out
 def blend_weights(outputs: Array, targets: Array, target: Target, objective: Objective) -> Array:
     """[M] weights for the members' outputs [M, n, W] on the validation nodes.
 
-    They minimise the loss. Choosing by accuracy instead would follow single nodes.
+    They minimise the loss. Choosing by accuracy instead would follow single nodes. They need not
+    sum to one, so that they can tone down members that are too sure.
     """
     weights = _lowest_loss(outputs, targets, target, objective)
     if 0 < (kept := weights >= LEAST_SHARE * weights.sum()).sum() < len(weights):

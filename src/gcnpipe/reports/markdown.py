@@ -11,8 +11,8 @@ from gcnpipe.tasks.metrics import METRICS
 HEADLINES = {"better": "Better than", "worse": "Worse than", "within noise": "Within noise of"}
 CAVEATS = {
     "data": "**The data differ:** the edges or the encoded features are not the same.",
-    "train": "**The split or the labels differ:** the models learnt from different training nodes.",
-    "judged": "**The split or the labels differ:** the models are scored on different nodes, "
+    "train": "**The split or the labels differ:** the models learnt from different examples.",
+    "judged": "**The split or the labels differ:** the models are scored on different examples, "
     "so the intervals are not paired.",
 }
 
@@ -31,7 +31,7 @@ def markdown(
         f"## {HEADLINES[verdict(found, metric)]} {name}" + (f" in {metric}" if metric else ""),
         *(CAVEATS[key] for key, digest in after.digests.items() if before.digests[key] != digest),
         _table(["metric", name, new.name, "change", "95% interval", "verdict"], scores),
-        f"Scored on {after.nodes:,} {part} nodes. The intervals hold all at once, 95% of the time. "
+        f"Scored on {after.nodes:,} {part} examples. The intervals hold all at once, 95% of the time. "
         + _seed_note(before, after),
         _table(["param", name, new.name], params) if params else "No params changed.",
     ]
@@ -49,7 +49,7 @@ def _row(name: str, difference: Difference) -> list[str]:
     else:
         before, after = metric.format(difference.before), metric.format(difference.after)
         step, low, high = ("+" * (value >= 0) + metric.format(value) for value in steps)
-    span = f"{low} to {high}" if isfinite(margin) else "too few nodes"
+    span = f"{low} to {high}" if isfinite(margin) else "too few examples"
     return [name, before, after, step, span, difference.verdict]
 
 

@@ -60,7 +60,7 @@ class KeyColumn:
             )
         return [
             f"Rows of {self.table_name} whose {self.column} is not in {self.target.name}, such as "
-            f"{example!r}, and so links nothing: {self.absent:,}"
+            f"{example!r}, left unlinked: {self.absent:,}"
         ]
 
 

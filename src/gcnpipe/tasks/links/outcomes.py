@@ -15,6 +15,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.tasks import formulas
+from gcnpipe.tasks.params import Objective
 from gcnpipe.tasks.target import Answers, Boosting, Target
 lazy from gcnpipe.tasks.losses import OffsetCrossEntropy, plain_consistency
 
@@ -33,6 +34,10 @@ class Outcomes(Target, frozen=True, kw_only=True, tag="pairs"):
     @property
     def width(self) -> int:
         return 1
+
+    def check(self, objective: Objective) -> None:
+        if objective.select not in ("loss", *self.metrics):
+            raise UserError("train.select must be roc_auc or loss for links.")
 
     def encode(self, targets: Array) -> Array:
         return targets
