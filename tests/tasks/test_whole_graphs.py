@@ -77,10 +77,11 @@ def test_no_folds_are_refused():
         GraphClassifier().cross_validate(build(), folds=0)
 
 
-def test_a_number_is_learnt_too():
-    oxygens = (ATOMS["element"] == "O").groupby(ATOMS["molecule"]).sum().to_numpy()
-    graphs = build(MOLECULES[["molecule"]].assign(mass=16.1 * oxygens), label="mass")
-    assert GraphRegressor(epochs=5).fit(graphs).metrics_["r2"] > 0.9
+def test_a_sum_over_the_nodes_is_learnt_almost_exactly():
+    masses = ATOMS["element"].map({"C": 12.01, "O": 16.0}).fillna(14.01)
+    mass = masses.groupby(ATOMS["molecule"]).sum().to_numpy()
+    graphs = build(MOLECULES[["molecule"]].assign(mass=mass), label="mass")
+    assert GraphRegressor(epochs=5).fit(graphs).metrics_["r2"] > 0.999
 
 
 def test_each_estimator_names_the_other_for_the_wrong_unit():

@@ -11,7 +11,7 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.nn.kernels.sparse import Sparse
 
-Statistic = Literal["count", "sum", "mean", "max", "min"]
+Statistic = Literal["count", "sum", "plain sum", "mean", "max", "min"]
 
 
 def aggregate(statistic: Statistic, links: sp.csr_array, values: Array) -> Array:
@@ -24,6 +24,8 @@ def aggregate(statistic: Statistic, links: sp.csr_array, values: Array) -> Array
     sums = weighted_sums(links, values)
     if statistic == "sum":
         return np.arcsinh(sums)  # a hub's sum would dwarf all others
+    if statistic == "plain sum":
+        return sums
     sums /= np.maximum(links.sum(1), 1e-30)[:, None]
     return sums
 

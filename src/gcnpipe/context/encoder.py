@@ -12,6 +12,7 @@ from gcnpipe.context.names import OWN, column_names
 from gcnpipe.context.params import ContextParams
 from gcnpipe.context.paths import across_tables, end_of, path_name
 from gcnpipe.context.plan import (
+    ADDITIVE,
     ESSENTIAL,
     FEW_FEATURES,
     INSIDE,
@@ -87,7 +88,7 @@ class ContextEncoder:
         if sets and (owners := edges.within_graphs(size)[1]) is not None:
             own, links = encoder.project(features, sets.of_nodes), INSIDE.neighbours(edges, size)
             encoder = replace(encoder, colours=Colours.fit(links, own, owners, train))
-            essential, optional = OF_WHOLE_GRAPHS, []
+            essential, optional = [ADDITIVE] * (target.task == "regression") + OF_WHOLE_GRAPHS, []
 
         def width_of(each: Aggregate) -> int:
             wanted = each.evidence in params.evidence and (
@@ -151,7 +152,8 @@ class ContextEncoder:
             names += added
             relations += [path or f"{relation or 'all'} edges"] * len(added)
             label_free += 0 if each.evidence == "labels" else len(added)
-        return Context(columns, names, relations, own, label_free)
+        patterns = sum(self.width_of(each) for each in self.plan if each.message == "colours")
+        return Context(columns, names, relations, own, label_free, patterns=patterns)
 
     def save(self, folder: Path) -> None:
         plain = [self.plan, self.outputs, self.weight_unit, self.schema, self.edge_columns]

@@ -3,7 +3,7 @@
 from gcnpipe.context.plan import Aggregate
 
 OWN = "own columns"
-_WORDS = {"mean": "mean", "max": "highest", "min": "lowest", "sum": "total"}
+_WORDS = {"mean": "mean", "max": "highest", "min": "lowest", "sum": "total", "plain sum": "sum of"}
 
 
 def column_names(

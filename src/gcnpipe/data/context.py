@@ -19,6 +19,7 @@ class Context:
     label_free: int  # how many come before the first that reads a label
     lone: list[float] = field(default_factory=list)  # [K - own] of a node with no neighbour
     additive: list[int] = field(default_factory=list)  # columns that trees keep apart from the rest
+    patterns: int = 0  # so many of the last columns count patterns in whole graphs
 
     @property
     def typical(self) -> Array:

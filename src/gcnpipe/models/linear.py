@@ -33,22 +33,33 @@ class Linear(Tabular):
         )
 
     def learn(self, target: Target, train: Rows, validation: Rows) -> None:
-        """Weaken the penalty for as long as the validation loss falls."""
+        """A graph's number is often a sum over its nodes, which rare patterns would only blur."""
         self.mean, spread = train.columns.mean(0), train.columns.std(0)
         self.spread = np.where(spread > 1e-5 * abs(self.mean), spread, np.inf).astype(np.float32)
+        widths = {self.inputs, self.inputs - self.patterns * (target.task == "regression")} - {0}
+        fits = [self._on_first(width, target, train, validation) for width in sorted(widths)]
+        weights, _ = min(fits, key=lambda fit: fit[1])
+        self.weights = np.pad(weights, [(0, 1 + self.inputs - len(weights)), (0, 0)])
+
+    def _on_first(
+        self, columns: int, target: Target, train: Rows, validation: Rows
+    ) -> tuple[Array, float]:
+        """Weights and their validation loss. The penalty weakens for as long as that falls."""
 
         def loss_on(rows: Rows) -> Callable[[Tensor], Tensor]:
-            x, y = self._standard(rows.columns), torch.from_numpy(target.encode(rows.targets))
+            x = self._standard(rows.columns)[:, :columns].contiguous()
+            y = torch.from_numpy(target.encode(rows.targets))
             loss = target.loss(rows.targets, self.balanced)
             return lambda weights: loss(matmul(x, weights[1:]) + weights[0], y)
 
         train_loss, validation_loss = loss_on(train), loss_on(validation)
-        weights, lowest = np.zeros((1 + self.inputs, self.width), np.float32), np.inf
+        best, lowest = np.zeros((1 + columns, self.width), np.float32), np.inf
         for penalty in (p for p in PENALTIES if p * len(train.targets) <= STRONGEST):
-            weights = minimize(_penalised(train_loss, penalty), weights, STEPS)
+            weights = minimize(_penalised(train_loss, penalty), best, STEPS)
             if (loss := validation_loss(torch.from_numpy(weights)).item()) >= lowest:
                 break
-            self.weights, lowest = weights, loss
+            best, lowest = weights, loss
+        return best, lowest
 
     def apply(self, columns: Array) -> Array:
         weights = torch.from_numpy(self.weights)

@@ -38,7 +38,7 @@ class Tabular:
         assert context is not None
         self.inputs = len(context.names) if self.with_labels else context.label_free
         self.width, self.size = problem.target.width, len(context.columns)
-        self.additive, most = context.additive, self.most_rows()
+        self.additive, self.patterns, most = context.additive, context.patterns, self.most_rows()
         train = problem.train.sample(most, rng)
         validation = problem.validation.sample(max(most // 4, 1), rng)
         copies = LONE_ROWS if context.lone and len(train) >= LONE_ROWS else 0
