@@ -124,11 +124,11 @@ def test_a_regression_fails_only_on_request(project, capsys):
     run_stages(skill=1, kind="mlp")
     compare("base")
     printed = " ".join(capsys.readouterr().out.split())
-    assert "## Worse than `base`" in printed and "500 validation nodes" in printed
+    assert "## Worse than `base`" in printed and "500 validation examples" in printed
     assert "| `model.kind` | `gcn` | `mlp` |" in printed
     with pytest.raises(typer.Exit):
         compare("base", test=True, fail_if_worse=True)
-    assert "500 test nodes" in capsys.readouterr().out
+    assert "500 test examples" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

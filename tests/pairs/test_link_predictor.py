@@ -72,6 +72,21 @@ def test_a_new_node_gets_its_club_with_no_training(fitted):
     assert set(found["target"][:3] // 12) == {1} and not {13, 14} & set(found["target"])
 
 
+def test_a_new_node_that_is_only_in_the_edges_is_not_lost(fitted):
+    edges = pd.DataFrame({"source": [500, 1, 2], "target": [13, 30, 40]})
+    with pytest.raises(UserError, match="edge_only_nodes"), pytest.warns(UserWarning):
+        fitted.suggest(Graph.from_frames(None, edges, known=fitted.ids_))
+    new = Graph.from_frames(None, edges, known=fitted.ids_, edge_only_nodes="add")
+    assert 500 in set(fitted.suggest(new)["source"])
+
+
+def test_tables_of_edges_share_the_nodes_whose_ids_they_share(clubs):
+    knows = clubs().map("p{}".format)
+    mails = knows[::3].set_axis(["sender", "recipient"], axis=1)
+    graph = Graph.from_frames(edges={"knows": knows, "mails": mails})
+    assert len(graph) == knows.stack().nunique()
+
+
 def test_it_saves_loads_and_clones(fitted, tmp_path):
     fitted.save(tmp_path)
     loaded = LinkPredictor.load(tmp_path)

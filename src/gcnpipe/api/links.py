@@ -88,7 +88,14 @@ class LinkPredictor(Estimator[Suggester]):
         return self._fitted.embeddings[self._fitted.file_order]
 
     def _knowing(self, new: Graph | None) -> Suggester:
-        return self._fitted if new is None else self._fitted.after(self._checked(new))
+        if new is None:
+            return self._fitted
+        updated = self._fitted.after(self._checked(new))
+        if updated.encoders.needs_no_rows and new.dropped.get("edges_to_absent_nodes"):
+            raise UserError(
+                'Some new edges name new nodes. Build the graph with edge_only_nodes="add".'
+            )
+        return updated
 
     def _restore(self, folder: Path) -> None:
         self._predictor = Suggester.load(folder)

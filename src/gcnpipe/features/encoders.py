@@ -35,6 +35,11 @@ class Encoders:
     tables: dict[str, int] = field(default_factory=dict)  # among several, each column's set
     times: list[str] = field(default_factory=list)  # columns that served the split, not the model
 
+    @property
+    def needs_no_rows(self) -> bool:
+        """Is a node nothing but its edges?"""
+        return bool(self.structure or not self.names)
+
     @classmethod
     def fit(
         cls,

@@ -55,6 +55,17 @@ def kinds_of_ends(name: str, edges: Table, ends: list[str]) -> list[str]:
     return words(name) if len(set(words(name))) == len(words(name)) == 2 else ["sources", "targets"]
 
 
+def as_seen_before(kind: str, edges: Table, end: str, seen: dict[str, pa.Array]) -> str:
+    """An earlier table's set, if it holds most of these IDs. Numbers would recur by chance."""
+    ids = as_text(edges.cells[end][:_SAMPLE]).unique()
+    if kind not in seen and not len(as_numbers(edges.cells[end], _SAMPLE)):
+        for name, known in seen.items():
+            if 2 * pc.is_in(ids, known).true_count > min(len(ids), len(known)):
+                return name
+    seen.setdefault(kind, ids)
+    return kind
+
+
 def _are_two_kinds(edges: Table, ends: list[str], is_named: bool) -> bool:
     """User 7 is not item 7. That shows in the columns' names, or else in their values."""
     if is_named and name_one_kind(*ends):

@@ -63,7 +63,8 @@ def pair_columns(table: Table, trained: Sequence[str]) -> tuple[Column, Column]:
     ends = ends if len(ends) == 2 else usual_ends(names) or names
     if (len(ends) > 2 and table.has_header) or len(ends) < 2:
         raise UserError(
-            f"{table.name} has the columns {some(names)}. Name the pairs' two source and target."
+            f"{table.name} has the columns {some(names)}. Call the two that hold the IDs "
+            "source and target."
         )
     return table.cells[ends[0]], table.cells[ends[1]]
 

@@ -17,13 +17,15 @@ MOST_CUT = 12
 def explain_pair(ranker: Ranker, links: Links, source: int, target: int) -> Explanation:
     """As if the two were not linked yet. A feature's number is that of a column of the context."""
     pair, graph = np.array([[source, target]]), ranker.graph
-    ranker = _without(ranker, graph.relation.rows_of(pair, graph.edges))
+    existing = graph.relation.rows_of(pair, graph.edges)
+    ranker = _without(ranker, existing)
     graph, row = ranker.graph, ranker.columns(pair)
     value = float(links.probability(ranker.outputs(pair, row))[0])
 
     # Those of the target's neighbours through which most leads to it from the source.
     around, own = (graph.neighbours[[node]] for node in (target, source))
     near = (own + own @ graph.steps["random"].matrix).toarray()[0, around.indices]
+    near[around.indices == source] = 0
     order = np.argsort(-near / graph.degrees[around.indices], kind="stable")[: np.sum(near > 0)]
     neighbours, tried = [], int(np.clip(CUT_EDGES / len(graph.edges.pairs), 2, MOST_CUT))
     for other in around.indices[order[:tried]]:
@@ -37,7 +39,8 @@ def explain_pair(ranker: Ranker, links: Links, source: int, target: int) -> Expl
 
     for causes in neighbours, features:
         causes.sort(key=lambda cause: cause.without)
-    followed = Followed(0, "is likely", noticeable=value / 10)
+    claim = "exists. If it were hidden, it would be scored" if len(existing) else "is scored"
+    followed = Followed(0, claim, noticeable=value / 10)
     return Explanation(
         target, followed, value, len(order), neighbours, features, "Paths, by way of"
     )

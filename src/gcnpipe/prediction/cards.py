@@ -10,7 +10,7 @@ import numpy as np
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.arrays import Array
 
-MOST, FEWEST, CELLS = 5000, 500, 30_000  # cards, and cards times outputs
+MOST, FEWEST, CELLS = 5000, 500, 100_000  # cards, and cards times outputs
 NEIGHBOURS, REASONS = 8, 3  # on a card
 COLUMNS = 16  # that are tried as reasons
 

@@ -48,9 +48,7 @@ def trained_reading(predictor: Stored[Any]) -> PrepareParams:
     trained = Lock.read(Path()).params("prepare").get("prepare")
     params = PrepareParams.parse(trained) if trained else PrepareParams.load()
     params = params.replace(columns=predictor.encoders.kinds | params.columns)
-    if predictor.encoders.structure or not predictor.encoders.names:
-        return params.replace(edge_only_nodes="add")  # a node is nothing but its edges
-    return params
+    return params.replace(edge_only_nodes="add") if predictor.encoders.needs_no_rows else params
 
 
 def read_new_graph(

@@ -5,13 +5,17 @@ from gcnpipe.steps import Choices
 from gcnpipe.tasks.splits import FOR_A_SCORE, NO_SCORE, SplitParams
 
 STRATEGIES = {"given": "the data's own", "fractions": "random fractions"}
+ODDITIES = {
+    "duplicate_edges": "repeated or reverse edges",
+    "self_loops": "self loops",
+    "isolated_nodes": "isolated nodes",
+}
 
 
 def findings(choices: Choices) -> list[str]:
     prepared, settings = choices.prepared, choices.settings
     labelled, found = prepared.labelled, summarize(prepared)
-    oddities = ["duplicate_edges", "self_loops", "isolated_nodes"]
-    odd = "".join(f"; {key.replace('_', ' ')}: {found[key]:,}" for key in oddities if found[key])
+    odd = "".join(f"; {name}: {found[key]:,}" for key, name in ODDITIES.items() if found[key])
     origin = ", derived from the edges" if prepared.encoders.structure else ""
     sizes = ", ".join(f"{len(part):,} {name}" for name, part in choices.split.items())
     counts = [

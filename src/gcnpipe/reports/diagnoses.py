@@ -107,7 +107,7 @@ def enough_validation(
         "Too few validation nodes",
         evidence,
         f"{chosen}, the confidence and any comparison of settings rest partly on luck. "
-        "Label more nodes, or give validation a larger part of the split.",
+        "Bring more labelled nodes, or give validation a larger part of the split.",
     )
 
 

@@ -31,8 +31,8 @@ def markdown(
         f"## {HEADLINES[verdict(found, metric)]} {name}" + (f" in {metric}" if metric else ""),
         *(CAVEATS[key] for key, digest in after.digests.items() if before.digests[key] != digest),
         _table(["metric", name, new.name, "change", "95% interval", "verdict"], scores),
-        f"Scored on {after.nodes:,} {part} examples. The intervals hold all at once, 95% of the time. "
-        + _seed_note(before, after),
+        f"Scored on {after.nodes:,} {part} examples. "
+        f"The intervals hold all at once, 95% of the time. {_seed_note(before, after)}",
         _table(["param", name, new.name], params) if params else "No params changed.",
     ]
     return "\n\n".join(blocks)

@@ -86,12 +86,14 @@ def _behind_on_test(results: Results[Any]) -> Diagnosis | None:
     return Diagnosis(
         "A baseline does better on the test nodes",
         _compared("Test", metric, ours, {results.rivals[key]: theirs[key] for key in ahead}),
-        "On validation none does, but the model was chosen there. Label more nodes, or see "
+        "On validation none does, but the model was chosen there. Bring more data, or see "
         "whether the gap holds on another split. Do not choose settings by the test score.",
     )
 
 
 def _remedy(results: Results[Any], rival: str) -> str:
+    if "graphs" in results.data and results.blend:
+        return "The edges may say little about the label. Add edge columns, or label more graphs."
     if results.blend is None:
         blend = "Turn on the blend (docs/blend.md), which adds boosted trees and a linear model"
         if rival == "label_propagation":

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 
+import pyarrow as pa
 from msgspec.structs import replace
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.schema import PrepareParams, TableParams, fold
 from gcnpipe.inputs.edge_only import id_form
-from gcnpipe.inputs.from_edges import find_ends, kinds_of_ends
+from gcnpipe.inputs.from_edges import as_seen_before, find_ends, kinds_of_ends
 from gcnpipe.inputs.linked.columns import Place, find_labels, places, require_places
 from gcnpipe.inputs.linked.keys import Keys, Values, id_columns, is_measurement, sampled
 from gcnpipe.inputs.linked.link_finder import LinkFinder
@@ -219,6 +220,7 @@ class _Guess:
 
     def find_links(self, labels: list[Place]) -> None:
         stated, finders = self._stated(), {}
+        seen: dict[str, pa.Array] = {}  # the IDs of each set that has no table
         ignored = [name for name, kind in self.params.columns.items() if kind == "ignore"]
         unlinked = [place for name in ignored for place in places(name, self.tables)] + labels
         for name, table in self.tables.items():
@@ -237,7 +239,8 @@ class _Guess:
                 if not self.keys and name in self.open:
                     both = find_ends(name, table, self.params)
                     kinds = zip(both, kinds_of_ends(name, table, both), strict=True)
-                    given |= {end: given.get(end) or kind for end, kind in kinds}
+                    for end, kind in kinds:
+                        given[end] = given.get(end) or as_seen_before(kind, table, end, seen)
                 links = finder.of_edges(given)
                 ends = [table.get(self.params.edge_from), table.get(self.params.edge_to)]
                 self._link(name, {c: links[c] for c in [*ends, *links] if c and c in links})
