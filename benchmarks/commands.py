@@ -23,7 +23,7 @@ from gcnpipe.project.tools import SCRIPTS
 
 ROOT = Path(__file__).parents[1]
 RELEASE = "18fb459"  # 0.2.0
-ROUNDS = 3
+ROUNDS, LONG = 3, 60  # a round of more seconds is not repeated
 GCNPIPE = "python", "-c", "from gcnpipe.cli.main import main; main()"
 
 
@@ -117,7 +117,9 @@ def main(names: list[str]) -> None:
         sides = checkout(scratch / "head", "HEAD"), checkout(scratch / "release", RELEASE)
         for case in names:
             turns = [CASES[case](side, scratch) for side in sides]
-            rounds = [[next(turn) for turn in turns] for _ in range(ROUNDS)]
+            rounds = [[next(turn) for turn in turns]]
+            if sum(sum(side.values()) for side in rounds[0]) < LONG:
+                rounds += [[next(turn) for turn in turns] for _ in range(ROUNDS - 1)]
             for title in rounds[0][0]:
                 ours, theirs = (median(each[side][title] for each in rounds) for side in (0, 1))
                 print(f"| {title} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f}x |", flush=True)
