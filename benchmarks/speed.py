@@ -41,13 +41,13 @@ class Case(NamedTuple):
     target: float
 
 
-CASES = {"cora": Case("cora", {"hidden": 16}, 9)}
+CASES = {"cora": Case("cora", {"hidden": 16}, 10)}
 CASES |= {g: Case(g, {}, 4) for g in ("photo", "coauthor_cs", "facebook", "arxivai")}
 CASES |= {
     f"{graph}-{kind}": Case(graph, {"kind": kind}, 3)
     for graph, kind in product(("cora", "facebook"), ("gat", "sage", "appnp"))
 }
-CASES["169k"] = Case("169k", {"layers": 3, "hidden": 256, "input_dropout": 0}, 4.5)
+CASES["169k"] = Case("169k", {"layers": 3, "hidden": 256, "input_dropout": 0}, 6.5)
 
 
 @cache
