@@ -76,7 +76,8 @@ def test_a_new_node_that_is_only_in_the_edges_is_not_lost(fitted):
     edges = pd.DataFrame({"source": [500, 1, 2], "target": [13, 30, 40]})
     with pytest.raises(UserError, match="edge_only_nodes"), pytest.warns(UserWarning):
         fitted.suggest(Graph.from_frames(None, edges, known=fitted.ids_))
-    new = Graph.from_frames(None, edges, known=fitted.ids_, edge_only_nodes="add")
+    with pytest.warns(UserWarning, match="only in the edges"):
+        new = Graph.from_frames(None, edges, known=fitted.ids_, edge_only_nodes="add")
     assert 500 in set(fitted.suggest(new)["source"])
 
 

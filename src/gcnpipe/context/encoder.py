@@ -88,7 +88,7 @@ class ContextEncoder:
         if sets and (owners := edges.within_graphs(size)[1]) is not None:
             own, links = encoder.project(features, sets.of_nodes), INSIDE.neighbours(edges, size)
             encoder = replace(encoder, colours=Colours.fit(links, own, owners, train))
-            essential, optional = [ADDITIVE] * (target.task == "regression") + OF_WHOLE_GRAPHS, []
+            essential, optional = [ADDITIVE] * target.adds_up + OF_WHOLE_GRAPHS, []
 
         def width_of(each: Aggregate) -> int:
             wanted = each.evidence in params.evidence and (

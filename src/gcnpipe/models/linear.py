@@ -36,7 +36,7 @@ class Linear(Tabular):
         """A graph's number is often a sum over its nodes, which rare patterns would only blur."""
         self.mean, spread = train.columns.mean(0), train.columns.std(0)
         self.spread = np.where(spread > 1e-5 * abs(self.mean), spread, np.inf).astype(np.float32)
-        widths = {self.inputs, self.inputs - self.patterns * (target.task == "regression")} - {0}
+        widths = {self.inputs, self.inputs - self.patterns * target.adds_up} - {0}
         fits = [self._on_first(width, target, train, validation) for width in sorted(widths)]
         weights, _ = min(fits, key=lambda fit: fit[1])
         self.weights = np.pad(weights, [(0, 1 + self.inputs - len(weights)), (0, 0)])

@@ -9,7 +9,6 @@ from gcnpipe.tasks.params import Objective
 from gcnpipe.tasks.target import Target
 
 SHRINKAGE = 15  # in nodes' worth of loss: with few validation nodes, it stays near a plain mean
-CLOSE_FIT = 0.1  # of the variance; a smaller error would count for nothing beside the shrinkage
 LEAST_SHARE = 0.05  # a member with less is left out
 
 
@@ -28,9 +27,8 @@ def blend_weights(outputs: Array, targets: Array, target: Target, objective: Obj
 def _lowest_loss(outputs: Array, targets: Array, target: Target, objective: Objective) -> Array:
     members, encoded = torch.from_numpy(outputs), torch.from_numpy(target.encode(targets))
     loss = target.loss(targets, objective.balanced)
-    shrinkage = float(SHRINKAGE)
-    if target.task == "regression":
-        shrinkage *= min(1, min(loss(each, encoded).item() for each in members) / CLOSE_FIT)
+    best = min(loss(each, encoded).item() for each in members)
+    shrinkage = SHRINKAGE * (best / target.close_fit if best < target.close_fit else 1)
 
     def penalised(weights: torch.Tensor) -> torch.Tensor:
         spread = (weights - 1 / len(weights)).square().sum()

@@ -75,6 +75,8 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     metrics: ClassVar[tuple[str, ...]]  # the first is drawn for each epoch
     constant_name: ClassVar[str]  # of the baseline that gives every node one answer
     presentation: ClassVar[Presentation]
+    adds_up: ClassVar[bool] = False  # can a whole graph's label be a sum over its nodes?
+    close_fit: ClassVar[float] = 0  # below this loss, a blend judges its members by their ratio
 
     metric: str | None = None  # the one to lead with, once calibrated
     subjects: int | None = None  # among several tables: only the first so many nodes are examples

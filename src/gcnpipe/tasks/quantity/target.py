@@ -63,6 +63,8 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
     metrics: ClassVar = tuple(FORMULAS)
     constant_name: ClassVar = "constant"
     presentation: ClassVar = PRESENTATION
+    adds_up: ClassVar = True
+    close_fit: ClassVar = 0.1  # of the variance
 
     scale: Scale = Scale()
     coverage: float | None = None
