@@ -35,9 +35,9 @@ def lightgbm_script(choices: steps.Choices, problem: Problem) -> Predictions:
     table = script.columns(prepared.graph.edges, prepared.features, train.nodes, labels)
     goals = (target.boosting(part.targets, False) for part in (train, validation))
     scores = []
-    for (goal, truth, _), (_, held_out, _) in zip(*goals, strict=True):
-        parts = (table[train.nodes], truth), (table[validation.nodes], held_out)
-        scores.append(script.boost(goal, *parts, table))
+    for goal, held_out in zip(*goals, strict=True):
+        parts = (table[train.nodes], goal.labels), (table[validation.nodes], held_out.labels)
+        scores.append(script.boost(goal.params, *parts, table))
     raw = np.column_stack(scores).astype(np.float32)
     return Predictions.of_one_run(np.pad(raw, [(0, 0), (target.width - raw.shape[1], 0)]))
 
