@@ -4,7 +4,6 @@ import os
 import socket
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -38,19 +37,24 @@ def auto_settings(graph: str, split: dict) -> Settings:
     return datasets.choose(graph, **split).settings
 
 
+def core_seconds() -> float:
+    """Of this process and of the forks that have ended."""
+    return sum(os.times()[:4])
+
+
 def measure(
     graph: str, split: dict, settings: Settings, seed: int = 0, **train
 ) -> tuple[float, float]:
-    """The test score in points (ROC-AUC where that picks the epoch), and the seconds taken."""
+    """The test score in points (ROC-AUC where that picks the epoch), and the CPU seconds."""
     choices = datasets.choose(graph, **split)
     problem, test = choices.problem(settings.normalize), choices.split["test"]
     params = settings.train.replace(seed=seed * settings.train.runs, **train)
-    start = time.perf_counter()
+    start = core_seconds()
     with joined(pick_device(params.device)) as ranks:
         model = steps.train(problem, settings.model, params, ranks=ranks, own_process=True)
     answers = problem.target.answer(model.trained.predictions, test.nodes)
     metric = "roc_auc" if params.select == "roc_auc" else "accuracy"
-    return 100 * problem.target.measure(metric, test.targets, answers), time.perf_counter() - start
+    return 100 * problem.target.measure(metric, test.targets, answers), core_seconds() - start
 
 
 def repeat(
@@ -126,10 +130,10 @@ def tuned(graph: str) -> None:
         parts["validation"],
         choices.settings,
     )
-    start = time.perf_counter()
+    start = core_seconds()
     with tempfile.TemporaryDirectory() as scratch, reusing_memory():
         winner = search(trials, TuneParams(), f"{scratch}/journal.log")
-    took = time.perf_counter() - start
+    took = core_seconds() - start
     print(winner, file=sys.stderr)
     results = np.array([[measure(graph, split, winner)[0]], [took]])
     row(graph, split["strategy"], "`gcnpipe tune`", results)
