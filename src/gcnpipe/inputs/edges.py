@@ -47,6 +47,10 @@ def is_few(count: int, total: int) -> bool:
     return 20 * count <= total or (count <= 3 and 2 * count < total)
 
 
+def no_edges(table: Table) -> UserError:
+    return UserError(f"{table.name} has no edges. Give one pair of node IDs in each row.")
+
+
 def number_edges(
     table: Table, ends: list[str], weight: str | None, index: IdIndex, others: Sequence[str] = ()
 ) -> Edges:

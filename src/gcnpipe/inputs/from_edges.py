@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edge_only import edge_only_ids
+from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.infer.ends import as_numbers, find_weight, stated_ends, usual_ends
 from gcnpipe.inputs.infer.id_spaces import is_own_set, name_one_kind
@@ -27,7 +27,7 @@ def graph_from_edges(edges: Table, params: PrepareParams) -> Graph:
     ends = find_ends("edges", edges, params)
     ids = edge_only_ids(edges, ends, pa.array([], pa.string()))
     if not len(ids):
-        raise UserError(f"{edges.name} has no edges. Give one pair of node IDs in each row.")
+        raise no_edges(edges)
     weight = find_weight(edges, params, ends)
     params = params.replace(
         id="id", edge_from=ends[0], edge_to=ends[1], weight=weight, edge_only_nodes="add"
@@ -40,7 +40,7 @@ def graph_from_edges(edges: Table, params: PrepareParams) -> Graph:
 
 def find_ends(name: str, edges: Table, params: PrepareParams) -> list[str]:
     if not len(edges.cells):
-        raise UserError(f"{edges.name} has no edges. Give one pair of node IDs in each row.")
+        raise no_edges(edges)
     return stated_ends(edges, params, new=False) or LinkFinder(name, edges, {}, set()).ends([])[:2]
 
 

@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.adjacency import link_matrices
 from gcnpipe.data.arrays import Array
+from gcnpipe.data.arrow import to_positions
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.linked import WHOLE_GRAPHS, Linked
 from gcnpipe.data.schema import PrepareParams
+from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.from_tables import feature_columns, id_type, one_row_each, with_encoding
 from gcnpipe.inputs.given_split import parts_from_table
@@ -52,6 +54,8 @@ def whole_graphs(
     for table in graphs, nodes:
         if not len(table.cells):
             raise UserError(f"{table.name} has no rows.")
+    if not edges.names or (known is None and not len(edges.cells)):  # new graphs may be lone nodes
+        raise no_edges(edges)
     if known is None:
         labels, split = find_labels(graphs, params), find_split_column(graphs, params)
         params = params.replace(label=labels[0] if len(labels) == 1 else labels, split=split)
@@ -59,21 +63,18 @@ def whole_graphs(
     keys, ends = params.graph_id, [str(params.edge_from), str(params.edge_to)]
     graphs, ids = one_row_each(graphs, keys["graphs"], None)
 
-    owners = _found(IdIndex(ids).find(nodes.cells[keys["nodes"]]), nodes, keys["nodes"], graphs)
+    index = IdIndex(ids)
+    owners = _found(index.find(nodes.cells[keys["nodes"]]), nodes, keys["nodes"], graphs.name)
     if len(empty := np.setdiff1d(np.arange(len(ids)), owners)):
-        name = ids[int(empty[0])].as_py()
         raise UserError(
-            f"The graph {name!r} has no row in {nodes.name}. Add its nodes, or remove it."
+            f"The graph {ids[int(empty[0])].as_py()!r} has no row in {nodes.name}. "
+            f"Add its nodes, or remove it from {graphs.name}."
         )
-    node_ids = node_keys(nodes, str(params.id), keys["nodes"] if "edges" in keys else None)
-    if len(twice := np.flatnonzero(IdIndex(node_ids).find(node_ids) != np.arange(len(node_ids)))):
-        raise UserError(
-            f"{nodes.name}: data row {twice[0] + 1} has no ID of its own. Give each node one row."
-        )
-    numbers = (IdIndex(node_ids).find(node_keys(edges, end, keys.get("edges"))) for end in ends)
-    pairs = np.column_stack(
-        [_found(n, edges, end, nodes) for n, end in zip(numbers, ends, strict=True)]
-    )
+    if key := keys.get("edges"):
+        _found(index.find(edges.cells[key]), edges, key, graphs.name)
+    node_ids = _node_ids(nodes, str(params.id), keys["nodes"] if key else None)
+    numbers = {end: IdIndex(node_ids).find(node_keys(edges, end, key)) for end in ends}
+    pairs = np.column_stack([_found(numbers[end], edges, end, nodes.name, key) for end in ends])
     if len(across := np.flatnonzero(np.not_equal(*owners[pairs].T))):
         raise UserError(f"{edges.name}: data row {across[0] + 1} links two graphs. Remove it.")
 
@@ -106,15 +107,36 @@ def whole_graphs(
     return replace(graph, label_columns=label_columns, parts=parts_from_table(graphs, params.split))
 
 
-def _found(numbers: Array, table: Table, column: str, other: Table) -> Array:
-    """A part that is missing would quietly make another graph of it, so none may be."""
-    if len(absent := np.flatnonzero(numbers == ABSENT)):
-        cell = table.cells[column][int(absent[0])].as_py()
+def _node_ids(nodes: Table, column: str, graph: str | None) -> pa.Array:
+    """With the column of their `graph`, the nodes' own IDs may restart in each."""
+    ids = node_keys(nodes, column, graph)
+    first = _found(to_positions(pc.index_in(ids, ids, skip_nulls=True)), nodes, column, nodes.name)
+    if len(twice := np.flatnonzero(first != np.arange(len(ids)))):
+        row = int(twice[0])
         raise UserError(
-            f"{table.where(column)}: data row {absent[0] + 1} names {cell!r}, which is not in "
-            f"{other.name}. Add it there, or remove the row."
+            f"{nodes.where(column)}: data rows {first[row] + 1} and {row + 1} are both the node "
+            f"{ids[row].as_py()!r}. Give each node one row."
+            + " If IDs restart in each graph, the edges need the graph's column too."
+            * (not graph)
         )
-    return numbers
+    return ids
+
+
+def _found(
+    numbers: Array, table: Table, column: str, listing: str, graph: str | None = None
+) -> Array:
+    """`numbers`, if none is ABSENT. Leaving that row out would quietly make another graph."""
+    if not len(absent := np.flatnonzero(numbers == ABSENT)):
+        return numbers
+    row = int(absent[0])
+    where, cell = f"{table.where(column)}: data row {row + 1}", table.cells[column][row].as_py()
+    if cell is None:
+        raise UserError(f"{where} is blank. Fill it in, or remove the row.")
+    within = f" for the graph {table.cells[graph][row].as_py()!r}" if graph else ""
+    raise UserError(
+        f"{where} names {cell!r}, which is not in {listing}{within}. "
+        "Add it there, or mend or remove the row."
+    )
 
 
 def _columns(

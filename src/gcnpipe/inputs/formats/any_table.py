@@ -12,6 +12,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import PrepareParams, fold
 from gcnpipe.inputs.edge_only import id_form
+from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.archives import archive_format
 from gcnpipe.inputs.formats.damage import reading
@@ -99,7 +100,7 @@ def read_tables(
             "with sheets named 'nodes' and 'edges'."
         )
     if known is None and not len(edges.cells):
-        raise UserError(f"{edges.name} has no edges. Give one pair of node IDs in each row.")
+        raise no_edges(edges)
     return nodes, edges
 
 

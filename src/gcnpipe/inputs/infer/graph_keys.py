@@ -9,20 +9,19 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import MENTIONS_ID, PrepareParams
-from gcnpipe.inputs.id_index import ABSENT, IdIndex
+from gcnpipe.inputs.edges import is_few
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, plain_numbers
 from gcnpipe.inputs.infer.ends import SETTLE, are_twins, stated_ends, usual_ends
 from gcnpipe.inputs.infer.id_column import id_candidates
-from gcnpipe.inputs.table import Table
+from gcnpipe.inputs.table import ROW_INDEX, Table
 
 SAMPLE = 20_000  # edge rows
 
 
 def node_keys(table: Table, column: str, graph: str | None) -> pa.Array:
     """IDs that tell nodes apart even if their own restart in each graph, such as mol7/3."""
-    own = as_text(table.cells[column])
-    return (
-        own if graph is None else pc.binary_join_element_wise(as_text(table.cells[graph]), own, "/")
-    )
+    parts = [plain_numbers(as_text(table.cells[name])) for name in filter(None, [graph, column])]
+    return pc.binary_join_element_wise(*parts, "/")
 
 
 def find_keys(graphs: Table, nodes: Table, edges: Table, params: PrepareParams) -> PrepareParams:
@@ -33,7 +32,8 @@ def find_keys(graphs: Table, nodes: Table, edges: Table, params: PrepareParams) 
     }
     if not {"graphs", "nodes"} <= set(named):
         named = _graph_columns(graphs, nodes, params, named.get("graphs")) | named
-        if in_edges := edges.get(named["nodes"]) or edges.get(named["graphs"]):
+        in_edges = edges.get(named["nodes"]) or edges.get(named["graphs"])
+        if in_edges and not _is_edge_id(edges, in_edges, len(graphs.cells)):
             named.setdefault("edges", in_edges)
     free = [name for name in edges.names if name != named.get("edges")]
     ends = stated_ends(edges, params, new=False) or usual_ends(free) or _likely_ends(edges, free)
@@ -48,7 +48,9 @@ def _graph_columns(
     candidates = (
         [stated] if stated else [c.name for c in id_candidates(graphs, params.replace(id=None))]
     )
+    same_name = []
     for key in filter(None, candidates):
+        namesake = nodes.get(key) if key.casefold() != "id" else None
         index = IdIndex(as_text(graphs.cells[key]))
         found = {n: index.find(nodes.cells[n]) for n in nodes.names if has_text(nodes.cells[n])}
         fitting = [
@@ -57,16 +59,26 @@ def _graph_columns(
             if (rows != ABSENT).mean() > 0.9 and 2 * len(np.unique(rows)) > len(graphs.cells)
         ]
         if len(fitting) > 1:  # with few graphs, the nodes' own numbers fit too
-            by_name = [n for n in fitting if n == nodes.get(key) and n.casefold() != "id"]
+            by_name = [n for n in fitting if n == namesake]
             fitting = by_name or [n for n in fitting if (np.diff(found[n]) >= 0).all()] or fitting
         if len(fitting) == 1:
             return {"graphs": key, "nodes": fitting[0]}
+        if namesake and key != ROW_INDEX:
+            same_name.append({"graphs": key, "nodes": namesake})
         if fitting:
             break
+    else:
+        if same_name:  # the rows that do not fit are named when they are read
+            return same_name[0]
     raise UserError(
         f"It is not clear which column of {nodes.name} holds the IDs of {graphs.name}. Name each "
         "table's, as in --graph-id graphs=id --graph-id nodes=molecule (prepare.graph_id)."
     )
+
+
+def _is_edge_id(edges: Table, name: str, graphs: int) -> bool:
+    """The edges may have an `id` of their own, with more values than there are graphs."""
+    return len(edges.cells[name].unique()) == len(edges.cells) > graphs
 
 
 def _likely_ends(edges: Table, names: list[str]) -> list[str]:
@@ -81,13 +93,19 @@ def _node_column(nodes: Table, edges: Table, named: dict[str, str], ends: list[s
     graph = named["nodes"] if "edges" in named else None
     sample = Table(edges.name, edges.cells[:SAMPLE])
     wanted = pa.concat_arrays([node_keys(sample, end, named.get("edges")) for end in ends])
+    bare = pa.concat_arrays([node_keys(sample, end, None) for end in ends])
     names = [n for n in nodes.names if n != named["nodes"] and has_text(nodes.cells[n])]
+    near = []
     for name in sorted(names, key=lambda name: not MENTIONS_ID.search(name)):
         keys = node_keys(nodes, name, graph)
-        if len(keys.unique()) == len(keys) and pc.is_in(wanted, keys).true_count >= 0.9 * len(
-            wanted
-        ):
+        repeats = len(keys) - len(keys.unique())
+        if not repeats and pc.is_in(wanted, keys).true_count >= 0.9 * len(wanted):
             return name
+        found = pc.is_in(bare, node_keys(nodes, name, None)).true_count
+        if is_few(repeats, len(keys)) and 2 * found > len(bare):
+            near.append(name)
+    if near:  # the rows that do not fit are named when they are read
+        return near[0]
     raise UserError(
         f"No column of {nodes.name} holds the IDs that {edges.name} names in {ends}. Give --id. If "
         "IDs restart in each graph, the edges need the graph's column too: --graph-id edges=COLUMN."
