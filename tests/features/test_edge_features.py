@@ -37,3 +37,13 @@ def test_a_flag_that_was_set_once_the_label_was_known_is_a_question():
         steps.prepare(graph(NODES, edges))
     kept = Graph.from_frames(NODES, edges, label="area", keep=["subsidised"])
     assert "subsidised" in steps.prepare(kept).edge_encoders.used
+
+
+@pytest.mark.parametrize("options", [{}, {"columns": {"channel": "ignore"}}])
+def test_for_links_an_unused_column_of_kinds_suggests_a_relation(options):
+    def hints(**options):
+        links = Graph.from_frames(None, EDGES.assign(amount=ROWS / 7), task="links", **options)
+        return steps.choose(links).prepared.hints()
+
+    [hint] = hints(**options)
+    assert not hints(relation=hint.partition("--relation ")[2])

@@ -132,14 +132,19 @@ def guess_edge_kinds(table: Columns, named: Mapping[str, str]) -> dict[str, Gues
         for name, guess in guesses.items()
         if name not in named
         and table.all[name].rows is None  # among several tables, each is a type
-        and (guess.kind == "category" or (guess.kind == "number" and TYPE_NAME.search(name)))
-        and 1 < len(_sample(table.all[name]).text.drop_null().unique()) <= MOST_VALUES
+        and may_be_type(table.all[name], guess.kind)
     ]
     if few and "type" not in named.values():
         guesses[max(few, key=lambda name: bool(TYPE_NAME.search(name)))] = Guess("type")
     used = [name for name, guess in guesses.items() if guess.kind != "ignore"]
     beyond = Guess("ignore", f"come after the first {MOST_COLUMNS}")
     return guesses | {name: beyond for name in used[MOST_COLUMNS:] if name not in named}
+
+
+def may_be_type(column: Column, kind: str) -> bool:
+    """Could it say what type of edge each is?"""
+    fits = kind == "category" or (kind == "number" and bool(TYPE_NAME.search(column.name)))
+    return fits and 1 < len(_sample(column).text.drop_null().unique()) <= MOST_VALUES
 
 
 def may_be_flags(encoder: Number | Category | Date) -> bool:

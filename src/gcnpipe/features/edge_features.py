@@ -1,5 +1,6 @@
 """Settle what the edge table's other columns are, and encode them."""
 
+import shlex
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,15 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import dense
 from gcnpipe.data.schema import ACCEPT, PrepareParams
 from gcnpipe.features.columns.column import Columns
-from gcnpipe.features.columns.kinds import Guess
-from gcnpipe.features.edge_encoders import TYPE_NAME, EdgeEncoders, guess_edge_kinds, may_be_flags
+from gcnpipe.features.columns.kinds import Guess, infer
+from gcnpipe.features.columns.words import commonest
+from gcnpipe.features.edge_encoders import (
+    TYPE_NAME,
+    EdgeEncoders,
+    guess_edge_kinds,
+    may_be_flags,
+    may_be_type,
+)
 from gcnpipe.features.leaks import find_edge_leaks
 from gcnpipe.tasks.labelled import Labelled
 
@@ -52,6 +60,20 @@ def encode_edges(graph: Graph, labelled: Labelled, nodes: Columns) -> EdgeFeatur
         encoders = EdgeEncoders.fit(table, kinds)
         _refuse_leaks(graph, labelled, table, encoders)
     return EdgeFeatures(encoders.transform(graph, table), encoders, guesses, params)
+
+
+def relation_hints(graph: Graph, params: PrepareParams, table: int) -> list[str]:
+    """For links: a line for each unused column of their `table` that tells types of edge apart."""
+    hints = []
+    for name, column in Columns(graph, of_edges=True).all.items():
+        is_unused = column.table == table and (params.edge_columns or {}).get(name) == "ignore"
+        if is_unused and may_be_type(column, infer(column).kind):
+            option = shlex.quote(f"{name}={commonest(column.text, 1)[0]}")
+            hints.append(
+                f"Links are predicted whatever their {name}. "
+                f"For one kind only, say --relation {option}"
+            )
+    return hints
 
 
 def _refuse_leaks(graph: Graph, labelled: Labelled, table: Columns, encoders: EdgeEncoders) -> None:

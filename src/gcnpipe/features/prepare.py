@@ -25,7 +25,7 @@ from gcnpipe.features.columns.dates import Date
 from gcnpipe.features.columns.kinds import CONSTANT, EMPTY, Guess, infer
 from gcnpipe.features.columns.words import Text
 from gcnpipe.features.edge_encoders import EdgeEncoders
-from gcnpipe.features.edge_features import encode_edges
+from gcnpipe.features.edge_features import encode_edges, relation_hints
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.features.leaks import find_leaks, only_for_labelled
 from gcnpipe.features.shape import Shape, require_shape, shape_of
@@ -87,10 +87,13 @@ class Prepared:
         return notes + self.graph.warnings + self.labelled.warnings + self.warnings
 
     def hints(self) -> list[str]:
-        """What might make better features."""
+        """Options that the data suggests."""
         has_words = any(isinstance(encoder, Text) for encoder in self.encoders.columns.values())
         hint = f"Text is read as a bag of words. For its meaning, try --text-model {SUGGESTED}"
-        return [hint] * has_words
+        hints, links = [hint] * has_words, self.task.links
+        if links and not links.relation.marked:
+            hints += relation_hints(self.graph, self.params, links.relation.table or 0)
+        return hints
 
     def save(self, folder: Path) -> None:
         """Of these files only labels.npz says which node has which label."""
