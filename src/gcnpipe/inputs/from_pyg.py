@@ -10,13 +10,14 @@ import scipy.sparse as sp
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
 from gcnpipe.inputs.edges import Edges, check_weights
-from gcnpipe.inputs.from_arrays import edges_from_pairs, graph_from_arrays, parse_options
+from gcnpipe.inputs.from_arrays import edges_from_pairs, graph_from_arrays, parse_options, to_arrow
 from gcnpipe.inputs.given_split import MASK_NAMES
+from gcnpipe.inputs.id_index import as_ids
 
 _WHERE = "Graph.from_pyg"
 
 
-def graph_from_pyg(data: Any, ids: Any, options: dict[str, Any]) -> Graph:
+def graph_from_pyg(data: Any, ids: Any, options: dict[str, Any], known: Any = None) -> Graph:
     if hasattr(data, "node_types"):
         raise UserError(
             f"{_WHERE} takes one kind of node, and this HeteroData has {data.node_types}. "
@@ -48,7 +49,20 @@ def graph_from_pyg(data: Any, ids: Any, options: dict[str, Any]) -> Graph:
     x = x[:, None] if x is not None and x.ndim == 1 else x
     ids = ids.tolist() if hasattr(ids, "detach") else ids
     graph = graph_from_arrays(_WHERE, nodes, edges, params, x, y, ids, masks)
-    return replace(graph, edge_columns=pa.table(columns) if columns else None)
+    graph = replace(graph, edge_columns=pa.table(columns) if columns else None)
+    return graph if known is None else _new_part(graph, as_ids(to_arrow(known), "known"))
+
+
+def _new_part(graph: Graph, known: pa.Array) -> Graph:
+    """The nodes that follow the known ones, and their edges."""
+    count, numbers = len(known), np.arange(len(graph), dtype=np.int32)
+    if len(graph) <= count or not graph.ids[:count].equals(known):
+        raise UserError(
+            f"{_WHERE}: with known=, the Data must hold the {count:,} known nodes in their order, "
+            "then new ones. If they were named by ids=, name them all again."
+        )
+    edges = np.flatnonzero((graph.edges >= count).any(1))
+    return graph.part(numbers[count:], edges, numbers, known=count)
 
 
 def _array(data: Any, name: str) -> Any:
