@@ -8,6 +8,7 @@ import re
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
 _TAG = "tag:yaml.org,2002:"
 _SCALARS = {  # in the order in which they are tried
@@ -20,8 +21,14 @@ _SCALARS = {  # in the order in which they are tried
 }
 
 
-class _Loader(yaml.SafeLoader):
+class _Loader(Composer, yaml.CSafeLoader):
+    """Parses in C, and builds the nodes in Python, where deep nesting raises and cannot crash."""
+
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own registry)
+
+    def __init__(self, stream: bytes) -> None:
+        yaml.CSafeLoader.__init__(self, stream)
+        Composer.__init__(self)
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         """PyYAML would let the second of two equal keys win in silence."""

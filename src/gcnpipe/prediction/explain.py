@@ -52,7 +52,9 @@ class Probe:
         self.neighbourhoods = scorer.surroundings and scorer.neighbourhoods_of(node)
         self.inputs = scorer.inputs_for(self._nodes)
         self.batch = Batch.around(self.inputs, self._nodes, scorer.model.gnn.hops)
-        self.prediction = scorer.model.predict(self.inputs, self._nodes)
+        of_gnn = scorer.model.gnn.predict_batch(self.batch)
+        self._of_gnn = scorer.model.of_gnn(of_gnn)
+        self.prediction = scorer.model.combine(of_gnn, self.inputs, self._nodes)
         self.answers = target.answer(self.prediction)
 
     def values(self, predictions: Predictions) -> Array:
@@ -111,11 +113,6 @@ class Probe:
     def _row(self) -> Array:
         assert self.inputs.context is not None
         return self.inputs.context.columns[self._nodes]
-
-    @cached_property
-    def _of_gnn(self) -> Array:
-        model = self.scorer.model
-        return model.of_gnn(model.gnn.predict_batch(self.batch))
 
     def _by_row(self, rows: Array) -> Array:
         """What the members that read a single row add to the outputs, for each of these."""
