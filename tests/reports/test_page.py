@@ -181,6 +181,14 @@ def test_a_negative_r2_is_shown_as_it_is_with_an_empty_bar(make_regression):
     assert "width: -" not in page
 
 
+def test_a_listed_number_comes_with_its_interval(make_regression):
+    results = make_regression()
+    assert "<th>interval</th>" in section(render(results), "predictions")
+    for card in results.cards.rows:
+        lower, upper = card.score.split(" to ")
+        assert float(lower) < float(card.predicted) < float(upper)
+
+
 def test_too_few_validation_nodes_give_no_intervals(make_regression):
     page = render(make_regression(size=20))
     assert "too few validation nodes" in section(page, "coverage")

@@ -59,8 +59,9 @@ def test_being_level_with_label_propagation_is_no_fault(results):
     assert against_baselines(level, "accuracy", 0.02).remedy is None
 
 
-def test_a_blend_is_told_what_it_lacks(results, as_blend):
-    behind = rivalled(results, "trees_on_features", "validation", -0.05)
+@pytest.mark.parametrize("unit", ["node", "graph"])
+def test_a_blend_is_told_what_it_lacks(results, as_blend, unit):
+    behind = rivalled(replace(results, unit=UNITS[unit]), "trees_on_features", "validation", -0.05)
     blind = as_blend(behind, evidence=["features", "structure"])
     assert "add edges, labels to context.evidence" in against_baselines(blind, "accuracy", 0).remedy
     treeless = as_blend(behind, gnn=0.5, linear=0.5)

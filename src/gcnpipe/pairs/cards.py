@@ -40,4 +40,4 @@ def link_cards(suggester: Suggester, suggestions: pa.Table) -> Cards:
                 own["source"][0], own["target"][0], scores[0], "", why, len(linked), names, offered
             )
         )
-    return Cards(len(starts), "score", len(starts), True, cards)
+    return Cards(len(starts), "score", "score", len(starts), True, cards)

@@ -29,6 +29,7 @@ class Card(msgspec.Struct, frozen=True, array_like=True):
 class Cards(msgspec.Struct, frozen=True):
     total: int  # of which these are the first
     ranked_by: str
+    score_heading: str
     unlabelled: int  # so many of the total come first
     measured: bool  # were the reasons found by running the model without them?
     rows: list[Card]

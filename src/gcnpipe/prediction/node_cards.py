@@ -44,10 +44,11 @@ class Delivered:
         else:
             blend = None
             reasons = _telling(inputs, features, nodes, answers.values, ranking.outputs)
+        heading, confidence = target.confidence(answers)
         columns = (
             self.ids.take(nodes).to_pylist(),
             target.captions(answers),
-            [target.format_value(value) if ranking.title else "" for value in ranking.values],
+            confidence,
             [
                 f"{label} ({part})".removesuffix(" (none)") if label else ""
                 for label, part in zip(
@@ -58,7 +59,8 @@ class Delivered:
             *self._neighbours(inputs, nodes),
         )
         rows = [Card(*cells) for cells in zip(*columns, strict=True)]
-        return Cards(len(self.nodes), ranking.title, int((~is_known).sum()), bool(blend), rows)
+        unlabelled = int((~is_known).sum())
+        return Cards(len(self.nodes), ranking.title, heading, unlabelled, bool(blend), rows)
 
     def _labels(self, nodes: Array) -> list[str | None]:
         cells = label_cells(self.target, self.known, nodes).to_pylist()

@@ -11,7 +11,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports.colours import class_colour
 from gcnpipe.reports.listings import Listing
-from gcnpipe.reports.wording import sentence_case
+from gcnpipe.reports.wording import clip, sentence_case
 
 LONGEST_TEXT = 100  # characters: escaped, a map full of such IDs is still under 1 MB
 CARD_BYTES = 2_500_000
@@ -32,9 +32,7 @@ def fitting_cards(cards: Cards) -> list[Any]:
 
 
 def _clip(value: Any) -> str:
-    """Cut from the middle, as long IDs tend to differ at their ends."""
-    text, half = str(value), LONGEST_TEXT // 2
-    return text if len(text) <= LONGEST_TEXT else f"{text[:half]}…{text[-half:]}"
+    return clip(str(value), LONGEST_TEXT)
 
 
 def _download(listing: Listing) -> str:

@@ -92,8 +92,6 @@ def _behind_on_test(results: Results[Any]) -> Diagnosis | None:
 
 
 def _remedy(results: Results[Any], rival: str) -> str:
-    if "graphs" in results.data and results.blend:
-        return "The edges may say little about the label. Add edge columns, or label more graphs."
     if results.blend is None:
         blend = "Turn on the blend (docs/blend.md), which adds boosted trees and a linear model"
         if rival == "label_propagation":
@@ -107,6 +105,8 @@ def _remedy(results: Results[Any], rival: str) -> str:
         return f"The blend does not see all there is: add {', '.join(unused)} to context.evidence."
     if rival == "trees_on_features" and "trees" not in results.blend.weights:
         return "Add trees to blend.members."
+    if not results.unit.has_neighbours:
+        return "The edges may say little about the label. Add edge columns, or label more graphs."
     if rival == "label_propagation":
         return (
             "The blend reads the known labels nearby too, but has to learn to trust them. Label "

@@ -1,9 +1,15 @@
 """Users' names and our own titles, made to fit."""
 
 
+def clip(text: str, limit: int) -> str:
+    """Cut from the middle, as long IDs tend to differ at their ends."""
+    end = limit // 3
+    return text if len(text) <= limit else f"{text[: limit - end - 1]}…{text[-end:]}"
+
+
 def shorten(name: str, limit: int = 24) -> str:
-    line = " ".join(name.split())
-    return line if len(line) <= limit else f"{line[: limit - 8]}…{line[-7:]}"
+    """Onto one line."""
+    return clip(" ".join(name.split()), limit)
 
 
 def sentence_case(text: str) -> str:

@@ -59,7 +59,8 @@ function predictions(section) {
   }
 
   find(".download", section).onclick = () => {
-    const table = [["id", "predicted", "score", "label", "reasons"], ...found.map((row) => [...row.slice(0, 4), row[4].join("; ")])];
+    const header = ["id", "predicted", find("th:nth-child(3)", section).textContent, "label", "reasons"];
+    const table = [header, ...found.map((row) => [...row.slice(0, 4), row[4].join("; ")])];
     const text = "\ufeff" + table.map((row) => row.map(cell).join(",") + "\n").join("");
     const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
     Object.assign(document.createElement("a"), { href, download: "listed_predictions.csv" }).click();
