@@ -118,7 +118,7 @@ OF_WHOLE_GRAPHS = [
     Aggregate("edge columns", "mean", (MEMBERS, INSIDE)),
     Aggregate("colours", "sum", (MEMBERS,)),
 ]
-ADDITIVE = Aggregate("features", "plain sum", (MEMBERS,))  # as a molecule's mass is
+SUM_OVER_MEMBERS = Aggregate("features", "plain sum", (MEMBERS,))  # as a molecule's mass is
 
 
 def by_worth(relations: list[Relation], narrow: bool) -> Iterator[Aggregate]:

@@ -27,8 +27,9 @@ def blend_weights(outputs: Array, targets: Array, target: Target, objective: Obj
 def _lowest_loss(outputs: Array, targets: Array, target: Target, objective: Objective) -> Array:
     members, encoded = torch.from_numpy(outputs), torch.from_numpy(target.encode(targets))
     loss = target.loss(targets, objective.balanced)
-    best = min(loss(each, encoded).item() for each in members)
-    shrinkage = SHRINKAGE * (best / target.close_fit if best < target.close_fit else 1)
+    shrinkage: float = SHRINKAGE
+    if target.close_fit:
+        shrinkage *= min(1, *(loss(each, encoded).item() / target.close_fit for each in members))
 
     def penalised(weights: torch.Tensor) -> torch.Tensor:
         spread = (weights - 1 / len(weights)).square().sum()
