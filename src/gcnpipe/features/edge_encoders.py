@@ -33,16 +33,14 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
     types: Category = Category([])
     times: list[str] = []  # the columns that say when an edge was made
     day_first: bool | None = None  # how those write 01/02/2024
-    node_times: list[
-        str
-    ] = []  # columns of nodes, which date those of their edges that have no time
+    node_times: list[str] = []  # columns of nodes, which date their edges that have no time
 
     @classmethod
     def fit(cls, table: Columns, kinds: Mapping[str, str]) -> Self:
         columns: dict[str, Any] = {}
         type_column, types = None, Category([])
         for name, kind in kinds.items():
-            column = _sample(table.all[name])
+            column = table.all[name].sample(SAMPLE)
             if kind == "type" and type_column is None and column.rows is None:
                 type_column, types = name, Category(commonest(column.text, MOST_VALUES))
             elif kind in ("type", "category"):
@@ -144,7 +142,7 @@ def guess_edge_kinds(table: Columns, named: Mapping[str, str]) -> dict[str, Gues
 def may_be_type(column: Column, kind: str) -> bool:
     """Could it say what type of edge each is?"""
     fits = kind == "category" or (kind == "number" and bool(TYPE_NAME.search(column.name)))
-    return fits and 1 < len(_sample(column).text.drop_null().unique()) <= MOST_VALUES
+    return fits and 1 < len(column.sample(SAMPLE).text.drop_null().unique()) <= MOST_VALUES
 
 
 def may_be_flags(encoder: Number | Category | Date) -> bool:
@@ -161,7 +159,3 @@ def _guess(column: Column) -> Guess:
 
 def _names(encoder: Number | Category | Date, column: str) -> list[str]:
     return encoder.names(column)[: 1 if isinstance(encoder, Date) else None]
-
-
-def _sample(column: Column) -> Column:
-    return column.take(np.arange(0, len(column.cells), 1 + len(column.cells) // SAMPLE))

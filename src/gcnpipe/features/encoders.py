@@ -91,12 +91,7 @@ class Encoders:
         return {name: tag for name, tag in tags.items() if tag in ("category", "text")}
 
     def save(self, folder: Path) -> None:
-        learnt: dict[str, Any] = {
-            "matrix": self.matrix,
-            "columns": self.columns,
-            "sparse": self.sparse,
-        }
-        learnt |= {"tables": self.tables, "times": self.times}
+        learnt = {name: value for name, value in vars(self).items() if name != "structure"}
         write_json(folder / "encoders.json", {"format": FORMAT} | msgspec.to_builtins(learnt))
         save_arrays(folder / "encoders.npz", **vars(self.structure) if self.structure else {})
 

@@ -66,11 +66,8 @@ def number_edges(
             kept = ~absent.any(1)
         pairs.append(found[kept])
         if others:
-            cells.append(
-                batch.select(others)
-                if isinstance(kept, slice)
-                else batch.select(others).filter(kept)
-            )
+            rest = batch.select(others)
+            cells.append(rest if isinstance(kept, slice) else rest.filter(kept))
         if weight:
             numbers = to_floats(batch[weight], table.decimal or ".", table.where(weight))
             weights.append(check_weights(numbers, table.where(weight), rows)[kept])

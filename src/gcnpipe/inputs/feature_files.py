@@ -20,9 +20,10 @@ from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.encoding import with_encoding
 from gcnpipe.inputs.formats.npz import read_matrix
 from gcnpipe.inputs.from_arrays import MAX_FEATURES, as_features
-from gcnpipe.inputs.from_tables import feature_columns, with_encoding
+from gcnpipe.inputs.from_tables import feature_columns
 from gcnpipe.inputs.given_split import find_split, parts_from_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
 from gcnpipe.inputs.infer.header import Hints, has_any
@@ -46,7 +47,7 @@ def add_features(graph: Graph, path: Path) -> Graph:
     else:
         hints = Hints("features", lambda row: has_any(row, [params.id, "id"]))
         table = read_table(path, replace(hints, encoding=params.encodings.get("features")))
-        graph = with_encoding(graph, "features", table)
+        graph = with_encoding(graph, "features", table.name, table.encoding)
         table, rows = _in_node_order(table, graph)
         graph = _noting_absent(graph, path, rows)
         if table.has_header or not table.names:

@@ -63,7 +63,6 @@ def graph_from_arrays(
         ids, id_type = as_ids(given, where), own_type(given)
         if ids.null_count or len(ids.unique()) < nodes:
             raise UserError(f"{where}: an ID is blank or repeated. Give each node its own.")
-    masks = [] if masks is None else [np.asarray(mask) for mask in masks]
     return Graph(
         ids=row_numbers(nodes, known) if ids is None else ids,
         edges=edges.pairs,
@@ -71,7 +70,7 @@ def graph_from_arrays(
         label_columns=None if labels is None else _label_columns(labels, nodes, where),
         features=None if features is None else as_features(features, nodes, where),
         feature_names=column_names(features),
-        parts=parts_from_masks(masks, nodes, where) if masks else None,
+        parts=None if masks is None else parts_from_masks(masks, nodes, where),
         id_type=id_type,
         params=params,
         known=known,

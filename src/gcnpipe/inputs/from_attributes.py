@@ -19,12 +19,11 @@ from gcnpipe.inputs.from_arrays import to_arrow, values_among_words
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.infer.drawing import drawing_attributes, is_display_name
 from gcnpipe.inputs.infer.ends import named_weights
-from gcnpipe.inputs.infer.roles import find_roles
+from gcnpipe.inputs.infer.roles import LABEL_NAMES, find_roles
 from gcnpipe.inputs.table import Table
 
 Attributes = dict[str, Any]
 ID, SOURCE, TARGET = "id", "source", "target"
-_USUAL_LABELS = ["label", "labels", "class", "target", "y"]
 
 
 @dataclass(frozen=True)
@@ -145,7 +144,7 @@ def _label(nodes: Table, params: PrepareParams, where: str) -> str | list[str] |
         example = as_text(nodes.cells[nodes.get("label")]).drop_null()[0].as_py()
         remedy = f"Its 'label' is a name for each node, such as {example[:60]!r}. {remedy}"
     if not params.labels:
-        found = [name for name in names if fold(name) in _USUAL_LABELS and name not in drawn]
+        found = [name for name in names if fold(name) in LABEL_NAMES and name not in drawn]
         if len(found) != 1:
             raise UserError(
                 f"{where} does not say what to predict. {remedy} For links, give --task links "

@@ -11,7 +11,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
 from gcnpipe.inputs.from_arrays import parse_options, to_arrow
 from gcnpipe.inputs.from_attributes import Attributes, Network, flatten, graph_from_network
-from gcnpipe.inputs.id_index import ABSENT, as_ids, known_numbers
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
 
 _NAME = "the NetworkX graph"
 
@@ -66,7 +66,7 @@ def _new_part(network: Network, known: pa.Array, id: str | None) -> Network:
     """The nodes that are not known, and their edges."""
     if id not in (None, "id"):
         raise UserError("Graph.from_networkx: with known=, the nodes themselves must be the IDs.")
-    numbers = known_numbers(as_ids(to_arrow(list(network.nodes)), _NAME), known)
+    numbers = IdIndex(known).find(as_ids(to_arrow(list(network.nodes)), _NAME))
     rows = zip(network.nodes.items(), numbers, strict=True)
     nodes = dict(row for row, number in rows if number == ABSENT)
     if not nodes:

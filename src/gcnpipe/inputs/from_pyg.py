@@ -43,9 +43,7 @@ def graph_from_pyg(data: Any, ids: Any, options: dict[str, Any], known: Any = No
     if types := _per_edge(data, "edge_type", edges, 1):
         columns["edge_type"] = types[0]
 
-    given = [_array(data, name) for name in MASK_NAMES]
-    masks = [np.zeros(nodes, bool) if mask is None else mask for mask in given]
-    masks = masks if any(mask is not None for mask in given) else []
+    masks = [_array(data, name) for name in MASK_NAMES]
     x = x[:, None] if x is not None and x.ndim == 1 else x
     ids = ids.tolist() if hasattr(ids, "detach") else ids
     graph = graph_from_arrays(_WHERE, nodes, edges, params, x, y, ids, masks)

@@ -18,7 +18,6 @@ from gcnpipe.inputs.id_index import (
     ABSENT,
     IdIndex,
     as_ids,
-    known_numbers,
     row_numbers,
     written_type,
 )
@@ -81,15 +80,6 @@ def graph_from_tables(
         return graph
     labels = LabelColumns(nodes.cells.select(params.labels), nodes.name, nodes.decimal)
     return replace(graph, label_columns=labels, parts=parts_from_table(nodes, params.split))
-
-
-def with_encoding(graph: Graph, role: str, table: Table | None) -> Graph:
-    """The graph, with the encoding of one of its tables said and recorded if it is not UTF-8."""
-    if table is None or table.encoding is None:
-        return graph
-    params = graph.params.replace(encodings=graph.params.encodings | {role: table.encoding})
-    note = f"Encoding of {table.name}: {table.encoding}; --encoding {role}=NAME names another"
-    return replace(graph, params=params, notes=[*graph.notes, note])
 
 
 def feature_columns(table: Table, params: PrepareParams) -> pa.Table | None:
@@ -193,7 +183,7 @@ def one_row_each(nodes: Table, name: str | None, known: pa.Array | None) -> tupl
 
 def _row_nodes(ids: pa.Array, known: pa.Array) -> Array | None:
     """Each row's node number, if any row is of a known node."""
-    numbers = known_numbers(ids, known)
+    numbers = IdIndex(known).find(ids)
     if (is_new := numbers == ABSENT).all():
         return None
     numbers[is_new] = len(known) + np.arange(np.count_nonzero(is_new))
@@ -220,7 +210,7 @@ def _edge_only(
         return index.ids[:0]
     added = edge_only_ids(edges, [str(params.edge_from), str(params.edge_to)], index.ids)
     if index.known is not None:
-        return added.filter(known_numbers(added, index.known) == ABSENT)
+        return added.filter(IdIndex(index.known).find(added) == ABSENT)
     if mode == "check" and len(added):
         complaint = found.complaint(edges.name, f"column {params.id!r} of {nodes.name}")
         if remedy := better_id(nodes, edges, params, None):

@@ -44,10 +44,7 @@ def parts_from_table(table: Table, split: str | None) -> Array | None:
     if split is not None:
         return parts_from_words(table.cells[split], table.where(split))
     names = [table.get(name) for name in MASK_NAMES]
-    if not any(names):
-        return None
-    nobody = np.zeros(len(table.cells), bool)
-    masks = [mask_from_words(table.cells[n], table.where(n)) if n else nobody for n in names]
+    masks = [mask_from_words(table.cells[n], table.where(n)) if n else None for n in names]
     return parts_from_masks(masks, len(table.cells), table.name)
 
 
@@ -70,9 +67,15 @@ def mask_from_words(column: Column, where: str) -> Array:
     return np.array([bool(truth(word)) for word in words])[codes]
 
 
-def parts_from_masks(masks: Sequence[Array], nodes: int, where: str) -> Array:
-    """[S, N] part numbers from the train, validation and test masks, each [N], [S, N] or [N, S]."""
-    rows = [np.atleast_2d(mask if mask.shape[-1:] == (nodes,) else mask.T) for mask in masks]
+def parts_from_masks(masks: Sequence[Array | None], nodes: int, where: str) -> Array | None:
+    """[S, N] part numbers from the train, validation and test masks, if there are any.
+
+    Each is [N], [S, N], [N, S] or None.
+    """
+    if all(mask is None for mask in masks):
+        return None
+    arrays = [np.zeros(nodes, bool) if mask is None else np.asarray(mask) for mask in masks]
+    rows = [np.atleast_2d(mask if mask.shape[-1:] == (nodes,) else mask.T) for mask in arrays]
     splits = max(map(len, rows))
     parts = np.full((splits, nodes), NO_PART, np.int8)
     for number, mask in enumerate(rows):

@@ -66,7 +66,7 @@ class IdIndex:
         found = to_positions(pc.index_in(texts, ids, skip_nulls=True))
         if self.known is None:
             return found
-        old = known_numbers(texts, self.known)
+        old = IdIndex(self.known).find(texts)
         return np.where(found == ABSENT, old, found + len(self.known))
 
     def _find_integers(self, integers: pa.Array) -> Array:
@@ -87,11 +87,6 @@ class IdIndex:
         slots = np.full(numbers.max() + 2, ABSENT, np.int32)
         slots[numbers] = np.arange(len(numbers))
         return slots
-
-
-def known_numbers(texts: pa.Array, known: pa.Array) -> Array:
-    """Numbers in a trained graph, or ABSENT."""
-    return IdIndex(known).find(texts)
 
 
 def plain_numbers(texts: pa.Array) -> pa.Array:

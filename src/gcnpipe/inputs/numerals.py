@@ -16,6 +16,7 @@ NO_VALUE = r"(?i)^(#?n/?a|nan|nat|null|none|unknown|missing|<na>|\\N|#[a-z/0]+[!
 _SPACES = " \u00a0\u202f'’"  # what else people group thousands with
 # With any marks, valid or not, so that one odd separator is a mistake and does not make a word.
 NUMERAL = re.compile(rf"[+-]?[.,]?\d([\d.,]|[{_SPACES}]\d\d\d)*([eE][+-]?\d+)?")
+FRACTION = r"^-?\d*[.,]\d*[1-9]\d*$"  # 1.5 or 1,5, but not 1.0
 
 # A leading zero, as in 007, makes a code and not a number.
 _INTEGER = r"^-?(0|[1-9]\d{0,17})$"

@@ -10,13 +10,14 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import LINKS, PrepareParams
 from gcnpipe.inputs.feature_files import add_features
 from gcnpipe.inputs.formats.any_table import read_tables
-from gcnpipe.inputs.formats.archives import archive_format
+from gcnpipe.inputs.formats.archives import TU_SUFFIX, archive_format
+from gcnpipe.inputs.formats.encoding import with_encoding
 from gcnpipe.inputs.formats.exchange.any_network import is_network, read_network
 from gcnpipe.inputs.formats.linqs import read_linqs
 from gcnpipe.inputs.formats.npz import read_npz
 from gcnpipe.inputs.formats.planetoid import planetoid_prefixes, read_planetoid
-from gcnpipe.inputs.formats.tu import MARK, read_tu
-from gcnpipe.inputs.from_tables import graph_from_tables, with_encoding
+from gcnpipe.inputs.formats.tu import read_tu
+from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.given_folds import add_folds
 from gcnpipe.inputs.infer.id_spaces import AnotherKind
 from gcnpipe.inputs.infer.roles import find_roles
@@ -84,7 +85,9 @@ def _read_one_kind(files: DataFiles, params: PrepareParams, known: pa.Array | No
         nodes, edges = read_tables(files, params, known)
         params = find_roles(nodes, edges, params, known)
         graph = graph_from_tables(nodes, edges, params, known)
-        graph = with_encoding(with_encoding(graph, "nodes", nodes), "edges", edges)
+        graph = with_encoding(graph, "nodes", nodes.name, nodes.encoding)
+        if edges is not None:
+            graph = with_encoding(graph, "edges", edges.name, edges.encoding)
     if "features" in files:
         graph = add_features(graph, Path(files["features"]))
     return graph
@@ -117,7 +120,7 @@ def _graph_format(path: Path) -> tuple[str, Path]:
     if planetoid_prefixes(path):
         return "planetoid", path
     if path.is_dir():
-        if any(path.glob(f"*{MARK}")):
+        if any(path.glob(f"*{TU_SUFFIX}")):
             return "tu", path
         inside = [file for file in path.iterdir() if not file.name.startswith(".")]
         if len(inside) == 1:  # a download, or an archive's own folder

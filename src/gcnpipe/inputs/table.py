@@ -1,5 +1,6 @@
 """A table of nodes, edges or features, wherever it came from."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from gcnpipe.data.arrays import chunks
 from gcnpipe.data.schema import fold
 from gcnpipe.inputs.plain import ROW_INDEX, plain_columns, with_index
 
-__all__ = ["ROW_INDEX", "Table"]
+__all__ = ["ROW_INDEX", "Table", "is_position"]
 
 
 @dataclass(frozen=True)
@@ -66,3 +67,8 @@ class Table:
         if self.stream:
             return self.stream(names)
         return (self.cells.select(names)[rows] for rows in chunks(len(self.cells)))
+
+
+def is_position(column: str) -> bool:
+    """Is it named as the columns of a table with no header are?"""
+    return bool(re.fullmatch(r"column\d+", column))

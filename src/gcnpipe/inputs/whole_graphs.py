@@ -17,7 +17,8 @@ from gcnpipe.data.linked import WHOLE_GRAPHS, Linked
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.formats.any_table import read_table
-from gcnpipe.inputs.from_tables import feature_columns, id_type, one_row_each, with_encoding
+from gcnpipe.inputs.formats.encoding import with_encoding
+from gcnpipe.inputs.from_tables import feature_columns, id_type, one_row_each
 from gcnpipe.inputs.given_split import parts_from_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex
 from gcnpipe.inputs.infer.graph_keys import find_keys, node_keys
@@ -43,7 +44,7 @@ def read_whole_graphs(
     ]
     graph = whole_graphs(tables[0], tables[1], tables[2], params, known)
     for role, table in zip(ROLES, tables, strict=True):
-        graph = with_encoding(graph, role, table)
+        graph = with_encoding(graph, role, table.name, table.encoding)
     return graph
 
 

@@ -54,6 +54,10 @@ class Column:
             return self
         return replace(self, cells=self.cells.take(rows), ids=self.ids and self.ids.take(rows))
 
+    def sample(self, most: int) -> Column:
+        """Evenly spaced rows."""
+        return self.take(np.arange(0, len(self.cells), 1 + len(self.cells) // most))
+
     def placed(self, block: Matrix, size: int) -> Matrix:
         """Its encoded cells in their rows among `size`. Other tables' rows are zero."""
         if self.rows is None:

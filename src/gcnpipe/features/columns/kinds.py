@@ -13,12 +13,7 @@ from gcnpipe.features.columns.codes import are_codes, is_named_as_code
 from gcnpipe.features.columns.column import Column, filled
 from gcnpipe.features.columns.dates import DATE, Date, is_dated
 from gcnpipe.features.columns.lists import Tags, is_list, to_vectors, vector_width
-from gcnpipe.features.columns.numbers import (
-    BOOLEAN,
-    Number,
-    is_numeric,
-    to_numbers,
-)
+from gcnpipe.features.columns.numbers import BOOLEAN, Number, is_numeric, to_numbers
 from gcnpipe.features.columns.sentences import Embedding
 from gcnpipe.features.columns.vectors import Vector
 from gcnpipe.features.columns.words import UNSPACED, Category, Text

@@ -7,8 +7,8 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.times import Times
 from gcnpipe.features.columns.column import Column
-from gcnpipe.features.columns.dates import is_dated, to_seconds
-from gcnpipe.features.columns.kinds import content
+from gcnpipe.features.columns.dates import DAY, is_dated, to_seconds
+from gcnpipe.features.columns.kinds import SAMPLE, content
 from gcnpipe.features.columns.numbers import to_numbers
 from gcnpipe.inputs.numerals import are_times
 
@@ -56,7 +56,7 @@ def to_times(column: Column) -> Times:
 
 def holds_dates(column: Column) -> bool:
     """In any spelling that `to_times` reads, judged by a sample."""
-    sample = column.take(np.arange(0, len(column.cells), 1 + len(column.cells) // 10_000))
+    sample = column.sample(SAMPLE)
     if (held := content(sample)) != "numbers" or pa.types.is_boolean(column.cells.type):
         return held == "dates"
     try:
@@ -77,4 +77,4 @@ def _compact_dates(numbers: Array) -> Array | None:
     if odd.any() or whole.max() < 10_000:
         return None
     months = np.nan_to_num(12 * (year - 1970) + month - 1).astype("datetime64[M]")
-    return months.astype("datetime64[s]").astype(np.float64) + 86_400 * (day - 1)
+    return months.astype("datetime64[s]").astype(np.float64) + DAY * (day - 1)

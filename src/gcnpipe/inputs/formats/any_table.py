@@ -26,7 +26,7 @@ from gcnpipe.inputs.id_index import ABSENT, IdIndex
 from gcnpipe.inputs.infer.ends import usual_ends
 from gcnpipe.inputs.infer.header import Hints, Row, has_any
 from gcnpipe.inputs.infer.id_column import Rank, id_candidates
-from gcnpipe.inputs.table import Table
+from gcnpipe.inputs.table import Table, is_position
 
 
 def read_table(path: Path, hints: Hints) -> Table:
@@ -68,7 +68,7 @@ def read_tables(
         else [params.id, *params.columns]
     )
     # A label such as column3 that no header holds says that there is no header.
-    by_position = known is None and any(map(_is_position, params.labels))
+    by_position = known is None and any(is_position(fold(name)) for name in params.labels)
     hints = Hints(
         "nodes", lambda row: has_any(row, names), lambda row: by_position, not by_position
     )
@@ -92,7 +92,8 @@ def read_tables(
         alike = known is None and forms.issuperset(map(id_form, row[:2]))  # they may have no row
         return alike or any((index.find(cells) != ABSENT).any() for index in indexes)
 
-    hints = Hints("edges", names_the_ends, holds_a_node, not _is_position(params.edge_from))
+    in_comment = not is_position(fold(params.edge_from or ""))
+    hints = Hints("edges", names_the_ends, holds_a_node, in_comment)
     edges = read_table(Path(files["edges"]), replace(hints, encoding=params.encodings.get("edges")))
     if edges.name == nodes.name:
         raise UserError(
@@ -116,7 +117,3 @@ def _require_ids(nodes: Table, params: PrepareParams) -> None:
         f"{nodes.name} has no column of IDs, and its partitions have reordered its rows. "
         "Save it again with the IDs as a column, or name that column with --id or prepare.id."
     )
-
-
-def _is_position(name: str | None) -> bool:
-    return bool(re.fullmatch(r"column\d+", fold(name or "")))

@@ -8,6 +8,8 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.damage import reading
 
+TU_SUFFIX = "_graph_indicator.txt"  # of the file by which a TU data set is known
+
 
 def archive_format(path: Path) -> str:
     """xlsx, npz, tu or linqs; or "" if it is no archive. A zip of anything else is an error."""
@@ -30,7 +32,7 @@ def _zip_format(path: Path) -> str:
         )
     if any(name.endswith((".content", ".cites")) for name in names):
         return "linqs"
-    if any(name.endswith("_graph_indicator.txt") for name in names):
+    if any(name.endswith(TU_SUFFIX) for name in names):
         return "tu"
     if any(name.endswith(".npy") for name in names):
         return "npz"

@@ -1,11 +1,13 @@
 """The bytes of a text file, as UTF-8."""
 
 import codecs
+from dataclasses import replace
 from pathlib import Path
 
 import chardet
 
 from gcnpipe.core.errors import UserError
+from gcnpipe.data.graph import Graph
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.infer.header import Hints
 
@@ -55,3 +57,12 @@ def _is_western(content: bytes, guess: str) -> bool:
     """
     same = content.decode(guess, "replace") == content.decode(_WESTERN, "ignore")
     return same and content.decode("utf-8", "ignore").isascii()
+
+
+def with_encoding(graph: Graph, role: str, file: str, encoding: str | None) -> Graph:
+    """The graph, with the encoding of one of its files said and recorded if it is not UTF-8."""
+    if encoding is None:
+        return graph
+    params = graph.params.replace(encodings=graph.params.encodings | {role: encoding})
+    note = f"Encoding of {file}: {encoding}; --encoding {role}=NAME names another"
+    return replace(graph, params=params, notes=[*graph.notes, note])

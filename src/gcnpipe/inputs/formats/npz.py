@@ -17,13 +17,13 @@ from gcnpipe.inputs.edges import check_weights
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.from_arrays import edges_from_adjacency, edges_from_pairs, graph_from_arrays
+from gcnpipe.inputs.given_split import MASK_NAMES
 
 _CONVERT = (
     "If you trust its author, convert it: open it with numpy.load(path, allow_pickle=True), take "
     "each matrix with .item().tocsr(), and numpy.savez their parts as adj_data, adj_indices, "
     "adj_indptr, adj_shape, the same for attr_, and labels. docs/input.md has the script."
 )
-_MASKS = [("train_masks", "train_mask"), ("val_masks", "val_mask"), ("test_masks", "test_mask")]
 
 
 class Arrays:
@@ -77,7 +77,7 @@ def read_npz(path: Path, params: PrepareParams) -> Graph:
             arrays.sparse("attr_", "attr_matrix."),
             arrays.get("node_features", "attr_matrix", "node_attr", "features", "x"),
         )
-        masks = [arrays.get(*names) for names in _MASKS]
+        masks = [arrays.get(f"{name}s", name) for name in MASK_NAMES]
         weights = arrays.get("edge_weight", "edge_weights")
         ids, words, classes = (
             _texts(arrays.get(f"{kind}_names", optional=True)) for kind in ("node", "attr", "class")
@@ -105,7 +105,7 @@ def read_npz(path: Path, params: PrepareParams) -> Graph:
         features,
         _named(labels, classes, params),
         ids if len(set(ids)) == len(ids) == nodes else None,
-        _with_empty(masks, nodes),
+        masks,
     )
     named = graph.features is not None and len(words) == graph.features.shape[1]
     return replace(graph, feature_names=words if named else None)
@@ -166,9 +166,3 @@ def _named(labels: Array, classes: list[str], params: PrepareParams) -> Any:
     names = ["" if str(number) in markers else name for number, name in enumerate(classes)]
     positions = np.where(labels < 0, len(names), labels.astype(np.int64))
     return pa.array([*names, ""]).take(positions)
-
-
-def _with_empty(masks: list[Array | None], nodes: int) -> list[Array] | None:
-    if all(mask is None for mask in masks):
-        return None
-    return [np.zeros(nodes, bool) if mask is None else mask for mask in masks]

@@ -67,9 +67,8 @@ def read_planetoid(path: Path, params: PrepareParams) -> Graph:
     y, ally, ty = (_load(prefix, part, _classes) for part in ("y", "ally", "ty"))
     pairs = _load(prefix, "graph", _pairs)
     with reading(index := Path(f"{prefix}.test.index"), "node numbers", OverflowError):
-        test = np.array(limits.read_bytes(index, limits.MAX_DOCUMENT_BYTES).split()).astype(
-            np.int64
-        )
+        lines = limits.read_bytes(index, limits.MAX_DOCUMENT_BYTES).split()
+        test = np.array(lines).astype(np.int64)
 
     first = len(ally)
     agree = (allx.shape[0], tx.shape) == (first, (len(ty), allx.shape[1]))

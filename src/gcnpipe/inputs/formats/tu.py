@@ -12,11 +12,11 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats import limits
+from gcnpipe.inputs.formats.archives import TU_SUFFIX
 from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.table import Table
 from gcnpipe.inputs.whole_graphs import whole_graphs
 
-MARK = "_graph_indicator.txt"
 PARTS = [
     "A",
     "graph_indicator",
@@ -61,7 +61,7 @@ def read_tu(path: Path, params: PrepareParams, known: pa.Array | None = None) ->
 def _contents(path: Path) -> dict[str, bytes]:
     def wanted(names: list[str]) -> dict[str, str]:
         shown = [name for name in names if not PurePosixPath(name).name.startswith(".")]
-        stems = [name.removesuffix(MARK) for name in shown if name.endswith(MARK)]
+        stems = [name.removesuffix(TU_SUFFIX) for name in shown if name.endswith(TU_SUFFIX)]
         if len(stems) != 1:
             raise UserError(f"{path} holds {len(stems)} sets of graphs. Give one.")
         return {part: name for part in PARTS if (name := f"{stems[0]}_{part}.txt") in names}

@@ -12,10 +12,10 @@ from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import ENDS_IN_ID, PrepareParams, fold
 from gcnpipe.inputs.id_index import IdIndex, row_numbers
 from gcnpipe.inputs.infer.ends import EndsFit, fit_edges
+from gcnpipe.inputs.numerals import FRACTION
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 _ID_NAMES = ["id", "node", "nodeid", "vertex", "vertexid"]
-_FRACTION = r"^-?\d*[.,]\d*[1-9]\d*$"
 _SAMPLE = 1000
 
 
@@ -60,7 +60,7 @@ def id_candidates(nodes: Table, params: PrepareParams) -> list[Candidate]:
             found.append(Candidate(Rank.ENDS_IN_ID, name))
         elif name == first:
             found.append(Candidate(Rank.FIRST, name))
-        elif not pc.match_substring_regex(sample, _FRACTION).true_count:
+        elif not pc.match_substring_regex(sample, FRACTION).true_count:
             found.append(Candidate(Rank.OTHER, name))
     return sorted(found, key=lambda candidate: candidate.rank)
 
@@ -119,7 +119,7 @@ def _are_row_numbers(ids: pa.Array) -> bool:
 def _tells_apart(ids: pa.Array, known: pa.Array | None) -> bool:
     """Is each cell new, different and no measurement?"""
     clashes = known is not None and pc.is_in(ids, known).true_count
-    fractions = pc.match_substring_regex(ids, _FRACTION).true_count
+    fractions = pc.match_substring_regex(ids, FRACTION).true_count
     return len(ids.unique()) == len(ids) and not (clashes or fractions or ids.null_count)
 
 

@@ -292,9 +292,8 @@ class _Builder:
         labels = find_labels(self.params.labels, tables, self.subjects)
         name, table = labels[0][0], tables[labels[0][0]]
         columns = [column for _, column in labels]
-        if keyed := {self._id_column(name), *(c for c, _ in self.links[name].values())} & {
-            *columns
-        }:
+        keys = {self._id_column(name), *(column for column, _ in self.links[name].values())}
+        if keyed := keys.intersection(columns):
             raise UserError(f"{table.where(str(keyed.pop()))} cannot be both a key and the label.")
         masked = next((each for each in tables.values() if any(map(each.get, MASK_NAMES))), table)
         if self.params.split:

@@ -14,8 +14,8 @@ from gcnpipe.inputs.edge_only import id_form
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.infer.ends import usual_ends
 from gcnpipe.inputs.infer.header import Hints, Row, has_any
-from gcnpipe.inputs.linked.names import is_key_name, is_position, mentions, unused
-from gcnpipe.inputs.table import Table
+from gcnpipe.inputs.linked.names import is_key_name, mentions, unused
+from gcnpipe.inputs.table import Table, is_position
 
 _RESERVED = ["features", "graph", "none", "null", "true", "false"]
 _FURTHER = "#"  # in an update, payments#2 is a second file of payments

@@ -16,10 +16,10 @@ from gcnpipe.inputs.id_index import ABSENT, IdIndex, plain_numbers
 from gcnpipe.inputs.infer.ends import as_numbers
 from gcnpipe.inputs.linked.names import Naming, is_code_name, is_key_name, naming, noun
 from gcnpipe.inputs.linked.parts import stacked
+from gcnpipe.inputs.numerals import FRACTION
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 _SAMPLE = 20_000  # rows
-_FRACTION = r"^-?\d*[.,]\d*[1-9]\d*$"
 _DATE = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}($|[ T])"
 
 
@@ -37,7 +37,7 @@ class Values:
             return None
         cells = as_text(column.take(np.arange(0, len(column), 1 + len(column) // _SAMPLE)))
         cells = plain_numbers(cells.filter(pc.invert(names_no_node(cells))))
-        measured = pc.match_substring_regex(cells, f"{_FRACTION}|{_DATE}").true_count
+        measured = pc.match_substring_regex(cells, f"{FRACTION}|{_DATE}").true_count
         return cls(cells) if 2 * measured < len(cells) else None
 
     @cached_property

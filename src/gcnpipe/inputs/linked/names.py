@@ -6,6 +6,7 @@ from enum import IntEnum
 from itertools import count
 
 from gcnpipe.data.schema import TABLE_NAME, fold
+from gcnpipe.inputs.table import is_position
 
 _KEY_WORDS = {"id", "uuid", "guid", "key", "fk", "ref"}
 _CODE_WORDS = {"code", "no", "nr", "num", "number", "name"}  # these may be features, too
@@ -52,10 +53,6 @@ def is_key_name(column: str) -> bool:
 def is_code_name(column: str) -> bool:
     """`code` or `shop_no`: an ID if its cells all differ, and otherwise a feature."""
     return bool(set(words(column)[-1:]) & _CODE_WORDS - {"name"})
-
-
-def is_position(column: str) -> bool:
-    return bool(re.fullmatch(r"column\d+", column))
 
 
 def naming(column: str, table: str, id_column: str | None = None) -> Naming:

@@ -1,6 +1,6 @@
 """The nodes of one set: their IDs, their columns and their numbers in the graph."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -88,9 +88,7 @@ def rows_and_ids(
     ids = row_numbers(len(table.cells), 0 if last is None else last + 1)
     if are_subjects and last is None and _is_telling(table):  # a copy would give away its label
         rows = distinct_rows(table)
-        return Table(table.name, table.cells.take(rows), table.has_header, table.decimal), ids.take(
-            rows
-        )
+        return replace(table, cells=table.cells.take(rows)), ids.take(rows)
     return table, ids
 
 

@@ -9,16 +9,16 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams, TableParams
+from gcnpipe.inputs.formats.encoding import with_encoding
 from gcnpipe.inputs.from_edges import find_ends, graph_from_edges, kinds_of_ends
-from gcnpipe.inputs.from_tables import with_encoding
 from gcnpipe.inputs.infer.id_spaces import AnotherKind
 from gcnpipe.inputs.linked.account import schema_lines
 from gcnpipe.inputs.linked.build import build_graph
 from gcnpipe.inputs.linked.files import keys_of, read_file, table_name
 from gcnpipe.inputs.linked.guess import guess_tables
-from gcnpipe.inputs.linked.names import is_position, unused
+from gcnpipe.inputs.linked.names import unused
 from gcnpipe.inputs.linked.parts import joined
-from gcnpipe.inputs.table import Table
+from gcnpipe.inputs.table import Table, is_position
 
 
 def read_linked(files: Mapping[str, Path], params: PrepareParams, known: pa.Array | None) -> Graph:
@@ -43,7 +43,7 @@ def read_linked(files: Mapping[str, Path], params: PrepareParams, known: pa.Arra
     tables = {name: joined([read[key] for key in keys[name]]) for name in keys if keys[name]}
     graph = _graph(tables, params, known)
     for key, table in read.items() if not is_update else []:
-        graph = with_encoding(graph, key, table)
+        graph = with_encoding(graph, key, table.name, table.encoding)
     return graph
 
 
@@ -52,7 +52,8 @@ def read_edges_alone(path: Path, params: PrepareParams) -> Graph:
     ends = [params.edge_from or "", params.edge_to or ""]
     spec = TableParams("edges", header=not any(map(is_position, ends)), columns=ends)
     edges = read_file(path, "edges", spec, params, encoding)
-    return with_encoding(graph_from_edges_alone(table_name(path), edges, params), "edges", edges)
+    graph = graph_from_edges_alone(table_name(path), edges, params)
+    return with_encoding(graph, "edges", edges.name, edges.encoding)
 
 
 def graph_from_edges_alone(name: str, edges: Table, params: PrepareParams) -> Graph:

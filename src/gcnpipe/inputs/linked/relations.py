@@ -13,10 +13,9 @@ from gcnpipe.data.arrow import as_text
 from gcnpipe.inputs.edge_only import ADD_THEM, names_no_node
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT
-from gcnpipe.inputs.linked.names import is_position
 from gcnpipe.inputs.linked.node_sets import NodeSet
 from gcnpipe.inputs.linked.parts import stacked
-from gcnpipe.inputs.table import Table
+from gcnpipe.inputs.table import Table, is_position
 
 
 @dataclass

@@ -16,7 +16,7 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.damage import reading
-from gcnpipe.inputs.formats.encoding import read_utf8
+from gcnpipe.inputs.formats.encoding import read_utf8, with_encoding
 from gcnpipe.inputs.formats.exchange.document import parse_xml
 from gcnpipe.inputs.from_attributes import Attributes, Network, flatten, graph_from_network
 from gcnpipe.inputs.infer.header import Hints
@@ -43,12 +43,7 @@ def read_network(path: Path, params: PrepareParams) -> Graph:
     network, encoding = _parse(path, params.encodings.get("graph"))
     _check_cells(path, network.nodes.values(), network.node_defaults)
     _check_cells(path, [edge[2] for edge in network.edges], network.edge_defaults)
-    graph = graph_from_network(network, params)
-    if encoding is None:
-        return graph
-    params = graph.params.replace(encodings=graph.params.encodings | {"graph": encoding})
-    note = f"Encoding of {path}: {encoding}; --encoding graph=NAME names another"
-    return replace(graph, params=params, notes=[*graph.notes, note])
+    return with_encoding(graph_from_network(network, params), "graph", str(path), encoding)
 
 
 def _head(path: Path) -> str:
