@@ -23,11 +23,11 @@ from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.formats.encoding import with_encoding
 from gcnpipe.inputs.formats.npz import read_matrix
 from gcnpipe.inputs.from_arrays import MAX_FEATURES, as_features
-from gcnpipe.inputs.from_tables import feature_columns
 from gcnpipe.inputs.given_split import find_split, parts_from_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
 from gcnpipe.inputs.infer.header import Hints, has_any
 from gcnpipe.inputs.infer.id_column import Candidate, Rank, id_candidates
+from gcnpipe.inputs.node_table import feature_columns
 from gcnpipe.inputs.numerals import to_floats
 from gcnpipe.inputs.table import Table
 

@@ -1,12 +1,9 @@
 """A graph from arrays whose rows are already in node order."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import scipy.sparse as sp
 
@@ -19,6 +16,7 @@ from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import Edges, check_weights
 from gcnpipe.inputs.given_split import parts_from_masks
 from gcnpipe.inputs.id_index import as_ids, row_numbers
+from gcnpipe.inputs.python_values import parse_options, to_arrow, values_among_words
 
 MAX_FEATURES = 2**22  # the first layer holds a row of weights for each
 
@@ -134,35 +132,6 @@ def column_names(matrix: Any) -> list[str] | None:
     """A DataFrame's, unless they merely count its columns."""
     names = list(getattr(matrix, "columns", []))
     return None if names == list(range(len(names))) else list(map(str, names))
-
-
-def parse_options(options: dict[str, Any]) -> PrepareParams:
-    """The Python API's keywords as params. A lone value may stand for a list of one."""
-    lists = {key: options[key] for key in ("unlabelled", "classes", "keep") if key in options}
-    lists = {key: [given] if np.isscalar(given) else list(given) for key, given in lists.items()}
-    return PrepareParams.parse(options | lists)
-
-
-def to_arrow(values: Any) -> pa.Array:
-    """An array, list or Series as Arrow, with None and NaN as null."""
-    if isinstance(values, pa.Array | pa.ChunkedArray):
-        return values
-    if isinstance(values, np.ndarray) and values.dtype.kind in "iu":
-        return pa.array(values.astype(values.dtype.newbyteorder("="), copy=False))
-    with suppress(pa.ArrowException, OverflowError):  # mixed types, or integers above 2^64
-        array = pa.array(values, from_pandas=True)
-        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
-        if not isinstance(kind, pa.ExtensionType):  # such as pandas's periods and intervals
-            return array
-    return pa.array(pd.Series(values, dtype=object).map(str, na_action="ignore"), pa.string())
-
-
-def values_among_words(values: Any) -> pa.Array | None:
-    """The 0 and 1 of [0, 1, "unknown"], in their own type: `to_arrow` makes text of them all."""
-    if not isinstance(values, list | tuple) and getattr(values, "dtype", None) != np.dtype(object):
-        return None
-    others = [v for v in values if isinstance(v, Real | np.bool_)]
-    return to_arrow(others).drop_null().unique() if others else None
 
 
 def _as_matrix(values: Any) -> Any:

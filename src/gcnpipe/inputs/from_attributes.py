@@ -15,11 +15,11 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams, fold
-from gcnpipe.inputs.from_arrays import to_arrow, values_among_words
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.infer.drawing import drawing_attributes, is_display_name
 from gcnpipe.inputs.infer.ends import named_weights
 from gcnpipe.inputs.infer.roles import LABEL_NAMES, find_roles
+from gcnpipe.inputs.python_values import to_arrow, values_among_words
 from gcnpipe.inputs.table import Table
 
 Attributes = dict[str, Any]

@@ -12,17 +12,13 @@ from gcnpipe.data.arrow import is_text
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import LINKS, fold
 from gcnpipe.inputs.feature_files import refuse_row_order
-from gcnpipe.inputs.from_arrays import (
-    as_features,
-    column_names,
-    parse_options,
-    to_arrow,
-    values_among_words,
-)
-from gcnpipe.inputs.from_tables import feature_columns, graph_from_tables
+from gcnpipe.inputs.from_arrays import as_features, column_names
+from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
 from gcnpipe.inputs.infer.roles import LABEL_NAMES, find_roles
 from gcnpipe.inputs.linked.reader import graph_from_edges_alone, graph_from_linked
+from gcnpipe.inputs.node_table import feature_columns
+from gcnpipe.inputs.python_values import parse_options, to_arrow, values_among_words
 from gcnpipe.inputs.table import ROW_INDEX, Table
 from gcnpipe.inputs.updates import graph_of_edges
 from gcnpipe.inputs.whole_graphs import whole_graphs

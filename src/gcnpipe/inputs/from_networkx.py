@@ -9,9 +9,9 @@ lazy import networkx as nx
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
-from gcnpipe.inputs.from_arrays import parse_options, to_arrow
 from gcnpipe.inputs.from_attributes import Attributes, Network, flatten, graph_from_network
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids
+from gcnpipe.inputs.python_values import parse_options, to_arrow
 
 _NAME = "the NetworkX graph"
 

@@ -10,9 +10,10 @@ import scipy.sparse as sp
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
 from gcnpipe.inputs.edges import Edges, check_weights
-from gcnpipe.inputs.from_arrays import edges_from_pairs, graph_from_arrays, parse_options, to_arrow
+from gcnpipe.inputs.from_arrays import edges_from_pairs, graph_from_arrays
 from gcnpipe.inputs.given_split import MASK_NAMES
 from gcnpipe.inputs.id_index import as_ids
+from gcnpipe.inputs.python_values import parse_options, to_arrow
 
 _WHERE = "Graph.from_pyg"
 

@@ -1,5 +1,6 @@
 """IDs are text, kept exactly. This turns them into node numbers."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,7 @@ from gcnpipe.data.arrow import Column, as_text, has_text, is_text, to_positions,
 
 ABSENT = -1
 _NUMBER = r"^-?\d+(\.\d+)?([eE][+-]?\d+)?$"
+_NO_NODE = r"(?i)^\s*(|null|none|nan|n/a|na|\\N|\?|-|-1|unknown)\s*$"
 _SLOTS_PER_NODE = 16  # integer IDs at least this dense are looked up in a plain array
 
 
@@ -97,6 +99,21 @@ def plain_numbers(texts: pa.Array) -> pa.Array:
     exact = pc.and_(pc.equal(numbers, pc.floor(numbers)), pc.less(pc.abs(numbers), 2.0**53))
     integers = numbers.cast(pa.int64(), safe=False).cast(texts.type)
     return pc.if_else(pc.and_(_is_float(texts), exact), integers, texts)
+
+
+def names_no_node(texts: pa.Array) -> pa.Array:
+    """Which cells are blank, or say NULL, -1 or the like."""
+    return pc.match_substring_regex(texts, _NO_NODE).fill_null(True)
+
+
+def in_id_order(found: pa.Array) -> pa.Array:
+    keys = pa.table({"length": pc.utf8_length(found), "text": found})  # 9 comes before 10
+    return found.take(pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")]))
+
+
+def id_form(name: str) -> str | None:
+    """What stands around the number in an ID that has one, such as user-#."""
+    return re.sub(r"\d+", "#", name) if re.fullmatch(r"\D*\d+\D*", name) else None
 
 
 def _written_as_floats(texts: pa.Array) -> bool:

@@ -9,7 +9,6 @@ from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import LINKS, PrepareParams
 from gcnpipe.inputs.feature_files import add_features
-from gcnpipe.inputs.formats.any_table import read_tables
 from gcnpipe.inputs.formats.archives import TU_SUFFIX, archive_format
 from gcnpipe.inputs.formats.encoding import with_encoding
 from gcnpipe.inputs.formats.exchange.any_network import is_network, read_network
@@ -22,6 +21,7 @@ from gcnpipe.inputs.given_folds import add_folds
 from gcnpipe.inputs.infer.id_spaces import AnotherKind
 from gcnpipe.inputs.infer.roles import find_roles
 from gcnpipe.inputs.linked.reader import read_edges_alone, read_linked, read_second_kind
+from gcnpipe.inputs.nodes_and_edges import read_tables
 from gcnpipe.inputs.sources.params import ROLES
 from gcnpipe.inputs.whole_graphs import read_whole_graphs
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pyarrow as pa
@@ -12,7 +12,7 @@ from gcnpipe.data.arrays import chunks
 from gcnpipe.data.schema import fold
 from gcnpipe.inputs.plain import ROW_INDEX, plain_columns, with_index
 
-__all__ = ["ROW_INDEX", "Table", "is_position"]
+__all__ = ["ROW_INDEX", "Table", "in_memory", "is_position", "stacked"]
 
 
 @dataclass(frozen=True)
@@ -72,3 +72,16 @@ class Table:
 def is_position(column: str) -> bool:
     """Is it named as the columns of a table with no header are?"""
     return bool(re.fullmatch(r"column\d+", column))
+
+
+def stacked(batches: list[pa.Table], name: str) -> pa.Table:
+    try:
+        return pa.concat_tables(batches, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise UserError(f"{name}: the parts' types differ. Save them alike. {error}") from None
+
+
+def in_memory(table: Table) -> Table:
+    if table.stream is None:
+        return table
+    return replace(table, cells=stacked(list(table.stream(table.names)), table.name), stream=None)

@@ -18,14 +18,13 @@ from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.formats.encoding import with_encoding
-from gcnpipe.inputs.from_tables import feature_columns, id_type, one_row_each
 from gcnpipe.inputs.given_split import parts_from_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex
 from gcnpipe.inputs.infer.graph_keys import find_keys, node_keys
 from gcnpipe.inputs.infer.header import Hints
 from gcnpipe.inputs.infer.roles import find_labels, find_split_column
-from gcnpipe.inputs.linked.parts import in_memory
-from gcnpipe.inputs.table import Table
+from gcnpipe.inputs.node_table import feature_columns, id_type, one_row_each
+from gcnpipe.inputs.table import Table, in_memory
 
 ROLES = "graphs", "nodes", "edges"
 DEGREE = "nodes.number of neighbours"  # a column that every node gets, so that none is blank

@@ -11,15 +11,14 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.linked import MOST_SETS, Link, Linked, Schema
 from gcnpipe.data.schema import Kind, PrepareParams
-from gcnpipe.inputs.edge_only import edge_only_ids, in_id_order
-from gcnpipe.inputs.from_tables import feature_columns, id_type
+from gcnpipe.inputs.edge_only import edge_only_ids
 from gcnpipe.inputs.given_split import MASK_NAMES, find_split, parts_from_table
-from gcnpipe.inputs.id_index import ABSENT, IdIndex, written_type
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, in_id_order, written_type
 from gcnpipe.inputs.linked.columns import find_labels, places, require_places
 from gcnpipe.inputs.linked.node_sets import NO_IDS, graph_ids, rows_and_ids, split_known
-from gcnpipe.inputs.linked.parts import in_memory
 from gcnpipe.inputs.linked.relations import KeyColumn, column_relations, read_edges
-from gcnpipe.inputs.table import ROW_INDEX, Table
+from gcnpipe.inputs.node_table import feature_columns, id_type
+from gcnpipe.inputs.table import ROW_INDEX, Table, in_memory
 
 
 def build_graph(

@@ -10,8 +10,8 @@ from unicodedata import normalize
 from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import TABLE_NAME, PrepareParams, TableParams, fold
-from gcnpipe.inputs.edge_only import id_form
 from gcnpipe.inputs.formats.any_table import read_table
+from gcnpipe.inputs.id_index import id_form
 from gcnpipe.inputs.infer.ends import usual_ends
 from gcnpipe.inputs.infer.header import Hints, Row, has_any
 from gcnpipe.inputs.linked.names import is_key_name, mentions, unused

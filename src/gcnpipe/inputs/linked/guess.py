@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.schema import PrepareParams, TableParams, fold
-from gcnpipe.inputs.edge_only import id_form
 from gcnpipe.inputs.from_edges import as_seen_before, find_ends, kinds_of_ends
+from gcnpipe.inputs.id_index import id_form
 from gcnpipe.inputs.linked.columns import Place, find_labels, places, require_places
 from gcnpipe.inputs.linked.keys import Keys, Values, id_columns, is_measurement, sampled
 from gcnpipe.inputs.linked.link_finder import LinkFinder

@@ -10,14 +10,12 @@ import pyarrow.compute as pc
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import fold
-from gcnpipe.inputs.edge_only import names_no_node
 from gcnpipe.inputs.edges import is_few
-from gcnpipe.inputs.id_index import ABSENT, IdIndex, plain_numbers
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, names_no_node, plain_numbers
 from gcnpipe.inputs.infer.ends import as_numbers
 from gcnpipe.inputs.linked.names import Naming, is_code_name, is_key_name, naming, noun
-from gcnpipe.inputs.linked.parts import stacked
 from gcnpipe.inputs.numerals import FRACTION
-from gcnpipe.inputs.table import ROW_INDEX, Table
+from gcnpipe.inputs.table import ROW_INDEX, Table, stacked
 
 _SAMPLE = 20_000  # rows
 _DATE = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}($|[ T])"

@@ -11,11 +11,11 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column, as_text, has_text
 from gcnpipe.data.schema import fold
-from gcnpipe.inputs.edge_only import id_form
 from gcnpipe.inputs.edges import is_few
-from gcnpipe.inputs.from_tables import TOTALS, one_row_each
-from gcnpipe.inputs.id_index import ABSENT, IdIndex, row_numbers
+from gcnpipe.inputs.from_tables import TOTALS
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_form, row_numbers
 from gcnpipe.inputs.linked.keys import distinct_rows
+from gcnpipe.inputs.node_table import one_row_each
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 NO_IDS = pa.array([], pa.string())

@@ -10,7 +10,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import fold
 from gcnpipe.inputs.linked.names import words
-from gcnpipe.inputs.table import ROW_INDEX, Table
+from gcnpipe.inputs.table import ROW_INDEX, Table, stacked
 
 
 def same_columns(one: Table, other: Table) -> bool:
@@ -61,16 +61,3 @@ def joined(parts: list[Table]) -> Table:
     cells = stacked([alike(p.cells.select(spelt(p, shared)), shared) for p in parts], name)
     streamed = stream if any(part.stream for part in parts) else None
     return replace(first, name=name, cells=cells, decimal=mark, stream=streamed)
-
-
-def stacked(batches: list[pa.Table], name: str) -> pa.Table:
-    try:
-        return pa.concat_tables(batches, promote_options="permissive")
-    except pa.ArrowException as error:
-        raise UserError(f"{name}: the parts' types differ. Save them alike. {error}") from None
-
-
-def in_memory(table: Table) -> Table:
-    if table.stream is None:
-        return table
-    return replace(table, cells=stacked(list(table.stream(table.names)), table.name), stream=None)

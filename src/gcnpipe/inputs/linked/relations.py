@@ -10,12 +10,11 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import as_text
-from gcnpipe.inputs.edge_only import ADD_THEM, names_no_node
+from gcnpipe.inputs.edge_only import ADD_THEM
 from gcnpipe.inputs.edges import is_few
-from gcnpipe.inputs.id_index import ABSENT
+from gcnpipe.inputs.id_index import ABSENT, names_no_node
 from gcnpipe.inputs.linked.node_sets import NodeSet
-from gcnpipe.inputs.linked.parts import stacked
-from gcnpipe.inputs.table import Table, is_position
+from gcnpipe.inputs.table import Table, is_position, stacked
 
 
 @dataclass
