@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from gcnpipe.features.structure import ROLE_NAMES, Structure
+from gcnpipe.features.structure import DEGREE_PROFILE, Structure
 
-ROLES = len(ROLE_NAMES)
+ROLES = len(DEGREE_PROFILE)
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from planted import QUICK
 from gcnpipe import Graph, NodeClassifier, steps
 from gcnpipe.core.errors import UserError
 from gcnpipe.features.columns.column import Column
-from gcnpipe.features.columns.moments import to_times
+from gcnpipe.features.columns.timestamps import to_times
 
 SIZE, START = 400, pd.Timestamp("2024-01-01")
 CUTOFFS = {"validation_from": "2024-08-01", "test_from": "2024-11-01"}

@@ -17,8 +17,8 @@ from gcnpipe.data.matrices import dense
 from gcnpipe.features.columns.column import Column, Columns
 from gcnpipe.features.columns.dates import Date
 from gcnpipe.features.columns.kinds import FITS, Guess, infer
-from gcnpipe.features.columns.moments import read_times
 from gcnpipe.features.columns.numbers import Number
+from gcnpipe.features.columns.timestamps import read_times
 from gcnpipe.features.columns.words import Category, commonest
 
 MOST_COLUMNS = 32
@@ -53,7 +53,7 @@ class EdgeEncoders(msgspec.Struct, frozen=True):
         )
 
     @classmethod
-    def marking(
+    def for_links(
         cls, table: Columns, kinds: Mapping[str, str], relation: str | None, node_times: list[str]
     ) -> Self:
         """The times alone and, for a relation such as kind=bought, a column that marks it."""

@@ -55,7 +55,7 @@ def encode_edges(graph: Graph, labelled: Labelled, nodes: Columns) -> EdgeFeatur
     )
     if params.is_about_links:
         node_times = [name for name, kind in params.columns.items() if kind == "time"]
-        encoders = EdgeEncoders.marking(table, kinds, params.relation, node_times)
+        encoders = EdgeEncoders.for_links(table, kinds, params.relation, node_times)
     else:
         encoders = EdgeEncoders.fit(table, kinds)
         _refuse_leaks(graph, labelled, table, encoders)

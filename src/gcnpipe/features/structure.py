@@ -1,4 +1,4 @@
-"""Features for a graph that has none: what kind of node each is, and where in the graph it lies.
+"""Features for a graph that has none: each node's local degree profile and spectral position.
 
 A node's row is a function of its neighbours' degrees and positions, so it can be worked
 out again when edges are added. A node that came after training has no position to hand over.
@@ -14,9 +14,9 @@ from gcnpipe.data.adjacency import link_matrices
 from gcnpipe.data.arrays import Array
 
 DIMENSIONS = 64
-PRODUCTS = 16  # half as many lose half a point of accuracy on a graph of 70,000 papers
-LENGTH = 3  # of a position, so that it weighs about as much as the five standardised roles
-ROLE_NAMES = [
+ITERATIONS = 16  # half as many lose half a point of accuracy on a graph of 70,000 papers
+POSITION_NORM = 3  # so that a position weighs about as much as the standardised profile
+DEGREE_PROFILE = [
     "degree",
     "neighbours' mean degree",
     "neighbours' spread of degrees",
@@ -28,7 +28,7 @@ ROLE_NAMES = [
 @dataclass(frozen=True)
 class Structure:
     positions: Array  # [N, DIMENSIONS]
-    centre: Array  # [5] the known nodes' mean role
+    centre: Array  # [5] the known nodes' mean profile
     spread: Array  # [5]
 
     @classmethod
@@ -36,47 +36,47 @@ class Structure:
         """What to keep for new nodes, and the known nodes' features."""
         (links,) = link_matrices(edges, None, nodes, directed=False)
         degrees = np.diff(links.indptr).astype(np.int32)
-        roles = _roles(links, degrees)
-        spread = roles.std(0)
+        profile = _degree_profile(links, degrees)
+        spread = profile.std(0)
         spread[spread < 1e-4] = 1  # a regular graph has only rounding errors to spread
         placed = (
             smooth_positions(links, degrees, DIMENSIONS)
             if positions
             else np.empty((nodes, 0), np.float32)
         )
-        structure = cls(placed, roles.mean(0), spread)
-        return structure, structure._describe(links, degrees)
+        structure = cls(placed, profile.mean(0), spread)
+        return structure, structure._features(links, degrees)
 
     def transform(self, edges: Array, size: int, touched: Array) -> tuple[Array, Array]:
         """In a graph that has grown: the nodes whose rows follow the `touched`, and those rows."""
         (links,) = link_matrices(edges, None, size, directed=False)
         nodes = np.union1d(touched, links[touched].indices)
-        return nodes, self._describe(links[nodes], np.diff(links.indptr))
+        return nodes, self._features(links[nodes], np.diff(links.indptr))
 
     def names(self) -> list[str]:
-        return ROLE_NAMES + [f"position {i}" for i in range(self.positions.shape[1])]
+        return DEGREE_PROFILE + [f"position {i}" for i in range(self.positions.shape[1])]
 
-    def _describe(self, links: sp.csr_array, degrees: Array) -> Array:
-        roles = (_roles(links, degrees) - self.centre) / self.spread
+    def _features(self, links: sp.csr_array, degrees: Array) -> Array:
+        profile = (_degree_profile(links, degrees) - self.centre) / self.spread
         place = links[:, : len(self.positions)] @ self.positions
         # Only the direction counts, since the length would repeat the degree.
-        place *= LENGTH / np.maximum(np.linalg.norm(place, axis=1, keepdims=True), 1e-12)
-        return np.hstack([roles, place], dtype=np.float32)
+        place *= POSITION_NORM / np.maximum(np.linalg.norm(place, axis=1, keepdims=True), 1e-12)
+        return np.hstack([profile, place], dtype=np.float32)
 
 
-def _roles(links: sp.csr_array, degrees: Array) -> Array:
-    """The figures of ROLE_NAMES [n, 5], over the logarithms of degrees."""
+def _degree_profile(links: sp.csr_array, degrees: Array) -> Array:
+    """The figures of DEGREE_PROFILE [n, 5], over the logarithms of degrees."""
     counts = np.diff(links.indptr)
     linked = counts > 0
     starts, sizes = links.indptr[:-1][linked], counts[linked]
-    theirs = np.log1p(degrees[links.indices], dtype=np.float32)
-    mean = np.add.reduceat(theirs, starts, dtype=np.float64) / sizes
-    square = np.add.reduceat(theirs**2, starts, dtype=np.float64) / sizes
+    logs = np.log1p(degrees[links.indices], dtype=np.float32)
+    mean = np.add.reduceat(logs, starts, dtype=np.float64) / sizes
+    square = np.add.reduceat(logs**2, starts, dtype=np.float64) / sizes
     spread = np.sqrt(np.maximum(square - mean**2, 0))
-    lowest, highest = np.minimum.reduceat(theirs, starts), np.maximum.reduceat(theirs, starts)
-    roles = np.zeros((len(counts), len(ROLE_NAMES)))
-    roles[linked] = np.column_stack([np.log1p(sizes), mean, spread, lowest, highest])
-    return roles
+    lowest, highest = np.minimum.reduceat(logs, starts), np.maximum.reduceat(logs, starts)
+    profile = np.zeros((len(counts), len(DEGREE_PROFILE)))
+    profile[linked] = np.column_stack([np.log1p(sizes), mean, spread, lowest, highest])
+    return profile
 
 
 def smooth_positions(links: sp.csr_array, degrees: Array, dimensions: int) -> Array:
@@ -85,9 +85,9 @@ def smooth_positions(links: sp.csr_array, degrees: Array, dimensions: int) -> Ar
     # Rohe, 2013); the 1 covers a graph with no edges.
     scale = ((degrees + max(degrees.mean(), 1)) ** -0.5).astype(np.float32)[:, None]
     basis = np.random.default_rng(0).standard_normal((len(degrees), dimensions), np.float32)
-    for _ in range(PRODUCTS):
+    for _ in range(ITERATIONS):
         basis = scale * (links @ (scale * basis))
-        strengths, axes = np.linalg.eigh(basis.T @ basis)
-        kept = strengths > 1e-6 * strengths[-1]  # the others are float32 noise
-        basis = basis @ (axes * kept / np.sqrt(np.where(kept, strengths, 1)))
+        eigenvalues, eigenvectors = np.linalg.eigh(basis.T @ basis)
+        kept = eigenvalues > 1e-6 * eigenvalues[-1]  # the others are float32 noise
+        basis = basis @ (eigenvectors * kept / np.sqrt(np.where(kept, eigenvalues, 1)))
     return scale * basis

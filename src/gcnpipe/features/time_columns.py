@@ -12,7 +12,7 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import fold
 from gcnpipe.features.columns.column import Column, Columns
 from gcnpipe.features.columns.dates import day_comes_first
-from gcnpipe.features.columns.moments import holds_dates, to_times
+from gcnpipe.features.columns.timestamps import holds_dates, to_times
 from gcnpipe.features.timeline import Timeline, time_columns
 from gcnpipe.tasks.formulas import roc_auc
 
@@ -38,13 +38,17 @@ def with_edge_times(graph: Graph, table: int | None) -> Graph:
     """For links, which are made one after another: the same, if their own table has a date."""
     if not any(time_columns(graph)):
         _require_named(graph)
-        dated = [column for column in _free(graph, of_edges=True) if column.table == (table or 0)]
-        dated.sort(key=lambda column: not _ARRIVAL.search(_bare(column, graph)))
-        if not dated or _LATER.search(_bare(dated[0], graph)):
+        dated = [
+            column for column in _candidates(graph, of_edges=True) if column.table == (table or 0)
+        ]
+        dated.sort(key=lambda column: not _ARRIVAL.search(_short_name(column, graph)))
+        if not dated or _LATER.search(_short_name(dated[0], graph)):
             return graph
         name = dated[0].name
         note = f"The split is by {name!r}, the links' time. For a random one, say --ignore {name}"
-        graph = _naming(replace(graph, notes=[*graph.notes, note]), dated[:1], of_edges=True)
+        graph = _with_time_kind(
+            replace(graph, notes=[*graph.notes, note]), dated[:1], of_edges=True
+        )
     return _with_other_tables(graph)
 
 
@@ -60,10 +64,11 @@ def _if_unlabelled_are_later(graph: Graph, examples: Examples) -> Graph:
     if graph.parts is not None or np.count_nonzero(unlabelled) < FEWEST_UNLABELLED:
         return graph
     nodes = np.r_[np.flatnonzero(unlabelled), examples.nodes]
-    own = [column for column in _free(graph, of_edges=False) if not column.table]
+    own = [column for column in _candidates(graph, of_edges=False) if not column.table]
     own.sort(key=lambda column: not _ARRIVAL.search(fold(column.name)))
-    for column, of_edges in [(c, False) for c in own] + [(c, True) for c in _free(graph, True)]:
-        timed = _naming(graph, [column], of_edges)
+    on_edges = _candidates(graph, of_edges=True)
+    for column, of_edges in [(c, False) for c in own] + [(c, True) for c in on_edges]:
+        timed = _with_time_kind(graph, [column], of_edges)
         times = Timeline.of(timed).nodes.values[nodes]
         dated = ~np.isnan(times)
         wanted = unlabelled[nodes[dated]]
@@ -83,19 +88,19 @@ def _if_unlabelled_are_later(graph: Graph, examples: Examples) -> Graph:
 def _with_other_tables(graph: Graph) -> Graph:
     graph = _with_date_order(graph)
     named = time_columns(graph)
-    given = {_bare(column, graph) for columns in named for column in columns}
+    given = {_short_name(column, graph) for columns in named for column in columns}
     values = Timeline.of(graph).nodes.values[graph.sets == 0]
     middle = np.median(values[~np.isnan(values)]) if np.isfinite(values).any() else -np.inf
     for of_edges, taken in enumerate(named):
-        free = _free(graph, bool(of_edges), given)
+        free = _candidates(graph, bool(of_edges), given)
         for table in sorted({c.table for c in free} - {c.table for c in taken}):
             dated = [column for column in free if column.table == table]
-            likely = [column for column in dated if _bare(column, graph) in given]
-            likely = likely or [c for c in dated if _ARRIVAL.search(_bare(c, graph))]
+            likely = [column for column in dated if _short_name(column, graph) in given]
+            likely = likely or [c for c in dated if _ARRIVAL.search(_short_name(c, graph))]
             # A birthday lies before all that the split parts, and so needs no cut.
             likely = likely or [c for c in dated if of_edges or _reaches(c, middle)]
             if len(likely) > 1 or (
-                likely and not of_edges and _LATER.search(_bare(likely[0], graph))
+                likely and not of_edges and _LATER.search(_short_name(likely[0], graph))
             ):
                 first = likely[0].name
                 raise UserError(
@@ -103,7 +108,7 @@ def _with_other_tables(graph: Graph) -> Graph:
                     f"was made? If so, add it as in --time {first}. If not, say what each is, as "
                     f"in --column {first}=date or --ignore {first}."
                 )
-            graph = _naming(graph, likely, bool(of_edges))
+            graph = _with_time_kind(graph, likely, bool(of_edges))
     return _with_date_order(graph)
 
 
@@ -121,7 +126,7 @@ def _with_date_order(graph: Graph) -> Graph:
     return replace(graph, params=graph.params.replace(date_order=order))
 
 
-def _free(
+def _candidates(
     graph: Graph, of_edges: bool, names: frozenset[str] | set[str] = frozenset()
 ) -> list[Column]:
     """The columns with no kind yet that hold dates, or have one of these names."""
@@ -133,16 +138,16 @@ def _free(
     return [
         column
         for name, column in columns.all.items()
-        if name not in taken and (_bare(column, graph) in names or holds_dates(column))
+        if name not in taken and (_short_name(column, graph) in names or holds_dates(column))
     ]
 
 
-def _naming(graph: Graph, columns: list[Column], of_edges: bool) -> Graph:
+def _with_time_kind(graph: Graph, columns: list[Column], of_edges: bool) -> Graph:
     key = "edge_columns" if of_edges else "columns"
     kinds = (getattr(graph.params, key) or {}) | {column.name: "time" for column in columns}
     return replace(graph, params=graph.params.replace(**{key: kinds})) if columns else graph
 
 
-def _bare(column: Column, graph: Graph) -> str:
+def _short_name(column: Column, graph: Graph) -> str:
     """Its name without its table's."""
     return fold(column.name.rpartition(".")[2] if graph.linked else column.name)

@@ -11,9 +11,9 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.times import Times
 from gcnpipe.features.columns.column import Column, Columns
-from gcnpipe.features.columns.moments import agreed_calendar, read_times
+from gcnpipe.features.columns.timestamps import agreed_calendar, read_times
 
-MOST_ROUNDS = 10  # hops over which a node with no time takes one from the others
+MOST_HOPS = 10  # hops over which a node with no time takes one from the others
 
 
 class Cut(NamedTuple):
@@ -93,7 +93,7 @@ def _arrivals(own: Array, pairs: Array, made: Array) -> Array:
     for side in 0, 1:
         np.minimum.at(found, pairs[dated > -np.inf, side], dated[dated > -np.inf])
     found[~timeless], bare = own[~timeless], pairs[dated == -np.inf]
-    for _ in range(MOST_ROUNDS):
+    for _ in range(MOST_HOPS):
         before = found.copy()
         np.minimum.at(found, bare.ravel(), before[bare[:, ::-1]].ravel())
         if (found == before).all():

@@ -14,7 +14,7 @@ from gcnpipe.inputs.id_index import (
 )
 from gcnpipe.inputs.table import Table
 
-ADD_THEM = (
+EDGE_ONLY_ADVICE = (
     "If the nodes without a row are simply unlabelled, give --edge-only-nodes "
     "(prepare.edge_only_nodes: add)."
 )

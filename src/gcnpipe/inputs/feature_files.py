@@ -19,9 +19,9 @@ from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.any_table import read_table
-from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.formats.encoding import with_encoding
 from gcnpipe.inputs.formats.npz import read_matrix
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.from_arrays import MAX_FEATURES, as_features
 from gcnpipe.inputs.given_split import find_split, parts_from_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, as_ids

@@ -13,9 +13,9 @@ from gcnpipe.inputs.edge_only import edge_only_ids
 from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.infer.ends import as_numbers, find_weight, stated_ends, usual_ends
-from gcnpipe.inputs.infer.id_spaces import is_own_set, name_one_kind
+from gcnpipe.inputs.infer.id_spaces import is_own_set, names_mean_one_kind
 from gcnpipe.inputs.linked.link_finder import LinkFinder
-from gcnpipe.inputs.linked.names import noun, words
+from gcnpipe.inputs.linked.name_matching import noun, words
 from gcnpipe.inputs.table import Table
 
 _SAMPLE = 1_000_000  # rows
@@ -55,7 +55,7 @@ def kinds_of_ends(name: str, edges: Table, ends: list[str]) -> list[str]:
     return words(name) if len(set(words(name))) == len(words(name)) == 2 else ["sources", "targets"]
 
 
-def as_seen_before(kind: str, edges: Table, end: str, seen: dict[str, pa.Array]) -> str:
+def matching_set(kind: str, edges: Table, end: str, seen: dict[str, pa.Array]) -> str:
     """An earlier table's set, if it holds most of these IDs. Numbers would recur by chance."""
     ids = as_text(edges.cells[end][:_SAMPLE]).unique()
     if kind not in seen and not len(as_numbers(edges.cells[end], _SAMPLE)):
@@ -68,7 +68,7 @@ def as_seen_before(kind: str, edges: Table, end: str, seen: dict[str, pa.Array])
 
 def _are_two_kinds(edges: Table, ends: list[str], is_named: bool) -> bool:
     """User 7 is not item 7. That shows in the columns' names, or else in their values."""
-    if is_named and name_one_kind(*ends):
+    if is_named and names_mean_one_kind(*ends):
         return False
     cells = edges.cells[:_SAMPLE]
     one, other = (as_text(cells[end]).unique() for end in ends)

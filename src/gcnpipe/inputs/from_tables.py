@@ -9,7 +9,7 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.schema import Content, PrepareParams, fold
-from gcnpipe.inputs.edge_only import ADD_THEM, edge_only_ids
+from gcnpipe.inputs.edge_only import EDGE_ONLY_ADVICE, edge_only_ids
 from gcnpipe.inputs.edges import Edges, number_edges
 from gcnpipe.inputs.given_split import MASK_NAMES, parts_from_table
 from gcnpipe.inputs.id_index import (
@@ -23,7 +23,7 @@ from gcnpipe.inputs.node_table import feature_columns, id_type, one_row_each
 from gcnpipe.inputs.numerals import parse_numbers
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
-MOST_STRANGERS = 3  # edges of an update that may name unknown nodes, however few the others
+MOST_UNKNOWN_ENDS = 3  # edges of an update that may name unknown nodes, however few the others
 TOTALS = ["total", "totals", "grandtotal"]
 _CHECK_IDS = (
     "Check prepare.id, prepare.edge_from and prepare.edge_to, and that both files spell IDs "
@@ -160,7 +160,7 @@ def _edge_only(
         if remedy := better_id(nodes, edges, params, None):
             raise UserError(f"{complaint} {remedy}")
         if mistake := likely_mistake(edges, index.ids, added, params):
-            raise UserError(f"{complaint} {mistake} {_CHECK_IDS} {ADD_THEM}")
+            raise UserError(f"{complaint} {mistake} {_CHECK_IDS} {EDGE_ONLY_ADVICE}")
     return added
 
 
@@ -190,7 +190,7 @@ def _require_found(
     elif not found.mostly_found:
         where = f"column {params.id!r} of {nodes.name}"
         could_add = params.edge_only_nodes in (None, "drop")
-        advice = f"{_CHECK_IDS} {ADD_THEM}" if could_add else _CHECK_IDS
+        advice = f"{_CHECK_IDS} {EDGE_ONLY_ADVICE}" if could_add else _CHECK_IDS
         remedy = better_id(nodes, edges, params, None) or advice
         raise UserError(f"{found.complaint(edges.name, where)} {remedy}")
 
@@ -200,7 +200,7 @@ def _require_most_found(edges: Table, found: Edges, index: IdIndex) -> None:
     several do and none names any of the new nodes.
     """
     missed = len(index.ids) and index.known is not None and (found.pairs < len(index.known)).all()
-    if found.absent > max(len(found.pairs), MOST_STRANGERS) or (missed and found.absent > 1):
+    if found.absent > max(len(found.pairs), MOST_UNKNOWN_ENDS) or (missed and found.absent > 1):
         raise UserError(
             f"{found.complaint(edges.name, 'the trained graph or among the new nodes')} "
             "Spell IDs as in training, and give each new node a row with --nodes."

@@ -111,7 +111,7 @@ def in_id_order(found: pa.Array) -> pa.Array:
     return found.take(pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")]))
 
 
-def id_form(name: str) -> str | None:
+def id_pattern(name: str) -> str | None:
     """What stands around the number in an ID that has one, such as user-#."""
     return re.sub(r"\d+", "#", name) if re.fullmatch(r"\D*\d+\D*", name) else None
 

@@ -12,7 +12,7 @@ from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import PrepareParams, fold
 from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.formats.any_table import read_table
-from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_form
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_pattern
 from gcnpipe.inputs.infer.ends import usual_ends
 from gcnpipe.inputs.infer.header import Hints, Row, has_any
 from gcnpipe.inputs.infer.id_column import Rank, id_candidates
@@ -48,8 +48,8 @@ def read_tables(
         usable = (nodes.cells[name] for name in columns if has_text(nodes.cells[name]))
         indexes = [IdIndex(as_text(column), known) for column in usable]
         cells = pa.array(row[:2])
-        forms = {id_form(index.ids[0].as_py() or "") for index in indexes} - {None}
-        alike = known is None and forms.issuperset(map(id_form, row[:2]))  # they may have no row
+        forms = {id_pattern(index.ids[0].as_py() or "") for index in indexes} - {None}
+        alike = known is None and forms.issuperset(map(id_pattern, row[:2]))  # they may have no row
         return alike or any((index.find(cells) != ABSENT).any() for index in indexes)
 
     in_comment = not is_position(fold(params.edge_from or ""))

@@ -18,7 +18,7 @@ from gcnpipe.inputs.formats.planetoid import planetoid_prefixes, read_planetoid
 from gcnpipe.inputs.formats.tu import read_tu
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.given_folds import add_folds
-from gcnpipe.inputs.infer.id_spaces import AnotherKind
+from gcnpipe.inputs.infer.id_spaces import SecondNodeSet
 from gcnpipe.inputs.infer.roles import find_roles
 from gcnpipe.inputs.linked.reader import read_edges_alone, read_linked, read_second_kind
 from gcnpipe.inputs.nodes_and_edges import read_tables
@@ -57,7 +57,7 @@ def read_graph(files: DataFiles, params: PrepareParams, known: pa.Array | None =
     else:
         try:
             graph = _read_one_kind(files, params, known)
-        except AnotherKind as question:
+        except SecondNodeSet as question:
             if params.recorded or "features" in files:
                 raise
             graph = read_second_kind(files, params, question)

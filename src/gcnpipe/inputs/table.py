@@ -10,9 +10,9 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.arrays import chunks
 from gcnpipe.data.schema import fold
-from gcnpipe.inputs.plain import ROW_INDEX, plain_columns, with_index
+from gcnpipe.inputs.arrow_columns import ROW_INDEX, plain_columns, with_index
 
-__all__ = ["ROW_INDEX", "Table", "in_memory", "is_position", "stacked"]
+__all__ = ["ROW_INDEX", "Table", "concat_batches", "in_memory", "is_position"]
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def is_position(column: str) -> bool:
     return bool(re.fullmatch(r"column\d+", column))
 
 
-def stacked(batches: list[pa.Table], name: str) -> pa.Table:
+def concat_batches(batches: list[pa.Table], name: str) -> pa.Table:
     try:
         return pa.concat_tables(batches, promote_options="permissive")
     except pa.ArrowException as error:
@@ -84,4 +84,6 @@ def stacked(batches: list[pa.Table], name: str) -> pa.Table:
 def in_memory(table: Table) -> Table:
     if table.stream is None:
         return table
-    return replace(table, cells=stacked(list(table.stream(table.names)), table.name), stream=None)
+    return replace(
+        table, cells=concat_batches(list(table.stream(table.names)), table.name), stream=None
+    )

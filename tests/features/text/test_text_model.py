@@ -17,7 +17,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.features.text import embed as embedding
 from gcnpipe.features.text.embed import embed
-from gcnpipe.features.text.store import home, pin
+from gcnpipe.features.text.store import cache_folder, pin
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.project import examine
 from gcnpipe.steps import prepare as prepare_step
@@ -176,7 +176,7 @@ def test_the_library_is_shown_no_pickle_and_no_code(toy):
     (toy.folder / "2_Dense").mkdir()
     for name in ["pytorch_model.bin", "modeling.py", "2_Dense/pytorch_model.bin"]:
         (toy.folder / name).write_text("anything")
-    copy = home(pin("letters")) / "model"
+    copy = cache_folder(pin("letters")) / "model"
     assert [path.name for path in copy.rglob("*")] == ["model.safetensors"]
     (toy.folder / "model.safetensors").unlink()
     with pytest.raises(UserError, match=r"no \.safetensors weights"):
@@ -190,7 +190,7 @@ def test_a_module_outside_the_model_is_refused(toy):
 
 
 def test_a_damaged_cache_is_named(toy):
-    (home(pin("letters")) / "embeddings.sqlite").write_text("not a database" * 20)
+    (cache_folder(pin("letters")) / "embeddings.sqlite").write_text("not a database" * 20)
     with pytest.raises(UserError, match="only a cache: delete it"):
         embed(["an oar"], "letters")
 

@@ -55,7 +55,7 @@ class Text(Encoder, frozen=True):
             min_df=2, max_features=MOST_TERMS, analyzer=_terms, dtype=np.float32
         )
         try:
-            vectorizer.fit(_cut(sample))
+            vectorizer.fit(_segment(sample))
         except ValueError:  # no word occurs twice
             return cls([], [], "any_script")
         return cls(
@@ -68,7 +68,7 @@ class Text(Encoder, frozen=True):
             cells = column.text.fill_null("").to_pylist()
             rows: Iterable[Iterable[str]] = (re.findall(r"\w\w+", cell.lower()) for cell in cells)
         else:
-            rows = map(_terms, _cut(column.text))
+            rows = map(_terms, _segment(column.text))
         places = {word: place for place, word in enumerate(self.words)}
         found = [[places[term] for term in terms if term in places] for terms in rows]
         columns, starts = np.fromiter(chain(*found), np.int32), np.cumsum([0, *map(len, found)])
@@ -107,7 +107,7 @@ def indicators(text: pa.Array, owners: Array, rows: int, values: list[str]) -> M
     return marks.astype(np.float32)
 
 
-def _cut(text: pa.Array) -> list[str]:
+def _segment(text: pa.Array) -> list[str]:
     """Each cell with spaces between its words, and a bar after each unspaced character."""
     text = pc.utf8_lower(text.fill_null(""))
     for pattern, replacement in [
@@ -119,9 +119,9 @@ def _cut(text: pa.Array) -> list[str]:
     return text.to_pylist()
 
 
-def _terms(cut: str) -> Iterator[str]:
+def _terms(segmented: str) -> Iterator[str]:
     """Words of two letters or more. Where no spaces part them, characters and pairs stand in."""
-    for word in cut.split():
+    for word in segmented.split():
         if "|" in word:
             characters = word.split("|")[:-1]
             yield from characters

@@ -13,14 +13,14 @@ import numpy as np
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.progress import progress
 from gcnpipe.data.arrays import Array
-from gcnpipe.features.text.store import home, pin
+from gcnpipe.features.text.store import cache_folder, pin
 
 BATCH = 64  # texts; an interrupted run loses no more
 
 
 def embed(texts: list[str], model: str) -> Array:
     """Vectors [n, D] of unit length, for distinct texts. The model is loaded only for new ones."""
-    folder = home(pin(model))
+    folder = cache_folder(pin(model))
     path = folder / "embeddings.sqlite"
     try:
         with closing(sqlite3.connect(path, timeout=60)) as cache:

@@ -27,7 +27,7 @@ def pin(model: str, root: Path | None = None) -> str:
     """The pinned name of a model, which is then in the cache. `root` is the project."""
     _require_library()
     name, revision = found.groups() if (found := PINNED.fullmatch(model)) else (model, None)
-    if revision and (home(model) / "model").is_dir():
+    if revision and (cache_folder(model) / "model").is_dir():
         return model
     source = (root / Path(name).expanduser() if root else locate(name)).resolve()
     if source.is_dir():
@@ -41,11 +41,11 @@ def pin(model: str, root: Path | None = None) -> str:
             f"or pin it anew and train again: gcnpipe init . --accept --text-model {name}"
         )
     pinned = f"{name}@{present}"
-    _copy(source, _data_files(source, name), home(pinned))
+    _copy(source, _data_files(source, name), cache_folder(pinned))
     return pinned
 
 
-def home(pinned: str) -> Path:
+def cache_folder(pinned: str) -> Path:
     """The folder, outside every project, that holds a model's copy and its embeddings."""
     cache = os.environ.get("GCNPIPE_CACHE") or user_cache_path("gcnpipe")
     return Path(cache) / "text" / Path(pinned).name
@@ -91,12 +91,12 @@ def _checksum(folder: Path, files: list[Path]) -> str:
     return "sha256-" + hashlib.sha256("\n".join(listing).encode()).hexdigest()[:32]
 
 
-def _copy(source: Path, files: list[Path], home: Path) -> None:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)  # embeddings tell what the texts say
-    with FileLock(home / "lock"):
-        if (home / "model").is_dir():
+def _copy(source: Path, files: list[Path], cached: Path) -> None:
+    cached.mkdir(mode=0o700, parents=True, exist_ok=True)  # embeddings tell what the texts say
+    with FileLock(cached / "lock"):
+        if (cached / "model").is_dir():
             return
-        with atomic(home / "model") as copy:
+        with atomic(cached / "model") as copy:
             for file in files:
                 (copy / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source / file, copy / file)

@@ -7,10 +7,10 @@ from pathlib import Path
 from gcnpipe.core.errors import UserError
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.archives import archive_format
-from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.formats.delimited import read_delimited
 from gcnpipe.inputs.formats.encoding import read_utf8
 from gcnpipe.inputs.formats.parquet import read_parquet
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.formats.part_files import read_parts
 from gcnpipe.inputs.formats.records import JSON_START, read_records
 from gcnpipe.inputs.formats.xlsx import read_xlsx
@@ -36,10 +36,10 @@ def read_table(path: Path, hints: Hints) -> Table:
         content, encoding = read_utf8(path, keyed)
     if JSON_START.match(content) or (content and path.suffix.lower() in (".jsonl", ".ndjson")):
         return replace(read_records(path, content), encoding=encoding)
-    return replace(read_delimited(path, _mended(content), hints), encoding=encoding)
+    return replace(read_delimited(path, _replace_nuls(content), hints), encoding=encoding)
 
 
-def _mended(content: bytes) -> bytes:
+def _replace_nuls(content: bytes) -> bytes:
     """A bad conversion leaves NULs in place of a few letters. More are binary data, or damage."""
     if b"\0" not in content or 50 * content.count(b"\0") > len(content):
         return content

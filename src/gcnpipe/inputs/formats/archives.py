@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.inputs.formats import limits
-from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.parse_errors import reading
 
 TU_SUFFIX = "_graph_indicator.txt"  # of the file by which a TU data set is known
 

@@ -14,7 +14,7 @@ import pyarrow.csv as arrow_csv
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.inputs.formats import limits
-from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.infer.header import HEAD_ROWS, Hints, Row, find_header, text_table, usual_width
 from gcnpipe.inputs.table import Table
 

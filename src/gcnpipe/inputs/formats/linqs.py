@@ -18,7 +18,7 @@ from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import number_edges
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.archives import archive_of_tables
-from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.from_arrays import graph_from_arrays
 from gcnpipe.inputs.id_index import IdIndex
 from gcnpipe.inputs.table import Table

@@ -15,7 +15,7 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.edges import check_weights
 from gcnpipe.inputs.formats import limits
-from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.from_arrays import edges_from_adjacency, edges_from_pairs, graph_from_arrays
 from gcnpipe.inputs.given_split import MASK_NAMES
 
@@ -58,7 +58,7 @@ class Arrays:
         for prefix in prefixes:
             parts = [self.get(prefix + part) for part in ("data", "indices", "indptr", "shape")]
             if all(part is not None for part in parts):
-                return checked(sp.csr_array(tuple(parts[:3]), tuple(parts[3])))
+                return check_indices(sp.csr_array(tuple(parts[:3]), tuple(parts[3])))
         return None
 
 
@@ -124,13 +124,13 @@ def read_matrix(path: Path) -> Any:
             return array
         arrays = Arrays(path)
         if "format" in arrays.names:
-            return checked(sp.load_npz(path))
+            return check_indices(sp.load_npz(path))
         if len(arrays.names) != 1:
             raise UserError(f"{path} holds {len(arrays.names)} arrays. Save one array in it.")
         return arrays.get(arrays.names[0])
 
 
-def checked(matrix: Any) -> Any:
+def check_indices(matrix: Any) -> Any:
     """SciPy trusts the indices of a compressed matrix, and crashes on bad ones."""
     if hasattr(matrix, "check_format"):
         matrix.check_format(full_check=True)

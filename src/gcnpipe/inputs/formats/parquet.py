@@ -6,10 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from gcnpipe.inputs.arrow_columns import ROW_INDEX, plain_columns, range_index, with_index
 from gcnpipe.inputs.formats import limits
-from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.infer.header import Hints
-from gcnpipe.inputs.plain import ROW_INDEX, plain_columns, range_index, with_index
 from gcnpipe.inputs.table import Table
 
 _BATCH_ROWS = 2**22  # large, since text IDs are hashed again for each batch

@@ -18,8 +18,8 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats import limits
-from gcnpipe.inputs.formats.damage import reading
-from gcnpipe.inputs.formats.npz import checked
+from gcnpipe.inputs.formats.npz import check_indices
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.from_arrays import edges_from_pairs, graph_from_arrays
 
 UNLABELLED = -1
@@ -112,7 +112,7 @@ def _array(record: _Record) -> Array:
 
 def _matrix(record: _Record) -> sp.csr_array:
     parts = tuple(_array(record.state[part]) for part in ("data", "indices", "indptr"))
-    return checked(sp.csr_array(parts, record.state["_shape"]))
+    return check_indices(sp.csr_array(parts, record.state["_shape"]))
 
 
 def _classes(record: _Record) -> Array:

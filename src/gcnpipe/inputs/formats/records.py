@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.inputs.formats import limits
-from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.infer.header import text_table
 from gcnpipe.inputs.table import Table
 

@@ -13,7 +13,7 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.archives import TU_SUFFIX
-from gcnpipe.inputs.formats.damage import reading
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.table import Table
 from gcnpipe.inputs.whole_graphs import whole_graphs
 

@@ -9,14 +9,14 @@ import pyarrow.compute as pc
 
 from gcnpipe.data.arrow import as_text
 from gcnpipe.data.schema import ENDS_IN_ID, PrepareParams, fold
-from gcnpipe.inputs.edge_only import ADD_THEM
+from gcnpipe.inputs.edge_only import EDGE_ONLY_ADVICE
 from gcnpipe.inputs.edges import is_few
-from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_form, written_type
-from gcnpipe.inputs.infer.ends import are_twins, end_candidates, usual_ends
-from gcnpipe.inputs.infer.id_spaces import AnotherKind, name_one_kind, other_kind
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_pattern, written_type
+from gcnpipe.inputs.infer.ends import are_paired_names, end_candidates, usual_ends
+from gcnpipe.inputs.infer.id_spaces import SecondNodeSet, names_mean_one_kind, other_kind
 from gcnpipe.inputs.table import Table
 
-LINKED = 0.8  # the share of the listed nodes that the edges must name
+_LINKED_SHARE = 0.8  # the share of the listed nodes that the edges must name
 _SAMPLE = 20_000  # IDs or rows
 
 
@@ -44,14 +44,15 @@ def _require_one_kind(
     other, own = sorted(ends, key=lambda end: found[end].mean())
     if params.recorded or not is_few(int((~found[own]).sum()), len(found[own])):
         return
-    forms = [set(map(id_form, _sample(texts))) for texts in (ids, new)]
+    forms = [set(map(id_pattern, _sample(texts))) for texts in (ids, new)]
     unlike = not (found[other].any() or forms[0] & forms[1] or set.union(*forms) & {None, "#"})
-    named = edges.has_header and not usual_ends(ends) and not name_one_kind(own, other)
+    named = edges.has_header and not usual_ends(ends) and not names_mean_one_kind(own, other)
     keyed = fold(own) == fold(str(params.id)) or ENDS_IN_ID.search(other)
     if (unlike or (named and (keyed or not found[other].any()))) and not _respelt(ids, new):
-        raise AnotherKind(
+        raise SecondNodeSet(
             f"{edges.name}: column {other!r} may hold another kind of node, such as "
-            f"{new[0].as_py()!r}. If so, give --link {other}=SET, with a name for them. {ADD_THEM}"
+            f"{new[0].as_py()!r}. If so, give --link {other}=SET, with a name for them. "
+            f"{EDGE_ONLY_ADVICE}"
         )
 
 
@@ -74,7 +75,7 @@ def _unrelated(edges: Table, ends: list[str], ids: pa.Array) -> str | None:
     for batch in edges.batches(ends):
         for end in ends:
             linked[index.find(batch[end])] = True
-    if (count := int(linked[:-1].sum())) < LINKED * len(ids):
+    if (count := int(linked[:-1].sum())) < _LINKED_SHARE * len(ids):
         return f"The edges name only {count:,} of its {len(ids):,} nodes."
     if len(ids) >= 10 and written_type(ids) == "int64":
         numbers = ids.cast(pa.int64()).to_numpy()
@@ -88,7 +89,7 @@ def _unrelated(edges: Table, ends: list[str], ids: pa.Array) -> str | None:
 
 def _unsure_ends(edges: Table, ends: list[str], ids: pa.Array, params: PrepareParams) -> str | None:
     """Where most ends have no row, a column of amounts can fit as well as they do."""
-    if params.recorded or usual_ends(ends) or are_twins(*ends):
+    if params.recorded or usual_ends(ends) or are_paired_names(*ends):
         return None
     for name in end_candidates(edges, params):
         if name not in ends and (IdIndex(ids).find(edges.cells[name][:_SAMPLE]) != ABSENT).any():
@@ -119,10 +120,10 @@ def _may_be_another(name: str) -> str:
 
 def _other_form(edges: Table, ends: list[str], ids: pa.Array) -> str | None:
     """Are many ends written as no listed node is, like d17 or 17 beside u17?"""
-    listed = set(map(id_form, _sample(ids)))
+    listed = set(map(id_pattern, _sample(ids)))
     named = [cell for end in ends for cell in _sample(as_text(edges.cells[end]).drop_null())]
-    for form, count in Counter(f for f in map(id_form, named) if f not in listed).most_common(1):
-        examples = sorted({cell for cell in named if id_form(cell) == form})
+    for form, count in Counter(f for f in map(id_pattern, named) if f not in listed).most_common(1):
+        examples = sorted({cell for cell in named if id_pattern(cell) == form})
         if len(examples) > 3 and not is_few(count, len(named) // 2):
             return f"IDs such as {examples[0]!r} are not written like {ids[0].as_py()!r}."
     return None
@@ -130,16 +131,16 @@ def _other_form(edges: Table, ends: list[str], ids: pa.Array) -> str | None:
 
 def _mistyped(ids: pa.Array, new: pa.Array) -> str | None:
     """Are most of the new IDs a letter away from a listed one?"""
-    listed = {slip: name for name in _sample(ids) for slip in _slips(name)}
+    listed = {slip: name for name in _sample(ids) for slip in _deletions(name)}
     names = _sample(new)
-    near = {name: listed[slip] for name in names for slip in _slips(name) if slip in listed}
+    near = {name: listed[slip] for name in names for slip in _deletions(name) if slip in listed}
     if 2 * len(near) <= len(names):
         return None
     name = next(iter(near))
     return f"{name!r} looks like another spelling of {near[name]!r}."
 
 
-def _slips(name: str) -> list[str]:
+def _deletions(name: str) -> list[str]:
     """The name, and the name without each of its letters. Short codes are all near each other."""
     name = normalize("NFKC", name)
     letters = [place for place, mark in enumerate(name[:40]) if mark.isalpha()]

@@ -26,7 +26,7 @@ _END_NAMES = [
 ]
 _NOT_ENDS = {fold(ROW_INDEX), "edgeid", "index", "weight", "amount", "count", "rating", "score"}
 _SAMPLE = 20_000  # rows that show whether a column holds node IDs
-SETTLE = "--edge-from and --edge-to (prepare.edge_from and prepare.edge_to)"
+END_OPTIONS = "--edge-from and --edge-to (prepare.edge_from and prepare.edge_to)"
 
 
 @dataclass(frozen=True)
@@ -92,10 +92,10 @@ def choose_ends(edges: Table, fit: EndsFit) -> list[str]:
     range of their own. Twin names, such as payer and payee, only break a tie.
     """
     names = fit.ends
-    twins = [list(pair) for pair in combinations(names, 2) if are_twins(*pair)]
+    twins = [list(pair) for pair in combinations(names, 2) if are_paired_names(*pair)]
     if len(names) == 2 or not fit.is_good:  # edges that do not fit are refused when they are read
         return twins[0] if len(twins) == 1 else names[:2]
-    names = _reaching_far(edges, names)
+    names = _spanning_the_ids(edges, names)
     left = [pair for pair in twins if set(pair) <= set(names)]
     parted = any((one in names) != (other in names) for one, other in twins)
     if len(names) == 3 and len(left) == 1:
@@ -116,7 +116,7 @@ def are_misnamed(edges: Table, usual: list[str], fit: EndsFit, nodes: int) -> bo
         sample, others = edges.cells[:_SAMPLE], set(fit.ends) - set(usual)
         varied = [n for n in others if 4 * len(sample[n].unique()) >= min(nodes, len(sample))]
         return len(varied) >= 2 or bool(usual_ends(fit.ends))
-    wide = _reaching_far(edges, fit.ends)
+    wide = _spanning_the_ids(edges, fit.ends)
     if len(wide) >= 2 and not set(wide) & set(usual):  # from and to may be hours
         raise _which_two(edges, fit.ends)
     return False
@@ -125,7 +125,7 @@ def are_misnamed(edges: Table, usual: list[str], fit: EndsFit, nodes: int) -> bo
 def _which_two(edges: Table, names: list[str]) -> UserError:
     return UserError(
         f"{edges.name}: the columns {some(list(map(repr, names)))} all hold values that are "
-        f"node IDs. Name the two ends with {SETTLE}."
+        f"node IDs. Name the two ends with {END_OPTIONS}."
     )
 
 
@@ -152,7 +152,7 @@ def holds_times(edges: Table, name: str) -> bool:
     return are_times(as_numbers(edges.cells[name]))
 
 
-def are_twins(one: str, other: str) -> bool:
+def are_paired_names(one: str, other: str) -> bool:
     """Do the names differ only in their endings, as payer and payee, a1 and a2 or u and v do?"""
     one, other = (re.sub(r"(?<=...)id$", "", fold(name)) for name in (one, other))
     shared = len(list(takewhile(bool, map(str.__eq__, one, other, strict=False))))
@@ -174,7 +174,7 @@ def shows_its_range(values: Array, whole: bool) -> bool:
     return len(values) >= 20 and (whole or bool((np.diff(values) < 0).any()))
 
 
-def _reaching_far(edges: Table, names: list[str]) -> list[str]:
+def _spanning_the_ids(edges: Table, names: list[str]) -> list[str]:
     """Those columns that neither keep to a range of their own nor count the rows."""
     columns, whole = [as_numbers(edges.cells[name]) for name in names], edges.stream is None
     return [

@@ -11,7 +11,7 @@ from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import MENTIONS_ID, PrepareParams
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, plain_numbers
-from gcnpipe.inputs.infer.ends import SETTLE, are_twins, stated_ends, usual_ends
+from gcnpipe.inputs.infer.ends import END_OPTIONS, are_paired_names, stated_ends, usual_ends
 from gcnpipe.inputs.infer.id_column import id_candidates
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
@@ -82,9 +82,11 @@ def _is_edge_id(edges: Table, name: str, graphs: int) -> bool:
 
 
 def _likely_ends(edges: Table, names: list[str]) -> list[str]:
-    twins = [list(pair) for pair in combinations(names, 2) if are_twins(*pair)]
+    twins = [list(pair) for pair in combinations(names, 2) if are_paired_names(*pair)]
     if len(twins) != 1 and len(names) != 2 and (edges.has_header or len(names) < 2):
-        raise UserError(f"{edges.name} has the columns {some(names)}. Name the ends with {SETTLE}.")
+        raise UserError(
+            f"{edges.name} has the columns {some(names)}. Name the ends with {END_OPTIONS}."
+        )
     return twins[0] if len(twins) == 1 else names[:2]
 
 

@@ -97,7 +97,7 @@ def id_by_fit(
             best = next(first, best)
         best = next((c for c in fits if c.rank <= Rank.ENDS_IN_ID), best)
     elif known is None:
-        _require_no_rival(nodes, edges, best, fits)
+        _require_unambiguous(nodes, edges, best, fits)
     return best.name, fits[best]
 
 
@@ -135,7 +135,7 @@ def _fits(
     return dict(sorted(fits.items(), key=lambda item: (item[1].absent, item[0].rank)))
 
 
-def _require_no_rival(
+def _require_unambiguous(
     nodes: Table, edges: Table, best: Candidate, fits: dict[Candidate, EndsFit]
 ) -> None:
     """A rival fits as well, or fits nearly as well and looks more like an ID."""

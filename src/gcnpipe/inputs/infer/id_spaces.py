@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.schema import ENDS_IN_ID, fold
-from gcnpipe.inputs.infer.ends import SETTLE, are_twins, as_numbers, shows_its_range
+from gcnpipe.inputs.infer.ends import END_OPTIONS, are_paired_names, as_numbers, shows_its_range
 from gcnpipe.inputs.table import Table
 
 _SAMPLE = 1_000_000  # rows
@@ -22,18 +22,18 @@ RELATIVE = re.compile(
 )
 
 
-class AnotherKind(UserError):
+class SecondNodeSet(UserError):
     """One end of the edges seems to be a second set of nodes, as linked tables may have."""
 
 
 def require_one_kind(nodes: Table, id_column: str | None, edges: Table, ends: list[str]) -> None:
     if found := other_kind(nodes, id_column, edges, ends):
         name, values = found
-        raise AnotherKind(
+        raise SecondNodeSet(
             f"{edges.where(name)} runs from {values[0]:.0f} to {values[-1]:.0f} in "
             f"{len(values):,} values, like the IDs of another kind of node. If so, give "
             f"--link {name}=SET, with a name for them. If it holds the IDs of the node table, name "
-            f"both ends with {SETTLE}."
+            f"both ends with {END_OPTIONS}."
         )
 
 
@@ -50,7 +50,7 @@ def other_kind(
     pairs = np.column_stack(columns)
     pairs = pairs[np.isfinite(pairs).all(1)]
     is_ordered = abs(np.sign(pairs[:, 0] - pairs[:, 1]).sum()) == len(pairs)  # as citations are
-    if is_ordered or (edges.has_header and name_one_kind(*ends)):
+    if is_ordered or (edges.has_header and names_mean_one_kind(*ends)):
         return None
     for (own, other), rows in [(ends, pairs), (ends[::-1], pairs[:, ::-1])]:
         has_id_name = bool(ENDS_IN_ID.search(other))
@@ -69,10 +69,10 @@ def _noun(name: str) -> str:
     return fold(name).removesuffix("id")
 
 
-def name_one_kind(one: str, other: str) -> bool:
+def names_mean_one_kind(one: str, other: str) -> bool:
     """As payer and payee do, or part and sub_part, or employee and manager."""
     shorter, longer = sorted([_noun(one), _noun(other)], key=len)
-    twins = are_twins(one, other) and shorter[:1] == longer[:1]
+    twins = are_paired_names(one, other) and shorter[:1] == longer[:1]
     return (
         twins
         or (len(shorter) > 2 and longer.endswith(shorter))

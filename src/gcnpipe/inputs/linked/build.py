@@ -14,9 +14,9 @@ from gcnpipe.data.schema import Kind, PrepareParams
 from gcnpipe.inputs.edge_only import edge_only_ids
 from gcnpipe.inputs.given_split import MASK_NAMES, find_split, parts_from_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, in_id_order, written_type
-from gcnpipe.inputs.linked.columns import find_labels, places, require_places
+from gcnpipe.inputs.linked.foreign_keys import KeyColumn, column_relations, read_edges
 from gcnpipe.inputs.linked.node_sets import NO_IDS, graph_ids, rows_and_ids, split_known
-from gcnpipe.inputs.linked.relations import KeyColumn, column_relations, read_edges
+from gcnpipe.inputs.linked.qualified_names import find_columns, find_labels, require_columns
 from gcnpipe.inputs.node_table import feature_columns, id_type
 from gcnpipe.inputs.table import ROW_INDEX, Table, in_memory
 
@@ -243,7 +243,7 @@ class _Builder:
         taken = {ROW_INDEX, *map(table.get, [spec.id, *(spec.links or [])])}
         if self.subjects in (name, spec.extends):
             roles = [*self.params.labels, *filter(None, [self.params.split]), *MASK_NAMES]
-            taken |= {column for role in roles for _, column in places(role, {name: table})}
+            taken |= {column for role in roles for _, column in find_columns(role, {name: table})}
         return [column for column in table.names if column not in taken]
 
     def _features(self, name: str, cells: pa.Table) -> pa.Table | None:
@@ -252,7 +252,7 @@ class _Builder:
         kinds: dict[str, Kind] = {}
         for wanted, kind in self.params.columns.items():
             if name == self.subjects or not self._is_of_subjects(wanted):
-                kinds |= {column: kind for _, column in places(wanted, {name: table})}
+                kinds |= {column: kind for _, column in find_columns(wanted, {name: table})}
         source = Table(table.name, cells, decimal=table.decimal)
         parsed = feature_columns(source, PrepareParams(columns=kinds))
         if parsed is None:
@@ -296,7 +296,7 @@ class _Builder:
             raise UserError(f"{table.where(str(keyed.pop()))} cannot be both a key and the label.")
         masked = next((each for each in tables.values() if any(map(each.get, MASK_NAMES))), table)
         if self.params.split:
-            holder, column = require_places(self.params.split, tables, "split")[0]
+            holder, column = require_columns(self.params.split, tables, "split")[0]
             parts = parts_from_table(tables[holder], column)
         else:
             parts = parts_from_table(masked, None)

@@ -11,10 +11,10 @@ from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import TABLE_NAME, PrepareParams, TableParams, fold
 from gcnpipe.inputs.formats.any_table import read_table
-from gcnpipe.inputs.id_index import id_form
+from gcnpipe.inputs.id_index import id_pattern
 from gcnpipe.inputs.infer.ends import usual_ends
 from gcnpipe.inputs.infer.header import Hints, Row, has_any
-from gcnpipe.inputs.linked.names import is_key_name, mentions, unused
+from gcnpipe.inputs.linked.name_matching import is_key_name, mentions, unique_name
 from gcnpipe.inputs.table import Table, is_position
 
 _RESERVED = ["features", "graph", "none", "null", "true", "false"]
@@ -31,7 +31,7 @@ def name_files(nodes: list[Path], edges: list[Path]) -> tuple[dict[str, Path], d
     for kind, name, path in given:
         if path.resolve() in map(Path.resolve, files.values()) and not name:
             raise UserError(f"{path} is given twice. Give each table once.")
-        key = unused(name or table_name(path), [*files, *_RESERVED])
+        key = unique_name(name or table_name(path), [*files, *_RESERVED])
         files[key] = path
         if name:  # a named table is a part of no other
             tables.setdefault(name, {"kind": kind, "files": []})["files"].append(key)
@@ -42,7 +42,7 @@ def name_files(nodes: list[Path], edges: list[Path]) -> tuple[dict[str, Path], d
 
 def table_name(path: Path) -> str:
     stem = Path(path.name.removesuffix(".gz")).stem
-    return unused(normalize("NFKD", stem).encode("ascii", "ignore").decode(), _RESERVED)
+    return unique_name(normalize("NFKD", stem).encode("ascii", "ignore").decode(), _RESERVED)
 
 
 def match_tables(nodes: list[Path], edges: list[Path], params: PrepareParams) -> dict[str, Path]:
@@ -82,7 +82,9 @@ def read_file(
     names = [name for name in names if name and not is_position(name)]
 
     def is_header(row: Row) -> bool:
-        keyed = any(fold(cell) == "id" or (is_key_name(cell) and not id_form(cell)) for cell in row)
+        keyed = any(
+            fold(cell) == "id" or (is_key_name(cell) and not id_pattern(cell)) for cell in row
+        )
         return has_any(row, names) or bool(usual_ends(row)) or keyed
 
     found = read_table(path, replace(hints, is_header=is_header))
@@ -95,8 +97,8 @@ def _starts_with_data(table: Table) -> bool:
     """Is the first name written like the cells under it, as u1 over u2 and u3?"""
     if not (table.has_header and table.decimal and len(table.cells) and has_text(table.cells[0])):
         return False
-    forms = set(map(id_form, as_text(table.cells[0][:20]).drop_null().to_pylist()))
-    return forms == {id_form(table.names[0])} != {None}
+    forms = set(map(id_pattern, as_text(table.cells[0][:20]).drop_null().to_pylist()))
+    return forms == {id_pattern(table.names[0])} != {None}
 
 
 def _named(given: Path) -> tuple[str | None, Path]:

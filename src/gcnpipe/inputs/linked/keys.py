@@ -13,9 +13,15 @@ from gcnpipe.data.schema import fold
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, names_no_node, plain_numbers
 from gcnpipe.inputs.infer.ends import as_numbers
-from gcnpipe.inputs.linked.names import Naming, is_code_name, is_key_name, naming, noun
+from gcnpipe.inputs.linked.name_matching import (
+    NameMatch,
+    is_code_name,
+    is_key_name,
+    name_match,
+    noun,
+)
 from gcnpipe.inputs.numerals import FRACTION
-from gcnpipe.inputs.table import ROW_INDEX, Table, stacked
+from gcnpipe.inputs.table import ROW_INDEX, Table, concat_batches
 
 _SAMPLE = 20_000  # rows
 _DATE = r"^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}($|[ T])"
@@ -103,7 +109,7 @@ def id_columns(name: str, table: Table, taken: set[str]) -> tuple[list[str], lis
         values = None if column in taken else Values.of(table, column)
         if values is None or 2 * len(values.distinct) <= len(values.cells):
             continue
-        is_own = naming(column, name) == Naming.WHOLLY or not noun(column)
+        is_own = name_match(column, name) == NameMatch.WHOLLY or not noun(column)
         if (is_key_name(column) and is_own) or fold(column) in (fold(name) + "id", "node"):
             named.append(column)
         elif (is_own and is_code_name(column) and values.all_differ) or _tells_rows_apart(
@@ -127,7 +133,7 @@ def sampled(table: Table) -> Table:
         return table
     batches = table.stream(table.names)
     samples = [b.take(np.arange(0, len(b), 1 + len(b) // _SAMPLE)) for b in batches]
-    return replace(table, cells=stacked(samples, table.name))
+    return replace(table, cells=concat_batches(samples, table.name))
 
 
 def _tells_rows_apart(table: Table, column: str) -> bool:

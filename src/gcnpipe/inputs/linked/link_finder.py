@@ -11,10 +11,17 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.schema import fold
-from gcnpipe.inputs.infer.ends import are_twins, usual_ends
-from gcnpipe.inputs.infer.id_spaces import RELATIVE, name_one_kind
+from gcnpipe.inputs.infer.ends import are_paired_names, usual_ends
+from gcnpipe.inputs.infer.id_spaces import RELATIVE, names_mean_one_kind
 from gcnpipe.inputs.linked.keys import KeyFit, Keys, Values
-from gcnpipe.inputs.linked.names import Naming, is_key_name, mentions, naming, noun, words
+from gcnpipe.inputs.linked.name_matching import (
+    NameMatch,
+    is_key_name,
+    mentions,
+    name_match,
+    noun,
+    words,
+)
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 _MANY = 20  # a column with no more values than this is a category
@@ -52,7 +59,7 @@ class LinkFinder:
         for column in ends:
             if column not in links:
                 partner = next(end for end in ends if end != column)
-                named = {to: end for end, to in links.items() if self._naming(end, to)}
+                named = {to: end for end, to in links.items() if self._name_match(end, to)}
                 links[column] = self._evident(column) or self._end(column, named, partner)
         return {column: links[column] for column in ends}
 
@@ -73,18 +80,18 @@ class LinkFinder:
             self._fits[column] = {n: keys.fit(self.values[column]) for n, keys in self.sets.items()}
         return self._fits.get(column, {})
 
-    def _naming(self, column: str, target: str) -> Naming:
-        return naming(column, target, self.sets[target].column if target in self.sets else None)
+    def _name_match(self, column: str, target: str) -> NameMatch:
+        return name_match(column, target, self.sets[target].column if target in self.sets else None)
 
     def _evident(self, column: str, own: str | None = None) -> str | None:
         """The set that the column is named for, or whose IDs it holds beyond chance."""
         fits, keyed = self.fits(column), is_key_name(column)
-        named = {target: self._naming(column, target) for target in fits}
+        named = {target: self._name_match(column, target) for target in fits}
         if own in named and not (keyed and len(noun(column)) > 1):  # such as parent_account_id
-            named[own] = Naming.NOT
-        found = [t for t, fit in fits.items() if fit.is_good and named[t] == Naming.WHOLLY]
+            named[own] = NameMatch.NOT
+        found = [t for t, fit in fits.items() if fit.is_good and named[t] == NameMatch.WHOLLY]
         # Keys that should fit and do not are refused when they are read.
-        found = found or [t for t in fits if keyed and named[t] == Naming.WHOLLY]
+        found = found or [t for t in fits if keyed and named[t] == NameMatch.WHOLLY]
         found = found or [t for t, fit in fits.items() if fit.is_good and named[t]]
         found = found or [t for t, fit in fits.items() if fit.is_good and not fit.by_chance]
         if own in found and self._repeats_id(column, str(own)):
@@ -116,7 +123,7 @@ class LinkFinder:
         keys = list(dict.fromkeys([*usual, *keys]))
         if not self.table.has_header:
             keys += [column for column in free if column not in keys][: max(2 - len(keys), 0)]
-        twins = [pair for pair in combinations([*keys, *free], 2) if are_twins(*pair)]
+        twins = [pair for pair in combinations([*keys, *free], 2) if are_paired_names(*pair)]
         twins = [pair for pair in twins if all(map(self._fits_any, pair))]
         if len(keys) < 2 and len(twins) == 1:
             keys = list(dict.fromkeys([*keys, *twins[0]]))
@@ -153,7 +160,7 @@ class LinkFinder:
 
     def _counts_rows(self, column: str) -> bool:
         """Is it the edges' own ID?"""
-        is_own = naming(column, self.name) == Naming.WHOLLY or not noun(column)
+        is_own = name_match(column, self.name) == NameMatch.WHOLLY or not noun(column)
         return self.values[column].all_differ and (is_own or column == self.table.names[0])
 
     def _end(self, column: str, named: Mapping[str, str], partner: str | None) -> str:
@@ -164,7 +171,8 @@ class LinkFinder:
             return str(by_place)
         nameless = not self.table.has_header or not noun(column)
         alike = partner is not None and (
-            bool(usual_ends([column, partner])) or (not nameless and name_one_kind(column, partner))
+            bool(usual_ends([column, partner]))
+            or (not nameless and names_mean_one_kind(column, partner))
         )
         if not good:  # some of the nodes may have no row
             least = 0.5 if nameless or alike else 1.0

@@ -13,7 +13,7 @@ from gcnpipe.data.arrow import Column, as_text, has_text
 from gcnpipe.data.schema import fold
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.from_tables import TOTALS
-from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_form, row_numbers
+from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_pattern, row_numbers
 from gcnpipe.inputs.linked.keys import distinct_rows
 from gcnpipe.inputs.node_table import one_row_each
 from gcnpipe.inputs.table import ROW_INDEX, Table
@@ -86,7 +86,9 @@ def rows_and_ids(
         return one_row_each(table, column, None)
     last = pc.max(known.cast(pa.int64())).as_py()
     ids = row_numbers(len(table.cells), 0 if last is None else last + 1)
-    if are_subjects and last is None and _is_telling(table):  # a copy would give away its label
+    if (
+        are_subjects and last is None and _has_nearly_unique_column(table)
+    ):  # a copy would give away its label
         rows = distinct_rows(table)
         return replace(table, cells=table.cells.take(rows)), ids.take(rows)
     return table, ids
@@ -96,11 +98,11 @@ def _refuse_totals(table: Table) -> None:
     """Among names, Total may be one. Under numbered IDs it is not."""
     if len(table.cells) > 1 and has_text(table.cells[0]):
         above, last = as_text(table.cells[0][-2:]).fill_null("").to_pylist()
-        if fold(last).rstrip(":") in TOTALS and id_form(above):
+        if fold(last).rstrip(":") in TOTALS and id_pattern(above):
             raise UserError(f"{table.name} ends in a row of totals ({last!r}). Remove that row.")
 
 
-def _is_telling(table: Table) -> bool:
+def _has_nearly_unique_column(table: Table) -> bool:
     """Is a column so varied, as a title is, that two equal rows must be one thing?"""
     columns = (table.cells[name] for name in table.names if name != ROW_INDEX)
     counts = (len(as_text(column).unique()) for column in columns if has_text(column))

@@ -9,8 +9,8 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.schema import fold
-from gcnpipe.inputs.linked.names import words
-from gcnpipe.inputs.table import ROW_INDEX, Table, stacked
+from gcnpipe.inputs.linked.name_matching import words
+from gcnpipe.inputs.table import ROW_INDEX, Table, concat_batches
 
 
 def same_columns(one: Table, other: Table) -> bool:
@@ -31,7 +31,7 @@ def common_name(names: list[str]) -> str:
     return "_".join(shared) or names[0]
 
 
-def joined(parts: list[Table]) -> Table:
+def concat_parts(parts: list[Table]) -> Table:
     """One table, with the first part's spelling of the columns."""
     parts = [part for part in parts if len(part.cells)] or parts[:1]
     first = parts[0]
@@ -58,6 +58,6 @@ def joined(parts: list[Table]) -> Table:
         return (alike(b, names) for part in parts for b in part.batches(spelt(part, names)))
 
     name = " + ".join(part.name for part in parts)
-    cells = stacked([alike(p.cells.select(spelt(p, shared)), shared) for p in parts], name)
+    cells = concat_batches([alike(p.cells.select(spelt(p, shared)), shared) for p in parts], name)
     streamed = stream if any(part.stream for part in parts) else None
     return replace(first, name=name, cells=cells, decimal=mark, stream=streamed)

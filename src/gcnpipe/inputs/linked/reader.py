@@ -11,13 +11,13 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams, TableParams
 from gcnpipe.inputs.formats.encoding import with_encoding
 from gcnpipe.inputs.from_edges import find_ends, graph_from_edges, kinds_of_ends
-from gcnpipe.inputs.infer.id_spaces import AnotherKind
-from gcnpipe.inputs.linked.account import schema_lines
+from gcnpipe.inputs.infer.id_spaces import SecondNodeSet
 from gcnpipe.inputs.linked.build import build_graph
+from gcnpipe.inputs.linked.describe import schema_lines
 from gcnpipe.inputs.linked.files import keys_of, read_file, table_name
-from gcnpipe.inputs.linked.guess import guess_tables
-from gcnpipe.inputs.linked.names import unused
-from gcnpipe.inputs.linked.parts import joined
+from gcnpipe.inputs.linked.infer_schema import guess_tables
+from gcnpipe.inputs.linked.name_matching import unique_name
+from gcnpipe.inputs.linked.parts import concat_parts
 from gcnpipe.inputs.table import Table, is_position
 
 
@@ -40,7 +40,7 @@ def read_linked(files: Mapping[str, Path], params: PrepareParams, known: pa.Arra
         for key in keys[name]:
             encoding = params.encodings.get(key, params.encodings.get(name, usual))
             read[key] = read_file(Path(files[key]), key.partition("#")[0], spec, params, encoding)
-    tables = {name: joined([read[key] for key in keys[name]]) for name in keys if keys[name]}
+    tables = {name: concat_parts([read[key] for key in keys[name]]) for name in keys if keys[name]}
     graph = _graph(tables, params, known)
     for key, table in read.items() if not is_update else []:
         graph = with_encoding(graph, key, table.name, table.encoding)
@@ -66,7 +66,7 @@ def graph_from_edges_alone(name: str, edges: Table, params: PrepareParams) -> Gr
 
 
 def read_second_kind(
-    files: Mapping[str, Path], params: PrepareParams, question: AnotherKind
+    files: Mapping[str, Path], params: PrepareParams, question: SecondNodeSet
 ) -> Graph:
     """Nodes and edges as two sets, if that reading is clear. If not, the `question` stands."""
     graph = read_linked(files, params, None)
@@ -106,7 +106,7 @@ def _by_role(files: Mapping[str, Path]) -> dict[str, TableParams]:
     for role, path in files.items():
         if role in ("nodes", "edges"):
             kind = TableParams("nodes" if role == "nodes" else "edges", files=[role])
-            tables[unused(table_name(Path(path)), tables)] = kind
+            tables[unique_name(table_name(Path(path)), tables)] = kind
     return tables
 
 

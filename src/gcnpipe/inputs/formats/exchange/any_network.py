@@ -15,9 +15,9 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams
 from gcnpipe.inputs.formats import limits
-from gcnpipe.inputs.formats.damage import reading
 from gcnpipe.inputs.formats.encoding import read_utf8, with_encoding
-from gcnpipe.inputs.formats.exchange.document import parse_xml
+from gcnpipe.inputs.formats.exchange.xml_tree import parse_xml
+from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.from_attributes import Attributes, Network, flatten, graph_from_network
 from gcnpipe.inputs.infer.header import Hints
 lazy from gcnpipe.inputs.formats.exchange.gexf import read_gexf

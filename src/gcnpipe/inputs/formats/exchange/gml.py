@@ -6,8 +6,8 @@ from pathlib import Path
 
 import networkx as nx
 
-from gcnpipe.inputs.formats.exchange.document import check_depth
-from gcnpipe.inputs.formats.exchange.edges import listed_edges
+from gcnpipe.inputs.formats.exchange.edge_order import listed_edges
+from gcnpipe.inputs.formats.exchange.xml_tree import check_depth
 from gcnpipe.inputs.from_attributes import Network
 
 # A comment, the end of a list, or a key with its value.
@@ -15,13 +15,13 @@ _ITEM = re.compile(r'#.*|\]|\b_*+([A-Za-z]\w*+)\s*+("[^"]*+"|\[|[^\s\[\]"]++)')
 
 
 def read_gml(path: Path, text: str) -> Network:
-    mended, directed = _mended(path, text)
+    mended, directed = _for_networkx(path, text)
     parsed = nx.parse_gml(mended.split("\n"), label=None)
     edges = listed_edges(parsed.edges(keys=True, data=True), [directed] * parsed.size())
     return Network(str(path), dict(parsed.nodes(data=True)), edges, directed)
 
 
-def _mended(path: Path, text: str) -> tuple[str, bool]:
+def _for_networkx(path: Path, text: str) -> tuple[str, bool]:
     """The text as a directed multigraph with numbered edges, and whether it was directed.
 
     Every value is quoted, as NetworkX reads 1e-05 as 1 and refuses NaN. Lines keep their numbers.

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement
 import networkx as nx
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.inputs.formats.exchange.document import as_document, node_ids, only_graph
-from gcnpipe.inputs.formats.exchange.edges import listed_edges
+from gcnpipe.inputs.formats.exchange.edge_order import listed_edges
+from gcnpipe.inputs.formats.exchange.xml_tree import as_document, node_ids, only_graph
 from gcnpipe.inputs.from_attributes import Attributes, Network
 
 _CAPTIONS = ("NodeLabel", "EdgeLabel", "Label.Text")  # where yEd keeps the text that it shows

@@ -14,7 +14,7 @@ _SIDES = {"from", "to", "src", "dst", "source", "target", "a", "b"}
 _PLURALS = [("ies$", "y"), ("(ss|x|ch|sh)es$", r"\1"), ("(?<![su])s$", ""), ("^people$", "person")]
 
 
-class Naming(IntEnum):
+class NameMatch(IntEnum):
     """How clearly a column is named for a table."""
 
     NOT = 0
@@ -55,21 +55,21 @@ def is_code_name(column: str) -> bool:
     return bool(set(words(column)[-1:]) & _CODE_WORDS - {"name"})
 
 
-def naming(column: str, table: str, id_column: str | None = None) -> Naming:
+def name_match(column: str, table: str, id_column: str | None = None) -> NameMatch:
     said, own = noun(column), [word for word in words(table) if not word.isdecimal()]
     if is_position(column) or not said or not own:
-        return Naming.NOT
+        return NameMatch.NOT
     joined, keyed = "".join(said), is_key_name(column)
     if fold(column) == fold(id_column or ""):
-        return Naming.WHOLLY
+        return NameMatch.WHOLLY
     if not keyed and singular(said[-1]) != said[-1]:  # `payments` is a count or a sum
-        return Naming.NOT
+        return NameMatch.NOT
     if any(is_same_word(each, "".join(own)) for each in (joined, joined.removesuffix("id"))):
-        return Naming.WHOLLY
+        return NameMatch.WHOLLY
     known_as = [own[-1], *noun(id_column or "")[-1:]]
     shortened = keyed and len(said[-1]) >= 3 and own[-1].startswith(said[-1])
     partly = shortened or any(is_same_word(said[-1], word) for word in known_as)
-    return Naming.PARTLY if partly else Naming.NOT
+    return NameMatch.PARTLY if partly else NameMatch.NOT
 
 
 def mentions(table: str, other: str) -> bool:
@@ -77,7 +77,7 @@ def mentions(table: str, other: str) -> bool:
     return any(is_same_word(word, "".join(words(other))) for word in words(table))
 
 
-def unused(wanted: str, taken: Iterable[str]) -> str:
+def unique_name(wanted: str, taken: Iterable[str]) -> str:
     """`wanted` as a table's name, numbered if it is taken, in any case."""
     name = re.sub(r"\W+", "_", wanted).strip("_")[:56]
     name = name if TABLE_NAME.fullmatch(name) else f"table_{name}".rstrip("_")

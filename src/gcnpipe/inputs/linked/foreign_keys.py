@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import as_text
-from gcnpipe.inputs.edge_only import ADD_THEM
+from gcnpipe.inputs.edge_only import EDGE_ONLY_ADVICE
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, names_no_node
 from gcnpipe.inputs.linked.node_sets import NodeSet
-from gcnpipe.inputs.table import Table, is_position, stacked
+from gcnpipe.inputs.table import Table, concat_batches, is_position
 
 
 @dataclass
@@ -54,7 +54,7 @@ class KeyColumn:
             raise UserError(
                 f"{complaint} Check that both tables spell IDs alike. If it holds other keys, "
                 f"name their set with --link {self.table_name}.{self.column}=SET, or give =none "
-                f"(prepare.tables.{self.table_name}.links). {ADD_THEM}"
+                f"(prepare.tables.{self.table_name}.links). {EDGE_ONLY_ADVICE}"
             )
         return [
             f"Rows of {self.table_name} whose {self.column} is not in {self.target.name}, such as "
@@ -72,7 +72,8 @@ def read_edges(ends: list[KeyColumn], others: list[str]) -> tuple[Array, pa.Tabl
         pairs.append(found if kept.all() else found[kept])
         cells.append(batch.select(others) if kept.all() else batch.select(others).filter(kept))
         rows += len(found)
-    return np.concatenate(pairs), stacked(cells, table.name) if others and cells else None, rows
+    columns = concat_batches(cells, table.name) if others and cells else None
+    return np.concatenate(pairs), columns, rows
 
 
 def column_relations(table: str, links: dict[str, str]) -> dict[str, list[str]]:

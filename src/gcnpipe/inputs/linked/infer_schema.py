@@ -8,22 +8,27 @@ from msgspec.structs import replace
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.schema import PrepareParams, TableParams, fold
-from gcnpipe.inputs.from_edges import as_seen_before, find_ends, kinds_of_ends
-from gcnpipe.inputs.id_index import id_form
-from gcnpipe.inputs.linked.columns import Place, find_labels, places, require_places
+from gcnpipe.inputs.from_edges import find_ends, kinds_of_ends, matching_set
+from gcnpipe.inputs.id_index import id_pattern
 from gcnpipe.inputs.linked.keys import Keys, Values, id_columns, is_measurement, sampled
 from gcnpipe.inputs.linked.link_finder import LinkFinder
-from gcnpipe.inputs.linked.names import (
-    Naming,
+from gcnpipe.inputs.linked.name_matching import (
+    NameMatch,
     is_code_name,
     is_key_name,
     is_same_word,
     mentions,
-    naming,
+    name_match,
     noun,
-    unused,
+    unique_name,
 )
-from gcnpipe.inputs.linked.parts import are_numbered, common_name, joined, same_columns
+from gcnpipe.inputs.linked.parts import are_numbered, common_name, concat_parts, same_columns
+from gcnpipe.inputs.linked.qualified_names import (
+    ColumnRef,
+    find_columns,
+    find_labels,
+    require_columns,
+)
 from gcnpipe.inputs.table import ROW_INDEX, Table
 
 _NO_LINK = "none"  # as in --link loan.account_id=none
@@ -33,7 +38,7 @@ def guess_tables(
     tables: Mapping[str, Table], params: PrepareParams
 ) -> tuple[dict[str, Table], PrepareParams]:
     """The tables with their parts joined, and params that leave nothing about them open."""
-    guess = _Guess(dict(tables), params)
+    guess = _SchemaGuesser(dict(tables), params)
     guess.join_parts("nodes", guess.are_node_parts)
     nodes = {n: guess.tables[n] for n, spec in guess.specs.items() if spec.kind == "nodes"}
     if not (nodes or params.is_about_links):
@@ -48,10 +53,12 @@ def guess_tables(
 
 
 def _is_own_code(column: str, table: str) -> bool:
-    return is_code_name(column) and (not noun(column) or naming(column, table) == Naming.WHOLLY)
+    return is_code_name(column) and (
+        not noun(column) or name_match(column, table) == NameMatch.WHOLLY
+    )
 
 
-class _Guess:
+class _SchemaGuesser:
     def __init__(self, tables: dict[str, Table], params: PrepareParams) -> None:
         self.tables, self.params, self.specs = tables, params, dict(params.tables)
         self.open = [name for name in tables if self.specs[name].links is None]
@@ -69,8 +76,8 @@ class _Guess:
                 else:
                     groups.append([name])
         for group in (group for group in groups if len(group) > 1):
-            name = unused(common_name(group), set(self.specs) - set(group))
-            self.tables[name] = joined([self.tables.pop(part) for part in group])
+            name = unique_name(common_name(group), set(self.specs) - set(group))
+            self.tables[name] = concat_parts([self.tables.pop(part) for part in group])
             spec = replace(self.specs[group[0]], files=group)
             self.specs = {
                 name if old in group else old: spec if old in group else other
@@ -90,7 +97,7 @@ class _Guess:
         ids = [Values.of(table, str(table.get(column))) for table in (first, second)]
         if ids[0] is None or ids[1] is None:
             return False
-        forms = {id_form(values.cells[0].as_py()) for values in ids if values}
+        forms = {id_pattern(values.cells[0].as_py()) for values in ids if values}
         return len(forms) == 1 and Keys(first, column).fit(ids[1]).share < 0.5
 
     def are_edge_parts(self, one: str, other: str) -> bool:
@@ -98,10 +105,10 @@ class _Guess:
         targets = [list((self.specs[name].links or {}).values()) for name in (one, other)]
         return named and targets[0] == targets[1]
 
-    def find_ids(self, labels: list[Place]) -> None:
+    def find_ids(self, labels: list[ColumnRef]) -> None:
         stated: dict[str, str] = {}
         if self.params.id is not None:
-            found = dict(require_places(self.params.id, self.tables, "id"))
+            found = dict(require_columns(self.params.id, self.tables, "id"))
             subjects = labels[0][0] if labels else None
             stated = {subjects: found[subjects]} if subjects in found else found
         for name, table in self.tables.items():
@@ -130,7 +137,9 @@ class _Guess:
             return (named or likely)[0]
         used = (c for c in [*likely, *others] if self._is_referred_to(name, c))
         own = (
-            c for c in likely if is_key_name(c) or naming(c, name) or not is_measurement(table, c)
+            c
+            for c in likely
+            if is_key_name(c) or name_match(c, name) or not is_measurement(table, c)
         )
         return next(used, None) or next(own, None)
 
@@ -141,7 +150,7 @@ class _Guess:
         keys, is_edges = Keys(self.tables[name], column), self.specs[name].kind == "edges"
         for other, table in self.tables.items():
             for each in table.names if other != name else []:
-                named = naming(each, name, column) == Naming.WHOLLY
+                named = name_match(each, name, column) == NameMatch.WHOLLY
                 if is_edges and (not named or same_columns(table, self.tables[name])):
                     continue
                 if named or self.specs[other].kind == "edges":
@@ -150,12 +159,12 @@ class _Guess:
                         return True
         return False
 
-    def find_extensions(self, labels: list[Place]) -> None:
+    def find_extensions(self, labels: list[ColumnRef]) -> None:
         """Of two tables with the same IDs, the one that they are named for is the set."""
         stated = self._stated()
 
         def claim(name: str) -> tuple[bool, int, int]:
-            is_own = naming(self.keys[name].column, name) == Naming.WHOLLY
+            is_own = name_match(self.keys[name].column, name) == NameMatch.WHOLLY
             return is_own, len(self.tables[name].cells), len(self.tables[name].names)
 
         ranked = sorted(self.keys, key=claim, reverse=True)
@@ -186,7 +195,9 @@ class _Guess:
             return []
         fits = {other: self.keys[other].fit(values) for other in others if other in self.keys}
         good = [other for other, fit in fits.items() if fit.is_good]
-        named = [t for t in good if is_key_name(column) and naming(column, t, self.keys[t].column)]
+        named = [
+            t for t in good if is_key_name(column) and name_match(column, t, self.keys[t].column)
+        ]
         mentioned = [other for other in good if mentions(name, other)]
         is_addition = only_labels or not table.has_header or mentions(name, "label")
         return (
@@ -202,10 +213,10 @@ class _Guess:
         ends = [("edge_from", self.params.edge_from), ("edge_to", self.params.edge_to)]
         edges = {n: t for n, t in self.tables.items() if self.specs[n].kind == "edges"}
         for option, end in ends:
-            for name, column in require_places(end, edges, option) if end else []:
+            for name, column in require_columns(end, edges, option) if end else []:
                 stated.setdefault(name, {})[column] = None
         for link in self.params.link:
-            whole = "=" not in link or places(link, self.tables)
+            whole = "=" not in link or find_columns(link, self.tables)
             wanted, _, target = (link, "", "") if whole else link.rpartition("=")
             sets = [name for name, spec in self.specs.items() if spec.kind != "edges"]
             known = next((name for name in sets if is_same_word(fold(name), fold(target))), None)
@@ -214,15 +225,15 @@ class _Guess:
                     f"--link {link}: did you mean {close[0]!r}? For a set with no table, choose "
                     "a name that is less like it."
                 )
-            for name, column in require_places(wanted, self.tables, "link"):
+            for name, column in require_columns(wanted, self.tables, "link"):
                 stated.setdefault(name, {})[column] = known or target or None
         return stated
 
-    def find_links(self, labels: list[Place]) -> None:
+    def find_links(self, labels: list[ColumnRef]) -> None:
         stated, finders = self._stated(), {}
         seen: dict[str, pa.Array] = {}  # the IDs of each set that has no table
         ignored = [name for name, kind in self.params.columns.items() if kind == "ignore"]
-        unlinked = [place for name in ignored for place in places(name, self.tables)] + labels
+        unlinked = [place for name in ignored for place in find_columns(name, self.tables)] + labels
         for name, table in self.tables.items():
             spec, given = self.specs[name], stated.get(name, {})
             if name not in self.open and not given:
@@ -240,7 +251,7 @@ class _Guess:
                     both = find_ends(name, table, self.params)
                     kinds = zip(both, kinds_of_ends(name, table, both), strict=True)
                     for end, kind in kinds:
-                        given[end] = given.get(end) or as_seen_before(kind, table, end, seen)
+                        given[end] = given.get(end) or matching_set(kind, table, end, seen)
                 links = finder.of_edges(given)
                 ends = [table.get(self.params.edge_from), table.get(self.params.edge_to)]
                 self._link(name, {c: links[c] for c in [*ends, *links] if c and c in links})
@@ -253,12 +264,14 @@ class _Guess:
             if target in self.specs and self.specs[target].extends:
                 links[column] = str(self.specs[target].extends)
             elif target not in self.specs or self.specs[target].kind == "edges":
-                key = unused(target if target not in self.tables else f"{target}_id", self.tables)
+                key = unique_name(
+                    target if target not in self.tables else f"{target}_id", self.tables
+                )
                 links[column], self.specs[key] = key, TableParams("keys")
         kind = self.specs[name].kind if len(links) == 2 else "nodes"
         self.specs[name] = replace(self.specs[name], kind=kind, links=links)
 
-    def as_params(self, labels: list[Place]) -> PrepareParams:
+    def as_params(self, labels: list[ColumnRef]) -> PrepareParams:
         if len({name for name, _ in labels}) > 1:
             raise UserError("The label columns lie in several tables. Name those of one.")
         first = labels[0][0] if labels else next(n for n, s in self.specs.items() if s.is_set)
