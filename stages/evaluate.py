@@ -10,9 +10,10 @@ from gcnpipe.data.examples import load_split
 from gcnpipe.data.predictions import load_predictions
 from gcnpipe.evaluation.record import Record, digest_files, save_records
 from gcnpipe.reports import plots
+from gcnpipe.reports.confusion_table import confusion_csv
 from gcnpipe.reports.curves import read_curves
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.tasks.scores import confusion_csv, in_words
+from gcnpipe.tasks.scores import in_words
 from gcnpipe.tasks.splits import NO_SCORE
 from gcnpipe.tasks.task import Task, load_target
 

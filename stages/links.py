@@ -16,7 +16,7 @@ from gcnpipe.data.update import Update
 from gcnpipe.tasks.links.splits import LinkPool, split_links
 from gcnpipe.tasks.links.target import Links
 from gcnpipe.tasks.splits import SplitParams
-lazy from gcnpipe.pairs import steps
+lazy from gcnpipe.pairs import steps as link_steps
 lazy from gcnpipe.pairs.cards import link_cards
 lazy from gcnpipe.pairs.context import PairContext
 lazy from gcnpipe.pairs.ranker import Ranker
@@ -50,14 +50,14 @@ def context(links: Links) -> None:
 def advance(links: Links) -> None:
     trained, test = Ranker.load(layout.DATA, links.relation), Examples.load(layout.SPLIT, "test")
 
-    steps.advance(trained, test).save(layout.LATER_SCORES)
+    link_steps.advance(trained, test).save(layout.LATER_SCORES)
 
 
 def baselines(links: Links) -> None:
     graph = PairContext.load(layout.DATA, links.relation).graph
     edges, parts = EdgeList.load(layout.PREPARED), load_split(layout.SPLIT)
 
-    write_json(layout.BASELINE_METRICS, steps.score_baselines(links, graph, edges, parts))
+    write_json(layout.BASELINE_METRICS, link_steps.score_baselines(links, graph, edges, parts))
 
 
 def predict() -> None:

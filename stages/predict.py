@@ -1,7 +1,5 @@
 """Write every node's prediction, with how sure it is, and its embedding."""
 
-import numpy as np
-
 from gcnpipe.core import layout
 from gcnpipe.core.errors import exit_on_error
 from gcnpipe.core.files import read_json
@@ -14,7 +12,7 @@ from gcnpipe.data.predictions import load_predictions
 from gcnpipe.data.update import latest_inputs
 from gcnpipe.prediction.node_cards import Delivered
 from gcnpipe.prediction.output import known_tables, write_embeddings, write_predictions
-from gcnpipe.prediction.queue import queue_table
+from gcnpipe.prediction.queue import known_queue
 from gcnpipe.tasks.task import Task, load_target
 from stages import links
 lazy from gcnpipe.prediction.predictor import Predictor
@@ -39,9 +37,7 @@ def main() -> None:
     tables = known_tables(ids, nodes, target, predictions, split, known)
     write_predictions(layout.PREDICTIONS, tables)
     write_embeddings(layout.EMBEDDINGS, ids, nodes, predictions.embeddings)
-    waiting = nodes[~np.isin(nodes, known.nodes)]
-    queue = queue_table(ids.take(waiting), target, target.answer(predictions, waiting))
-    write_predictions(layout.QUEUE, [queue])
+    write_predictions(layout.QUEUE, [known_queue(ids, nodes, target, predictions, known)])
     trained = Inputs.load(layout.NORMALIZED)
     names = read_json(layout.PREPARED / "feature_names.json")
     inputs = latest_inputs(layout.PREPARED, trained) or trained

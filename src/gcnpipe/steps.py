@@ -260,8 +260,7 @@ def fit_folds(
 ) -> Iterator[dict[str, float]]:
     prepared, inputs = choices.prepared, choices.problem(settings.normalize).inputs
     task, graph, examples = prepared.task, prepared.graph, prepared.labelled.examples
-    strata = task.target.strata(examples.targets)
-    folds = make_folds(examples, strata, graph.ids, graph.parts, choices.split_params, count)
+    folds = make_folds(task, examples, graph.ids, graph.parts, choices.split_params, count)
     data = prepared.edges, choices.hidden_edges, prepared.features, prepared.encoders.names
     around = partial(context, task, *data, params=settings.context, sets=prepared.trained_sets)
     return cross_validate(task, folds, inputs, around, settings, params, **options)

@@ -161,3 +161,14 @@ def test_every_documented_keyword_is_taken():
         assert fitted.embeddings_.shape == (340, 16)
         assert fitted.metrics_["nodes"] == pytest.approx(tested, abs=1)
         assert fitted.metrics_["accuracy"] > 0.7
+
+
+def test_a_split_given_as_text_is_explained():
+    with pytest.raises(UserError, match="strategy"):
+        NodeClassifier(split="fractions").fit(CASES["classes"].graph())
+
+
+def test_macro_f1_can_pick_the_epoch():
+    fitted = NodeClassifier(select="macro_f1", **QUICK).fit(CASES["classes"].graph())
+    ends = fitted.metrics_["macro_f1_interval"]
+    assert 0.8 < ends["low"] <= fitted.metrics_["macro_f1"] <= ends["high"]

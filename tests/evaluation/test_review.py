@@ -3,6 +3,7 @@ import pytest
 
 from gcnpipe import steps
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.neighbours import degrees, neighbours
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.evaluation import review
@@ -59,12 +60,12 @@ def test_most_of_the_first_suspects_on_cora_are_flipped_labels(cora, memorised, 
 @pytest.mark.parametrize("directed", [False, True])
 def test_degrees_count_each_neighbour_once(directed):
     adjacency = adjacency_of([(0, 1), (1, 0), (0, 2), (2, 2)], 4, directed)
-    assert review.degrees(adjacency, np.arange(4)).tolist() == [2, 1, 1, 0]
+    assert degrees(adjacency, np.arange(4)).tolist() == [2, 1, 1, 0]
 
 
 def test_a_label_has_no_say_in_the_vote_on_itself():
     adjacency, first = adjacency_of([(0, 1), (0, 2), (1, 2), (2, 3)], 4), np.array([0])
-    links, scores = review.neighbours(adjacency, first), sure_of([0, 1, 1, 0])
+    links, scores = neighbours(adjacency, first), sure_of([0, 1, 1, 0])
     votes = [
         review.Vote(adjacency, scores.mean(TWO.activate), Examples(first, first + c)).on(
             first, links

@@ -100,3 +100,9 @@ def test_label_propagation_follows_its_formula(make_problem, monkeypatch, direct
     assert unreached.any()
     shares = expected / expected.sum(1, keepdims=True)
     np.testing.assert_allclose(problem.target.answer(found).means, shares, atol=1e-5)
+
+
+def test_nodes_with_no_column_of_their_own_still_get_every_baseline():
+    problem, test = unlinked(np.zeros((90, 2)), (np.arange(90) % 5 == 0) * 1)
+    found = score_baselines(problem, test, TrainParams(), CalibrateParams())
+    assert found["trees_on_features"]["test"]["accuracy"] == found["majority"]["test"]["accuracy"]

@@ -172,3 +172,14 @@ def test_an_upgrade_never_replaces_a_users_stage_of_the_same_name(tmp_path):
     with pytest.raises(UserError, match="stage of your own named 'report'"):
         upgrade_project(tmp_path)
     assert "mine.py" in path.read_text()
+
+
+def test_an_upgrade_makes_no_output_of_a_users_file(tmp_path):
+    create_project(tmp_path, {}, {})
+    path = tmp_path / "dvc.yaml"
+    write(tmp_path, "data/lists/mine.txt", "data/report.html")
+    assert upgrade_project(tmp_path) is None
+    path.write_text(older := path.read_text().replace(", data/lists]", "]"))
+    with pytest.raises(UserError, match="lists exists, and the new pipeline would overwrite it"):
+        upgrade_project(tmp_path)
+    assert path.read_text() == older

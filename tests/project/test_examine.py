@@ -185,3 +185,14 @@ def test_ignoring_the_time_column_makes_the_split_random():
     assert read_params()["split"]["strategy"] == "time"
     assert "earlier scores do not compare" in init("--accept", "--ignore", "day")
     assert read_params()["split"]["strategy"] == "fractions"
+
+
+def test_accept_sets_the_folds_and_refuses_them_under_a_split_by_time():
+    init("--accept", "--folds", "3")
+    assert read_params()["folds"]["count"] == 3
+    planted = pd.date_range("2020-01-01", periods=200).strftime("%F")
+    NODES.assign(planted=planted).to_csv("trees.csv", index=False)
+    with pytest.raises(UserError, match="Folds would mix"):
+        init("--accept", "--time", "planted")
+    init("--accept", "--time", "planted", "--folds", "0")
+    assert read_params()["context"]["positions"] is False

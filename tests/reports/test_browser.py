@@ -5,11 +5,11 @@ import re
 import shutil
 
 import pytest
+from pages import render
 from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
 from gcnpipe.reports.listings import listings
-from gcnpipe.reports.page import render
 
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}

@@ -4,14 +4,16 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
+from pages import render
 
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.linked import Link, NodeSets, Schema
+from gcnpipe.data.neighbours import neighbours
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.evaluation.review import Vote, neighbours
+from gcnpipe.evaluation.review import Vote
 from gcnpipe.reports.embedding import EmbeddingMap
-from gcnpipe.reports.page import render, render_unscored
+from gcnpipe.reports.page import render_unscored
 from gcnpipe.reports.schema_drawing import SchemaDrawing
 
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pages import render
 
 from gcnpipe.data.examples import Examples
 from gcnpipe.reports.listings import LISTED
-from gcnpipe.reports.page import render
 from gcnpipe.reports.sections import degree_bands
 from gcnpipe.reports.standing import headline
 from gcnpipe.tasks.scores import in_words
@@ -96,7 +96,7 @@ def test_the_interval_belongs_to_the_metric_that_leads(make_results):
     assert ends["low"] < area < ends["high"] and ends != results.test["accuracy_interval"]
     page, span = render(results), f"{ends['low']:.1%} to {ends['high']:.1%}"
     assert f"<b>{area:.1%}</b> ROC-AUC" in page and span.replace(" to ", " and ") in page
-    assert in_words(results.target, results.test).startswith(
+    assert in_words(results.target, results.test, "nodes").startswith(
         f"Test ROC-AUC {area:.1%} (95% interval {span})"
     )
     rival = results.baselines["features_only"]["test"]["roc_auc"]

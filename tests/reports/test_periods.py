@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pages import render
 
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.times import Times
-from gcnpipe.reports.page import render
 from gcnpipe.reports.periods import DAY, by_period, coverage_drift, spans
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.multilabel.target import MultiLabel

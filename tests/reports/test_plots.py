@@ -65,7 +65,7 @@ def test_any_class_name_is_drawn_quietly_and_gives_the_same_bytes(tmp_path):
 def test_curves_of_r2_go_below_zero_and_are_no_percentages():
     names = "epoch", "train_loss", "validation_loss", "train_r2", "validation_r2"
     history = dict.fromkeys(names[:3], np.arange(30)) | dict.fromkeys(names[3:], np.full(30, -0.7))
-    figure = plots.curves(history)
+    figure = plots.curves(history, 1)
     axes = figure.axes[1]
     assert axes.get_title("left") == "R²" and axes.get_ylim()[0] < -0.7
     assert not any("%" in label.get_text() for label in axes.get_yticklabels())

@@ -60,14 +60,16 @@ def test_the_threshold_alone_decides_and_is_stored(worlds, calibrated, kind, tmp
     answers, output = target.answer(scores), target.queue.output
     passes = answers.values[:, output] >= target.calibration.thresholds[output]
     np.testing.assert_array_equal(target.has(answers.predicted, output), passes)
-    assert "is predicted from" in in_words(target, full_scores(target, scores, split["test"]))
+    assert "is predicted from" in in_words(
+        target, full_scores(target, scores, split["test"]), "nodes"
+    )
 
 
 @pytest.mark.parametrize("key", ["precision", "recall"])
 def test_what_is_out_of_reach_is_said(simulate, calibrated, key):
     scores, split = simulate(shares=RARE, skill=1)
     target = calibrated(TWO, scores, split, **{key: 0.99})
-    said = in_words(target, full_scores(target, scores, split["test"]))
+    said = in_words(target, full_scores(target, scores, split["test"]), "nodes")
     assert f"Warning: calibrate.{key} of 0.99 is out of reach for 'fraud'" in said
     most = float(said.partition("at most ")[2].partition(",")[0])
     nearest = calibrated(TWO, scores, split, **{key: most})
@@ -107,7 +109,7 @@ def test_precision_and_recall_at_k_reach_the_console_and_the_gate(simulate, cali
         k: pytest.approx((ranked[:k].mean(), ranked[:k].sum() / ranked.sum()), abs=1e-6)
         for k in (7, 40)
     }
-    said = in_words(target, found)
+    said = in_words(target, found, "nodes")
     assert f"at 40: {ranked[:40].mean():.0%}" in said and "5,000: too few test nodes" in said
     gate = GateParams(None, {"precision_at_7": 0.1, "recall_at_7": 0.9})
     assert [line.split()[0] for line in shortfalls(found, gate)] == ["recall_at_7"]

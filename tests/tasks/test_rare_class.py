@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from gcnpipe import Graph, NodeClassifier, steps
+from gcnpipe.data.examples import Examples
 from gcnpipe.evaluation.baselines import score_baselines
 from gcnpipe.evaluation.comparison import differences, verdict
 from gcnpipe.evaluation.gate import GateParams, shortfalls
 from gcnpipe.evaluation.record import Record
 from gcnpipe.project.floor import pilot_gate
+from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.params import CalibrateParams
 
 METRIC = "average_precision"
@@ -52,3 +54,8 @@ def test_the_estimator_takes_the_queues_settings():
     scores = model.fit(accounts()).metrics_
     assert scores["per_class"][scores["queue_class"]]["recall"] > 0.75
     assert scores["precision_at_15"] > 0.3
+
+
+def test_a_class_that_only_the_test_nodes_have_leaves_the_settings_usable():
+    target, seen = Classes(names=[*"abc"]), Examples(np.arange(80), (np.arange(80) < 20) * 1)
+    assert target.auto_settings(seen, seen)["select"] != "roc_auc"

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from gcnpipe.reports.confusion_table import confusion_csv
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.intervals import wilson_interval
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.scores import confusion_csv, full_scores
+from gcnpipe.tasks.scores import full_scores
 from gcnpipe.tasks.target import Answers
 
 

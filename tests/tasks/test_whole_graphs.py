@@ -132,7 +132,7 @@ def test_a_tu_archive_gives_the_tables_graphs_with_the_users_folds(tmp_path):
 def test_each_graph_is_tested_in_one_fold_and_then_takes_no_other_part():
     prepared = steps.prepare(build())
     examples, params = prepared.labelled.examples, SplitParams(strategy="fractions")
-    folds = list(make_folds(examples, examples.targets, prepared.graph.ids, None, params, 7))
+    folds = list(make_folds(prepared.task, examples, prepared.graph.ids, None, params, 7))
     assert sorted(node for fold in folds for node in fold["test"].nodes) == [*range(300)]
     for fold in folds:
         assert sorted(node for part in fold.values() for node in part.nodes) == [*range(300)]

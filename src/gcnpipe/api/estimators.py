@@ -19,7 +19,7 @@ from gcnpipe.inputs.updates import graph_of_edges
 from gcnpipe.prediction.news import News, Which
 from gcnpipe.prediction.output import known_tables
 from gcnpipe.prediction.predictor import Predictor
-from gcnpipe.prediction.queue import queue_table
+from gcnpipe.prediction.queue import known_queue
 from gcnpipe.project.findings import findings
 from gcnpipe.tasks.folds import summarize_folds
 from gcnpipe.tasks.named import NamedTarget
@@ -68,7 +68,7 @@ class NodeEstimator(Estimator[Predictor]):
         if graph.label_columns is None:
             raise UserError(NO_LABELS)
         self._require_unit(unit_of(graph), "The graph is labelled")
-        choices = steps.choose(graph, self.tasks, **self._given().get("split", {}))
+        choices = steps.choose(graph, self.tasks, **self._split_options())
         warn(choices.prepared.labelled.warnings + choices.prepared.warnings)
         return choices
 
@@ -89,7 +89,7 @@ class NodeEstimator(Estimator[Predictor]):
         may ask for either, or for `all`. `labels`, indexed by ID, have become known since the fit.
         """
         fitted = self._fitted
-        if new is None and labels is None:
+        if _asks_for_the_fitted(new, nodes, labels):
             found = fitted.subjects, fitted.target, self._delivered, self._split, fitted.known
             table = pa.concat_tables(known_tables(fitted.ids, *found))
         else:
@@ -104,10 +104,9 @@ class NodeEstimator(Estimator[Predictor]):
     ) -> pd.DataFrame:
         """The columns of data/queue.csv: those of the same nodes that have no label, ranked."""
         fitted = self._fitted
-        if new is None and labels is None:
-            waiting = fitted.subjects[~np.isin(fitted.subjects, fitted.known.nodes)]
-            answers = fitted.target.answer(self._delivered, waiting)
-            return self._typed(queue_table(fitted.ids.take(waiting), fitted.target, answers), [])
+        if _asks_for_the_fitted(new, nodes, labels):
+            found = fitted.subjects, fitted.target, self._delivered, fitted.known
+            return self._typed(known_queue(fitted.ids, *found), [])
         news, scored = self._scored(new, nodes, labels)
         return self._typed(news.queue(scored, news.answers(scored)), [])
 
@@ -146,9 +145,18 @@ class NodeEstimator(Estimator[Predictor]):
         news = News.of(fitted, self._checked(new))
         if labels is not None:
             table = as_table(pd.DataFrame(labels).rename_axis("id"), "labels")
-            news, lines = news.with_labels(table, PrepareParams(id="id", label=table.names[1:]))
+            markers = fitted.types.unlabelled or []
+            params = PrepareParams(id="id", label=table.names[1:], unlabelled=markers)
+            news, lines = news.with_labels(table, params)
             warn(lines)
         return news
+
+
+def _asks_for_the_fitted(new: Graph | None, nodes: Which | None, labels: pd.Series | None) -> bool:
+    is_update = new is not None or labels is not None
+    if not is_update and nodes not in (None, "all"):
+        raise UserError(f"nodes={nodes!r} needs an update. Give new= or labels=, or leave it out.")
+    return not is_update
 
 
 class NodeClassifier(ClassifierMixin, NodeEstimator):

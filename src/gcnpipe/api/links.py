@@ -17,7 +17,7 @@ from gcnpipe.inputs.from_arrays import to_arrow
 from gcnpipe.inputs.from_frames import as_table
 from gcnpipe.inputs.id_index import ABSENT
 from gcnpipe.inputs.updates import pair_columns
-from gcnpipe.pairs import steps
+from gcnpipe.pairs import steps as link_steps
 from gcnpipe.pairs.suggester import Suggester
 from gcnpipe.project.findings import findings
 from gcnpipe.tasks.links.target import SUGGESTED
@@ -39,11 +39,11 @@ class LinkPredictor(Estimator[Suggester]):
         if y is not None:
             raise UserError("The links to learn from are the graph's own edges. Give only that.")
         graph = replace(graph, params=graph.params.replace(task=LINKS, label=None))
-        choices = steps.choose(graph, **self._given().get("split", {}))
+        choices = link_steps.choose(graph, **self._split_options())
         warn(choices.prepared.warnings)
         settings, self._split = self._overriding(choices.settings), choices.split
-        self._predictor, found = steps.fit(choices, settings, self._calibrate_params())
-        tested = steps.advance(self._predictor.trained, choices.split["test"])
+        self._predictor, found = link_steps.fit(choices, settings, self._calibrate_params())
+        tested = link_steps.advance(self._predictor.trained, choices.split["test"])
         self._predictions, self.notes_ = found.followed_by(tested), findings(choices)
         return self
 

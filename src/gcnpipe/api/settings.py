@@ -52,6 +52,14 @@ class Configurable(BaseEstimator):
     def _given(self) -> dict[str, Any]:
         return {key: plain(value) for key, value in self.get_params().items() if value is not None}
 
+    def _split_options(self) -> dict[str, Any]:
+        if not isinstance(options := self._given().get("split", {}), dict):
+            raise UserError(
+                'split takes keys of that section, as in split={"strategy": "fractions"}. '
+                "To use a column of your own, build the graph with split=."
+            )
+        return options
+
     def _overriding(self, chosen: Settings) -> Settings:
         sections = (chosen.following(find_recipe(self.recipe)) if self.recipe else chosen).as_dict()
         given = self._given()

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gcnpipe.cli.options import file_option
 from gcnpipe.core.errors import UserError
 lazy from gcnpipe.core.params import update_params
 lazy from gcnpipe.inputs.linked.files import name_files
@@ -17,12 +18,9 @@ lazy from gcnpipe.project.create import (
     pin_text_model,
     upgrade_project,
 )
-lazy from gcnpipe.project.examine import earlier_readings
+lazy from gcnpipe.project.earlier_readings import earlier_readings
 lazy from gcnpipe.project.tools import SCRIPTS
-
-
-def _file(text: str) -> Any:
-    return typer.Option(help=text, metavar="FILE")
+lazy from gcnpipe.tasks.params import FoldsParams
 
 
 def _column(text: str) -> Any:
@@ -35,13 +33,17 @@ def _label(text: str, *names: str) -> Any:
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="It may already hold your data.")],
-    nodes: Annotated[list[Path] | None, _file("A table of nodes. May be repeated.")] = None,
-    edges: Annotated[list[Path] | None, _file("A table of edges. May be repeated.")] = None,
-    features: Annotated[Path | None, _file("A matrix, a table, or JSON lists of indices.")] = None,
-    graph: Annotated[
-        Path | None, _file("GraphML, GEXF, GML, LINQS, TU, .npz or Planetoid.")
+    nodes: Annotated[list[Path] | None, file_option("A table of nodes. May be repeated.")] = None,
+    edges: Annotated[list[Path] | None, file_option("A table of edges. May be repeated.")] = None,
+    features: Annotated[
+        Path | None, file_option("A matrix, a table, or JSON lists of indices.")
     ] = None,
-    graphs: Annotated[Path | None, _file("A row for each of many graphs, with its label.")] = None,
+    graph: Annotated[
+        Path | None, file_option("GraphML, GEXF, GML, LINQS, TU, .npz or Planetoid.")
+    ] = None,
+    graphs: Annotated[
+        Path | None, file_option("A row for each of many graphs, with its label.")
+    ] = None,
     graph_id: Annotated[
         list[str] | None,
         typer.Option(metavar="TABLE=COLUMN", help="Such as nodes=molecule. May be repeated."),
@@ -137,16 +139,22 @@ def init(
     if files and (upgrade or accept):
         raise UserError("--upgrade and --accept take no files. To change them, edit params.yaml.")
 
+    if folds and upgrade and not accept:
+        raise UserError("--upgrade takes no --folds. Set folds.count in params.yaml.")
+
     if text_model:
         options["text_model"] = pin_text_model(folder, text_model)
     if upgrade:
         _upgrade(folder)
     if accept:
-        examine.accept(folder, options)
+        examine.accept(folder, options, folds)
         print(f"Recorded the data's shape in {folder / 'params.yaml'}.")
     if not (upgrade or accept):
         check_folder(folder, files)
-        create_project(folder, files, examine.examine(files, options, folds) if files else {})
+        for_cora = (
+            {"folds": FoldsParams.parse({"count": folds}).as_dict()} if folds and not files else {}
+        )
+        create_project(folder, files, examine.examine(files, options, folds) if files else for_cora)
         print(f"Made the project. Its settings are in {folder / 'params.yaml'}.")
 
     print("Next:")

@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from gcnpipe.cli.options import file_option
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 lazy from gcnpipe.prediction.news import Which
@@ -14,28 +15,28 @@ lazy from gcnpipe.project.rescoring import predict_links, predict_nodes
 lazy from gcnpipe.project.trained import predicts_links
 
 
-def _file(text: str) -> Any:
-    return typer.Option(help=text, metavar="FILE")
-
-
 def predict(
     nodes: Annotated[
-        list[Path] | None, _file("Rows of new nodes, and changed rows. May be repeated.")
+        list[Path] | None, file_option("Rows of new nodes, and changed rows. May be repeated.")
     ] = None,
     edges: Annotated[
-        list[Path] | None, _file("New edges, between any nodes. May be repeated.")
+        list[Path] | None, file_option("New edges, between any nodes. May be repeated.")
     ] = None,
-    graphs: Annotated[Path | None, _file("New whole graphs: a table, or a TU archive.")] = None,
-    features: Annotated[Path | None, _file("For those rows, if training had such a file.")] = None,
-    labels: Annotated[Path | None, _file("IDs with labels that have become known.")] = None,
-    pairs: Annotated[Path | None, _file("Links: pairs of IDs to score.")] = None,
+    graphs: Annotated[
+        Path | None, file_option("New whole graphs: a table, or a TU archive.")
+    ] = None,
+    features: Annotated[
+        Path | None, file_option("For those rows, if training had such a file.")
+    ] = None,
+    labels: Annotated[Path | None, file_option("IDs with labels that have become known.")] = None,
+    pairs: Annotated[Path | None, file_option("Links: pairs of IDs to score.")] = None,
     every: Annotated[bool, typer.Option("--all", help="Score every node.")] = False,
     only_given: Annotated[
         bool, typer.Option("--only-given", help="Score just the rows of --nodes.")
     ] = False,
-    out: Annotated[Path, _file("The CSV to write.")] = layout.NEW_PREDICTIONS,
+    out: Annotated[Path, file_option("The CSV to write.")] = layout.NEW_PREDICTIONS,
     queue: Annotated[
-        Path | None, _file(f"Ranks the unlabelled ones, as in {layout.NEW_QUEUE}.")
+        Path | None, file_option(f"Ranks the unlabelled ones, as in {layout.NEW_QUEUE}.")
     ] = None,
 ) -> None:
     """Score new nodes, and the known ones that the news affects, without training again."""

@@ -13,7 +13,6 @@ from gcnpipe.context.params import ContextParams
 from gcnpipe.context.paths import across_tables, end_of, path_name
 from gcnpipe.context.plan import (
     ESSENTIAL,
-    FEW_FEATURES,
     INSIDE,
     OF_WHOLE_GRAPHS,
     SUM_OVER_MEMBERS,
@@ -30,7 +29,7 @@ from gcnpipe.data.context import Context
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.linked import NodeSets, Schema
 from gcnpipe.data.matrices import Matrix
-from gcnpipe.data.normalize import typical_weight
+from gcnpipe.data.normalize import FEW_FEATURES, typical_weight
 from gcnpipe.features.structure import smooth_positions
 from gcnpipe.tasks.target import Target
 
@@ -70,6 +69,7 @@ class ContextEncoder:
             edge_columns = [[*range(len(edges.column_names))]]
             relations = find_relations(edges, size, len(edges.type_names))
             essential = [each for each in ESSENTIAL if not quick or len(each.path) == 1]
+            # Of many features, the extremes and each relation's means cost more than they tell.
             optional = [] if quick else [*by_worth(relations, projections[0].width <= FEW_FEATURES)]
         else:
             members = [sets.of_nodes == number for number in range(len(sets.schema.node_sets))]

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gcnpipe.context.aggregate import Statistic
-from gcnpipe.context.plan import FEW_FEATURES, Aggregate, Message
+from gcnpipe.context.plan import Aggregate, Message
 from gcnpipe.context.relations import Relation
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.linked import Schema
+from gcnpipe.data.normalize import FEW_FEATURES
 
 LONGEST = 4  # hops: from a subject to a table two links away, and back to other subjects
 MOST_PATHS = 60  # of each length, spread evenly over the tables

@@ -37,9 +37,6 @@ EVIDENCE: dict[Message, Evidence] = {
 # members would learn to copy a node's own label, and fail on nodes that have none.
 FOLDS = 10
 LABEL_STEPS = 6
-FEW_FEATURES = (
-    48  # features; of more, the extremes and each relation's means cost more than they tell
-)
 MOST_CELLS = 4e8  # of the whole table, which then takes 1.6 GB
 # The limits below spare the essential aggregates.
 MOST_COLUMNS = 400

@@ -63,7 +63,7 @@ def _rows_of(tables: list[pa.Table | None], sets: Array, rows: Array) -> list[pa
 
 @dataclass(frozen=True)
 class NodeSets:
-    """What is kept of that once the columns are encoded."""
+    """The sets and relations of several tables, without their columns."""
 
     schema: Schema
     of_nodes: Array  # [N] int8

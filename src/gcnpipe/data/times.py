@@ -9,6 +9,8 @@ import numpy as np
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array, load_if_any, save_arrays
 
+DAY = 86_400  # seconds
+
 
 class Times(NamedTuple):
     values: Array  # [N] float64; NaN where it is not known

@@ -38,7 +38,7 @@ def score_baselines(
         problem = replace(problem, inputs=_without_edges(problem.inputs))
     target, validation = problem.target, problem.validation
     # Among hundreds of classes, trees and thresholds cost minutes and learn next to nothing.
-    is_narrow = target.width <= MANY_OUTPUTS or validation.targets.ndim > 1
+    is_narrow = target.width <= MANY_OUTPUTS or not target.is_one_class
     nodes = np.concatenate([validation.nodes, test.nodes])
     held_out = Examples(np.arange(len(validation)), validation.targets)  # as rows of `nodes`
 

@@ -1,6 +1,5 @@
 """Where a person's time is best spent: labels that look wrong, and nodes to label next."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ import scipy.sparse as sp
 
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.examples import Examples
+from gcnpipe.data.neighbours import degrees, neighbours, with_neighbours
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.target import Target
@@ -26,24 +26,6 @@ class Suspect:
     likelier: int
     model_support: float  # the model's probability of `label`
     neighbour_support: float | None  # the share of the vote for `label`; None for a lone node
-
-
-def neighbours(adjacency: sp.csr_array, nodes: Array) -> sp.csr_array:
-    """[n, N] ones that mark each node's neighbours in either direction, never the node itself."""
-    size = adjacency.shape[1]
-    first, *others = (adjacency[nodes + start] for start in range(0, adjacency.shape[0], size))
-    rows = sum(others, first)
-    rows.data[:] = rows.indices != np.repeat(nodes, np.diff(rows.indptr))
-    rows.eliminate_zeros()
-    return rows
-
-
-def degrees(adjacency: sp.csr_array, nodes: Array) -> Array:
-    """How many neighbours each node has."""
-    counts = np.empty(len(nodes), np.int32)
-    for part, links in _walk(adjacency, nodes, 1):
-        counts[part] = np.diff(links.indptr)
-    return counts
 
 
 class Vote:
@@ -69,7 +51,7 @@ class Vote:
         self.shares = np.empty(size, np.float32)  # one over the number of voters beside it
         self.speaks = voters.copy()  # has it more to say than a node's own label?
         self.messages = np.empty_like(self.beliefs)  # a node's belief, plus its neighbours' mean
-        for rows, links in _walk(adjacency, np.arange(size), classes):
+        for rows, links in with_neighbours(adjacency, np.arange(size), classes):
             beside = _count(links, voters)
             self.shares[rows] = 1 / np.maximum(beside, 1)
             self.speaks[rows] |= beside > 1
@@ -106,7 +88,7 @@ def find_suspects(
     misses, trials = (np.bincount(validation.targets, x, target.width) for x in (missed, None))
     hardness = (misses + 1) / (trials + 2)
     suspects = []
-    for part, links in _walk(adjacency, train.nodes, predictions.outputs[:, 0].size):
+    for part, links in with_neighbours(adjacency, train.nodes, predictions.outputs[:, 0].size):
         nodes, labels = train.nodes[part], train.targets[part]
         given = np.arange(len(nodes)), labels
         model, votes = target.answer(predictions, nodes).values, vote.on(nodes, links)
@@ -166,19 +148,11 @@ def worth_labelling(
 def _skill(vote: Vote, adjacency: sp.csr_array, validation: Examples) -> float:
     """From 0, if the vote does no better than naming the commonest class, to 1 if never wrong."""
     right = 0
-    for part, links in _walk(adjacency, validation.nodes, vote.beliefs.shape[1]):
+    for part, links in with_neighbours(adjacency, validation.nodes, vote.beliefs.shape[1]):
         votes = vote.on(validation.nodes[part], links)
         right += int(np.sum((votes.argmax(1) == validation.targets[part]) & votes.any(1)))
     commonest = int(np.bincount(validation.targets).max())
     return max(right - commonest, 0) / max(len(validation) - commonest, 1)
-
-
-def _walk(
-    adjacency: sp.csr_array, nodes: Array, width: int
-) -> Iterator[tuple[slice, sp.csr_array]]:
-    """Slices of `nodes` with their neighbours, few enough to give each node `width` numbers."""
-    for part in chunks(len(nodes), width + adjacency.nnz // adjacency.shape[1]):
-        yield part, neighbours(adjacency, nodes[part])
 
 
 def _count(links: sp.csr_array, marked: Array) -> Array:

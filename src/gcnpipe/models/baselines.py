@@ -72,12 +72,15 @@ class TreesOnFeatures:
     """Boosted trees on the node's own columns, which is what a table's owner would try first."""
 
     def __init__(self, like: TrainParams) -> None:
-        self.trees = Trees(like)
-        self.trees.effort = TREES_EFFORT
+        trees = Trees(like)
+        trees.effort = TREES_EFFORT
+        self.trees: Trees | Constant = trees
 
     def fit(self, problem: Problem) -> Self:
         few = problem.sampled(MOST_NODES)
         self.projection = Projection.fit(few.inputs.features)
+        if not self.projection.width:  # only other tables have columns
+            self.trees = Constant()
         self.trees.fit(
             replace(few, inputs=Inputs.of_rows(self.projection.apply(few.inputs.features)))
         )

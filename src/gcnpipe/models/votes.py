@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import torch
 
+from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.models.minimize import minimize
 from gcnpipe.models.tabular import Rows, Tabular
@@ -26,6 +27,8 @@ class Votes(Tabular):
 
     def fit(self, problem: Problem) -> Self:
         assert problem.inputs.context is not None
+        if not problem.target.is_one_class:
+            raise UserError("votes needs one class for each node. Take it out of blend.members.")
         self.start = problem.inputs.context.label_free
         return super().fit(problem)
 

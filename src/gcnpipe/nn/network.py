@@ -18,8 +18,8 @@ from gcnpipe.nn.params import ModelParams
 class GNN(nn.Module):
     """dropout → [input layer] → (layer → [norm] → ReLU → dropout → [+ its input])… → output layer
 
-    Plainly the last of `model.layers` is the output layer. Residuals, jumping knowledge and GCNII
-    need layers of one width, so then all are hidden, between a linear input and output layer.
+    By default, the last of `model.layers` is the output layer. Residuals, jumping knowledge and
+    GCNII need layers of one width, so all are hidden, between a linear input and output layer.
 
     For a `unit` other than the node, the output layer gives each node a hidden vector, and a head
     reads those of a pair or of a whole graph.

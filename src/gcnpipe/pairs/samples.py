@@ -16,7 +16,7 @@ REHEARSALS = 10
 AHEAD = 1 / 8  # over time, each looks so far ahead of the links that it knows
 EARLIER = 0.93  # and knows so many of those that the one before it does
 MOST_LINKS = 20_000  # in the table
-STRANGERS, DECOYS = 3, 5  # for each of those: pairs drawn at random, and from the shortlists
+RANDOM_NEGATIVES, HARD_NEGATIVES = 3, 5  # for each of those; hard ones come from the shortlists
 FEWEST_SOURCES = 200  # to draw those from
 
 
@@ -27,7 +27,10 @@ class Sample(NamedTuple):
 
 
 def rehearsals(graph: PairGraph) -> list[Rehearsal]:
-    """Each hides a tenth of the links. Over time, it hides all that came after some moment."""
+    """Splits into message edges, which describe a pair, and supervision links, which are hidden.
+
+    Each hides a tenth of the links. Over time, it hides all that came after some moment.
+    """
     relation, edges, found = graph.relation, graph.edges, []
     rows = relation.first_rows(edges)
     if edges.times is None:
@@ -60,14 +63,14 @@ def training_samples(graph: PairGraph) -> Iterator[Sample]:
 
 
 def sample(describer: Describer, hidden: Array, count: int, seed: int) -> Sample:
-    """So many of the `hidden` links, among strangers and decoys that are none of them."""
+    """So many of the `hidden` links, among random and hard negatives."""
     graph, rng = describer.graph, np.random.default_rng(seed)
     relation, (sources, targets) = graph.relation, graph.sides
     links = rng.permutation(hidden)[:count]
     if relation.is_mutual:
         links = rng.permuted(links, axis=1)
     drawn = np.sort(rng.permutation(sources)[: max(count, FEWEST_SOURCES)])
-    given = np.r_[links, random_pairs(drawn, targets, STRANGERS * count, rng)]
+    given = np.r_[links, random_pairs(drawn, targets, RANDOM_NEGATIVES * count, rng)]
     order = given[:, 0].argsort(kind="stable")
     given, is_link, hidden_keys = given[order], order < count, relation.keys(hidden)
 
@@ -75,17 +78,17 @@ def sample(describer: Describer, hidden: Array, count: int, seed: int) -> Sample
     for reach in describer.reaches(np.union1d(drawn, links[:, 0])):
         shortlist, own = reach.shortlist, starting_in(reach.sources, given)
         rate = rate or min(
-            DECOYS * count / len(drawn) / (1 + len(shortlist) / len(reach.sources)), 1
+            HARD_NEGATIVES * count / len(drawn) / (1 + len(shortlist) / len(reach.sources)), 1
         )
-        decoys = shortlist[np.isin(shortlist[:, 0], drawn) & (rng.random(len(shortlist)) < rate)]
-        pairs = np.r_[given[own], decoys]
-        is_decoy = np.arange(len(pairs)) >= len(given[own])
-        wanted = np.r_[is_link[own], np.zeros(len(decoys), bool)]
+        hard = shortlist[np.isin(shortlist[:, 0], drawn) & (rng.random(len(shortlist)) < rate)]
+        pairs = np.r_[given[own], hard]
+        is_hard = np.arange(len(pairs)) >= len(given[own])
+        wanted = np.r_[is_link[own], np.zeros(len(hard), bool)]
         kept = wanted | (reach.are_open(pairs) & ~np.isin(relation.keys(pairs), hidden_keys))
-        # How many non-links there would be if all were drawn as eagerly as this pair.
+        # How many non-links there would be if all had this pair's sampling rate.
         listed = np.isin(pair_keys(pairs), pair_keys(shortlist))
-        eagerly = STRANGERS * count + listed * rate * len(drawn) * len(targets)
-        found = outcomes(wanted, np.log(count / eagerly), is_decoy)
+        negatives = RANDOM_NEGATIVES * count + listed * rate * len(drawn) * len(targets)
+        found = outcomes(wanted, np.log(count / negatives), is_hard)
         parts.append(Sample(pairs[kept], found[kept], reach.columns(pairs[kept])))
     return joined(parts)
 

@@ -53,10 +53,9 @@ class News:
         usable = (nodes >= 0) & (self.scorer.sets[nodes] == 0)
         if len(nodes) and not usable.any():
             raise UserError(f"{table.name} names no node of the graph. Spell IDs as in training.")
-        strangers = ids.filter(~usable).to_pylist()
-        lines = [f"Labels left out, as they are of unknown nodes: {some(strangers)}"] * bool(
-            strangers
-        )
+        lines = []
+        if unknown := ids.filter(~usable).to_pylist():
+            lines.append(f"Labels left out, as they are of unknown nodes: {some(unknown)}")
 
         given = Examples(nodes, found.targets)[usable]
         labels = given[np.unique(given.nodes, return_index=True)[1]]

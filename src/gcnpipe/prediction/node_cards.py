@@ -8,9 +8,9 @@ import pyarrow as pa
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples, Split
 from gcnpipe.data.matrices import dense
+from gcnpipe.data.neighbours import neighbours
 from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.evaluation.review import neighbours
 from gcnpipe.prediction.cards import NEIGHBOURS, Card, Cards, measured_reasons, most_cards, worded
 from gcnpipe.prediction.output import label_cells, part_cells, slices
 from gcnpipe.tasks.target import Target

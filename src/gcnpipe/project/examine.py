@@ -6,9 +6,7 @@ from typing import Any
 
 from gcnpipe import steps
 from gcnpipe.core import layout
-from gcnpipe.core.errors import UserError
-from gcnpipe.core.files import read_json
-from gcnpipe.core.params import read_params, update_params
+from gcnpipe.core.params import update_params
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.schema import PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
@@ -19,8 +17,7 @@ from gcnpipe.inputs.read import DataFiles, read_graph
 from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.project.findings import findings, goal
 from gcnpipe.steps import Choices
-from gcnpipe.tasks.folds import NO_FOLDS
-from gcnpipe.tasks.markers import LabelCells
+from gcnpipe.tasks.folds import check_folds
 from gcnpipe.tasks.params import FoldsParams
 from gcnpipe.tasks.splits import CUTOFFS, SplitParams
 lazy from gcnpipe.pairs import steps as link_steps
@@ -38,27 +35,26 @@ def choose(graph: Graph, **split_options: Any) -> Choices:
 def examine(files: DataFiles, options: dict[str, Any], folds: str | None = None) -> Sections:
     """Read the graph, print what was found, and return the settings that suit it."""
     choices = choose(read_graph(files, PrepareParams.parse(options)))
-    if folds and choices.prepared.task.links:
-        raise UserError(NO_FOLDS)
-    print(*findings(choices), sep="\n")
     parts = choices.prepared.graph.parts
     count = len(parts) if "folds" in files and parts is not None else folds or 0
+    folds_section = _folds(choices, count)
+    print(*findings(choices), sep="\n")
     return {
         "prepare": choices.prepared.params.as_dict(),
         "split": _split(choices),
         **choices.settings.as_dict(),
-        "folds": FoldsParams.parse({"count": count}).as_dict(),
+        "folds": folds_section,
         "gate": _gate(choices),
     }
 
 
-def accept(folder: Path, options: dict[str, Any]) -> None:
+def accept(folder: Path, options: dict[str, Any], folds: str | None = None) -> None:
     """Record the data's present shape. What has not changed keeps its settings."""
     path = folder / layout.PARAMS
     before = PrepareParams.load(path)
     if before.text_model and "text_model" not in options:
         options = options | {"text_model": pin(before.text_model, folder)}
-    files = _files(folder)
+    files = data_files(folder)
     graph = read_graph(files, _amended(before, options).replace(shape=None, edge_columns=None))
 
     present = Columns(graph)
@@ -82,12 +78,14 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
     elif untimed:
         split |= {"strategy": "fractions"} | dict.fromkeys(CUTOFFS)
     choices = choose(graph, **split)
+    folds_section = _folds(choices, folds or FoldsParams.load(path).count)
 
     print(*(f"Column {change}" for change in changed.values()), *choices.prepared.lines(), sep="\n")
     if graph.parts is not None and choices.split_params.strategy != "given":
         print("The data's own split is not used. To use it, set split.strategy to given.")
     after = choices.prepared.params
     sections: Sections = {"prepare": after.as_dict(), "split": _split(choices)}
+    sections["folds"] = folds_section
     if by_time or untimed or (before.task and _task(after) != _task(before)):
         print(
             "The task or the split has changed, so earlier scores do not compare.",
@@ -95,9 +93,12 @@ def accept(folder: Path, options: dict[str, Any]) -> None:
             sep="\n",
         )
         seen = choices.split["train"], choices.split["validation"]
-        sections["train"] = choices.prepared.labelled.target.auto_settings(*seen)
         if after.is_about_links or before.is_about_links:
             sections |= choices.settings.as_dict()
+        else:
+            sections["train"] = choices.prepared.labelled.target.auto_settings(*seen)
+        if by_time or untimed:
+            sections.setdefault("context", {})["positions"] = choices.settings.context.positions
         sections["gate"] = _gate(choices)
     update_params(sections, path)
 
@@ -107,31 +108,7 @@ def _loses_its_times(graph: Graph, options: dict[str, Any]) -> bool:
     return bool(options.get("columns")) and not any(time_columns(graph))
 
 
-def earlier_readings(folder: Path) -> Sections:
-    """For a project that predates the guesses at labels and weights: how it has read them."""
-    path, summary = folder / layout.PARAMS, folder / layout.DATA_SUMMARY
-    params = read_params(path)
-    if "classes" in (params.get("prepare") or {}):
-        return {}
-    classes = list(read_json(summary)["class_counts"]) if summary.exists() else _as_written(folder)
-    return {
-        "prepare": {"task": "classification", "classes": classes, "edge_columns": {}},
-        "normalize": {"weight_unit": 1.0},
-    }
-
-
-def _as_written(folder: Path) -> list[str]:
-    """Every spelling in the label column, as each was a class; or none if it cannot be read."""
-    path = folder / layout.PARAMS
-    try:
-        params = PrepareParams.load(path)
-        labels = read_graph(_files(folder), params).label_columns
-        return sorted(LabelCells.of(labels.first, params, labels.where()).sizes) if labels else []
-    except UserError, OSError:
-        return []
-
-
-def _files(folder: Path) -> DataFiles:
+def data_files(folder: Path) -> DataFiles:
     paths = DataParams.load(folder / layout.PARAMS).paths()
     return {role: folder / path for role, path in paths.items()}
 
@@ -170,6 +147,13 @@ def _split(choices: Choices) -> dict[str, Any]:
         key: getattr(choices.split_params, key)
         for key in ("strategy", *CUTOFFS, *choices.prepared.task.unit.split_options)
     }
+
+
+def _folds(choices: Choices, count: int | str) -> dict[str, Any]:
+    params = FoldsParams.parse({"count": count})
+    if params.count:
+        check_folds(choices.prepared.task, choices.split_params)
+    return params.as_dict()
 
 
 def _gate(choices: Choices) -> dict[str, Any]:

@@ -58,8 +58,13 @@ def outputs(keys: Iterable[str]) -> list[str]:
         layout.LAST_UPDATE,
         layout.EXPLANATION,
     )
-    paths = [path.as_posix() for path in others]
-    for entry in load_yaml(project_files()[PIPELINE])["stages"].values():
+    stages = load_yaml(project_files()[PIPELINE])["stages"].values()
+    return [path.as_posix() for path in others] + stage_outputs(stages, keys)
+
+
+def stage_outputs(stages: Iterable[Any], keys: Iterable[str] = ()) -> list[str]:
+    paths: list[str] = []
+    for entry in stages:
         stage = entry.get("do", entry)
         for output in [*stage.get("outs", []), *stage.get("metrics", []), *stage.get("plots", [])]:
             path = output if isinstance(output, str) else next(iter(output))

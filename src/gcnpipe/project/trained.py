@@ -30,7 +30,7 @@ PARTS = [path for paths in OUTPUTS.values() for path in paths]
 
 
 def predicts_links() -> bool:
-    """Does the model of the project in this folder?"""
+    """Is the model of the project in this folder one for links?"""
     return (layout.PREPARED / "task.json").exists() and bool(Task.load(layout.PREPARED).links)
 
 

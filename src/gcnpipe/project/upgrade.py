@@ -1,6 +1,7 @@
 """Fit a project's files to the installed gcnpipe, and keep what the user has added to them."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from gcnpipe.project.template import (
     dump_yaml,
     load_yaml,
     project_files,
+    stage_outputs,
 )
 
 
@@ -26,6 +28,7 @@ def renewed_pipeline(path: Path) -> str:
     text = path.read_text("utf-8")
     old, new = load_yaml(text), load_yaml(project_files()[PIPELINE])
 
+    _spare_other_files(path.parent, old["stages"], new["stages"])
     for name, stage in old["stages"].items():
         if _is_ours(name, stage):
             continue
@@ -40,6 +43,17 @@ def renewed_pipeline(path: Path) -> str:
     new.update({key: value for key, value in old.items() if key not in new})
     renewed = dump_yaml(new)
     return text if load_yaml(renewed) == old else renewed
+
+
+def _spare_other_files(folder: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
+    """DVC deletes a stage's outputs, so no new one may be where the user has a file."""
+    ours = stage_outputs(stage for name, stage in old.items() if _is_ours(name, stage))
+    for name in stage_outputs(new.values()):
+        if os.path.lexists(folder / name) and not any(map(Path(name).is_relative_to, ours)):
+            raise UserError(
+                f"{folder / name} exists, and the new pipeline would overwrite it. "
+                "Move it, then upgrade again."
+            )
 
 
 def renew_plot_template(folder: Path) -> None:

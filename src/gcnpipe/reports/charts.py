@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.reports.curves import scored_by
 from gcnpipe.reports.wording import sentence_case
 from gcnpipe.tasks.metrics import METRICS, format_number
 from gcnpipe.tasks.quantity.bands import in_full, roundest
@@ -74,7 +75,7 @@ def shares(title: str) -> Axis:
 
 def curves(history: Mapping[str, Array], best_epoch: int) -> list[Chart]:
     """Loss and score by epoch."""
-    score = list(history)[-1].removeprefix("validation_")
+    score = scored_by(history)
     every = 1 + len(history["epoch"]) // MOST_POINTS
     epochs, charts = history["epoch"][::every], []
     for measure in "loss", score:

@@ -15,3 +15,8 @@ def read_curves(path: Path) -> Mapping[str, Array]:
         return {
             name: np.array(cells, float) for name, *cells in zip(*csv.reader(file), strict=True)
         }
+
+
+def scored_by(history: Mapping[str, Array]) -> str:
+    """The metric that the curves hold besides the loss."""
+    return list(history)[-1].removeprefix("validation_")

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from gcnpipe.data.arrays import Array
+from gcnpipe.reports.diagnosis import Diagnosis
 from gcnpipe.reports.periods import Period, coverage_drift
 from gcnpipe.reports.results import Results
-from gcnpipe.reports.standing import Diagnosis, against_baselines
+from gcnpipe.reports.standing import against_baselines
 from gcnpipe.reports.wording import shorten
 from gcnpipe.tasks.intervals import Z_95
 from gcnpipe.tasks.metrics import METRICS, Metric

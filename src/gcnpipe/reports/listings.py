@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcnpipe.core.spreadsheet import as_text
+from gcnpipe.data import neighbours
 from gcnpipe.evaluation import review
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.named import NamedTarget
@@ -42,10 +43,10 @@ def to_label(results: Results[NamedTarget]) -> Listing:
     nodes = review.worth_labelling(
         results.adjacency, target, results.predictions, wanted, LISTED + 1
     )
-    degrees, rows = review.degrees(results.adjacency, nodes), []
+    degrees, rows = neighbours.degrees(results.adjacency, nodes), []
     for node, degree, values in zip(nodes, degrees, results.answers(nodes).values, strict=True):
         torn = abs(values - 0.5).argsort(kind="stable")[:2]  # of several labels, the least certain
-        if results.split["train"].targets.ndim == 1:
+        if target.is_one_class:
             torn = (-values).argsort(kind="stable")[:2]
         guesses = [cell for n in torn for cell in (target.names[n], f"{values[n]:.0%}")]
         rows.append([results.ids[node], degree, *guesses])

@@ -9,7 +9,7 @@ import jinja2
 from gcnpipe.reports import charts
 from gcnpipe.reports.diagnoses import diagnose
 from gcnpipe.reports.filters import FILTERS, fitting_cards
-from gcnpipe.reports.listings import Listing, listings
+from gcnpipe.reports.listings import Listing
 from gcnpipe.reports.periods import by_period
 from gcnpipe.reports.privacy import without_paths
 from gcnpipe.reports.results import Results
@@ -22,10 +22,9 @@ from gcnpipe.tasks.target import Target
 PACKAGES = ("gcnpipe", "torch", "numpy", "scipy", "lightgbm")
 
 
-def render(results: Results[Target], lists: dict[str, Listing] | None = None) -> str:
+def render(results: Results[Target], lists: dict[str, Listing]) -> str:
     target, metric = results.target, results.metric
     periods = [] if results.unit.is_pair else by_period(results)
-    lists = listings(results) if lists is None else lists
     sections = {name: lists.get(name) or SECTIONS[name](results) for name in results.sections}
     return _render(
         "report.html",

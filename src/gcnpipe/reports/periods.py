@@ -9,14 +9,13 @@ lazy from scipy.stats import betabinom
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PartName
-from gcnpipe.data.times import Times
+from gcnpipe.data.times import DAY, Times
+from gcnpipe.reports.diagnosis import Diagnosis
 from gcnpipe.reports.results import Results
-from gcnpipe.reports.standing import Diagnosis
 from gcnpipe.tasks.target import Coverage
 
 MOST_PERIODS: dict[PartName, int] = {"validation": 2, "test": 4}
 FEWEST_NODES = 30  # a period, on average
-DAY = 86_400
 FALSE_ALARMS = 0.01  # how often steady data may be said to drift, in any of its periods
 LEAST_DRIFT = 0.02  # among very many nodes, less is beyond chance and still no matter
 

@@ -20,6 +20,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from gcnpipe.core.files import atomic
 from gcnpipe.data.arrays import Array
 from gcnpipe.reports.colours import LEGEND_CLASSES, group_colours
+from gcnpipe.reports.curves import scored_by
 from gcnpipe.reports.wording import sentence_case, shorten
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.presentation import ConfusionWords, Groups
@@ -66,12 +67,12 @@ def add_axes(figure: Figure, left: float, bottom: float, width: float, height: f
 
 
 @style()
-def curves(history: Mapping[str, Array], best_epoch: int | None = None) -> Figure:
+def curves(history: Mapping[str, Array], best_epoch: int) -> Figure:
     """Loss and score by epoch, on the train and validation nodes."""
     figure = Figure((9, 3.5))
     corners = [(0.55, 0.5), (5.05, 0.5)]
     marker = "o" if len(history["epoch"]) < 20 else ""  # one epoch makes no line
-    score = list(history)[-1].removeprefix("validation_")
+    score = scored_by(history)
     metric = METRICS[score]
     titles = {"loss": "Loss", score: sentence_case(metric.title)}
     for (left, bottom), (measure, title) in zip(corners, titles.items(), strict=True):
@@ -79,8 +80,7 @@ def curves(history: Mapping[str, Array], best_epoch: int | None = None) -> Figur
         for part, colour in (("train", BLUE), ("validation", ORANGE)):
             values = history[f"{part}_{measure}"]
             axes.plot(history["epoch"], values, marker=marker, ms=3, lw=1.3, c=colour, label=part)
-        if best_epoch is not None:
-            axes.axvline(best_epoch, c=MUTED, lw=0.8, ls="--", label="epoch kept")
+        axes.axvline(best_epoch, c=MUTED, lw=0.8, ls="--", label="epoch kept")
         axes.set(title=title, xlabel="epoch", ylim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axes.locator_params("y", nbins=5)

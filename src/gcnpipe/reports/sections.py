@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from gcnpipe.data import neighbours
 from gcnpipe.data.adjacency import link_matrices
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES
-from gcnpipe.evaluation import review
 from gcnpipe.reports import charts
 from gcnpipe.reports.colours import LEGEND_CLASSES, group_colours
 from gcnpipe.reports.results import Results
@@ -37,7 +37,7 @@ def degrees(results: Results[Target]) -> Section:
         (links,) = link_matrices(results.split["train"].targets, None, len(results.ids), False)
         counts = np.diff(links.indptr)[test.targets[:, 0]]
     else:
-        counts = review.degrees(results.adjacency, test.nodes)
+        counts = neighbours.degrees(results.adjacency, test.nodes)
     for band, members in degree_bands(counts).items():
         score = target.measure(metric, test.targets[members], answers[members])
         rows.append({"band": band, "nodes": len(members), "score": score})

@@ -1,33 +1,15 @@
 """How the model stands against the baselines, and what to do if it does not lead."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from gcnpipe.context.params import ALL_EVIDENCE
+from gcnpipe.reports.diagnosis import Diagnosis
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.metrics import METRICS, Metric
 
 ON_FEATURES = ("features_only", "trees_on_features")
 CLEAR_LEAD = 1.1  # times the best rule's recall of links
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    title: str
-    evidence: str
-    remedy: str | None = None  # None when all is well
-
-    def about(self, plural: str) -> Self:
-        """The same of another unit than nodes. Users' names are in quotes, and stay as they are."""
-
-        def reworded(text: str) -> str:
-            return re.sub(r"(“.*?”)|\bnode(?=s?\b)", lambda m: m[1] or plural[:-1], text)
-
-        return type(self)(
-            reworded(self.title), reworded(self.evidence), self.remedy and reworded(self.remedy)
-        )
 
 
 def headline(results: Results[Any]) -> str:

@@ -51,7 +51,7 @@ def auto_settings(
     tabular = measured and len(train) >= MANY_LABELS and nodes <= SMALL_GRAPH
     recipe = RECIPES["tabular" if tabular and edges <= DEEP_EDGES else "blend"]
     members = _members(len(train), target.width, tabular)
-    if target.width > MANY_CLASSES and train.targets.ndim == 1:
+    if target.width > MANY_CLASSES and target.is_one_class:
         members = ["votes"]
     chosen = start.following(recipe).blending(members).as_dict()
     chosen["train"] |= target.auto_settings(train, validation)

@@ -1,1 +1,1 @@
-"""What is predicted, and for what. Only this folder knows one task from another."""
+"""What is predicted, and for what. Elsewhere, only links take a path of their own."""

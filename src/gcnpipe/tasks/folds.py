@@ -11,22 +11,30 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples, Split
 from gcnpipe.inputs.given_split import parts_of_folds
 from gcnpipe.tasks.metrics import METRICS
+from gcnpipe.tasks.scores import mean_and_std
 from gcnpipe.tasks.splits import Pool, SplitParams, split_nodes
+from gcnpipe.tasks.task import Task
 
-NO_FOLDS = "Links are not cross-validated. Leave out --folds, or set folds.count to 0."
+
+def check_folds(task: Task, params: SplitParams) -> None:
+    remedy = "Leave out --folds, or set folds.count to 0."
+    if task.links:
+        raise UserError(f"Links are not cross-validated. {remedy}")
+    if params.strategy == "time":
+        raise UserError(f"Folds would mix earlier and later nodes. {remedy}")
 
 
 def make_folds(
+    task: Task,
     examples: Examples,
-    strata: Array,
     ids: pa.Array,
     given: Array | None,
     params: SplitParams,
     count: int,
 ) -> Iterator[Split]:
     """The data's own splits serve if it has so many. Validation comes out of the training folds."""
-    if params.strategy == "time":
-        raise UserError("Folds would mix earlier and later nodes. Set folds.count to 0.")
+    check_folds(task, params)
+    strata = task.target.strata(examples.targets)
     if count > len(examples):
         raise UserError(f"folds.count is more than the {len(examples)} labels. Lower it.")
     if given is None or len(given) != count:
@@ -43,11 +51,7 @@ def make_folds(
 
 def summarize_folds(scores: list[dict[str, float]]) -> dict[str, Any]:
     """What metrics/folds.json holds: each metric's mean and standard deviation, and each fold's."""
-    summary: dict[str, Any] = {}
-    for name in (name for name in (scores or [{}])[0] if all(name in fold for fold in scores)):
-        values, rounded = np.array([fold[name] for fold in scores]), METRICS[name].round
-        summary[name] = {"mean": rounded(values.mean()), "std": rounded(values.std(ddof=1))}
-    return {"folds": len(scores), **summary, "each": scores}
+    return {"folds": len(scores), **mean_and_std(scores), "each": scores}
 
 
 def folds_in_words(summary: dict[str, Any]) -> str:

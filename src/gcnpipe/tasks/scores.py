@@ -1,14 +1,9 @@
 """What metrics/test.json and metrics/train.json say about a model."""
 
-import csv
-import io
-import re
 from typing import Any
 
 import numpy as np
 
-from gcnpipe.core.spreadsheet import as_text
-from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks.metrics import METRICS
@@ -52,14 +47,19 @@ def single_runs(target: Target, predictions: Predictions, examples: Examples) ->
         return {}
     answers = (target.answer(run, examples.nodes) for run in predictions.runs)
     scores = [target.score(examples.targets, each) for each in answers]
+    return {"runs": mean_and_std(scores)}
+
+
+def mean_and_std(scores: list[dict[str, float]]) -> dict[str, dict[str, float]]:
+    """Of each metric that all the scores have."""
     summary = {}
-    for name in scores[0]:
+    for name in (name for name in scores[0] if all(name in each for each in scores)):
         values, rounded = np.array([score[name] for score in scores]), METRICS[name].round
         summary[name] = {"mean": rounded(values.mean()), "std": rounded(values.std(ddof=1))}
-    return {"runs": summary}
+    return summary
 
 
-def in_words(target: Target, scores: dict[str, Any], plural: str = "nodes") -> str:
+def in_words(target: Target, scores: dict[str, Any], plural: str) -> str:
     """The leading test metric with its own interval, and what the target has to add."""
     if not scores["nodes"]:
         return f"{NO_SCORE} {FOR_A_SCORE}"
@@ -69,16 +69,3 @@ def in_words(target: Target, scores: dict[str, Any], plural: str = "nodes") -> s
     first = f"Test {metric.title} {value} (95% interval {low} to {high})"
     first += f" on {scores['nodes']:,} {plural}."
     return "\n".join([first, *target.details_in_words(scores)])
-
-
-def confusion_csv(counts: Array, classes: list[str]) -> str:
-    """One row for each pair of classes that occurs, however many nodes there are."""
-    # `dvc plots` pastes the names into a <script>, which "</" or "<!" would break out of.
-    names = [as_text(re.sub("<(?=[/!])", r"<\\", name)) for name in classes]
-    # It draws only the classes that it meets in a column, so the diagonal keeps its zeros.
-    cells = np.argwhere((counts > 0) | np.diag(counts.any(0) | counts.any(1)))
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["actual", "predicted", "nodes"])
-    writer.writerows((names[a], names[p], int(counts[a, p])) for a, p in cells)
-    return text.getvalue()

@@ -11,7 +11,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import Count, CountOrZero, Section, Seed
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import PART_NAMES, Examples, Split
-from gcnpipe.data.times import Times
+from gcnpipe.data.times import DAY, Times
 from gcnpipe.tasks.params import Fraction
 
 NO_SCORE = "The split holds out no label to test on, so there is no score."
@@ -19,7 +19,6 @@ FOR_A_SCORE = "For a score, label more nodes, and set split.strategy to fraction
 NOTHING_TO_JUDGE = f"there is nothing to judge. {NO_SCORE} {FOR_A_SCORE}"
 
 CUTOFFS = "validation_from", "test_from"
-DAY = 86_400
 
 Strategy = Literal["classic", "per_class", "by_position", "fractions", "given", "time", "none"]
 

@@ -76,7 +76,8 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     constant_name: ClassVar[str]  # of the baseline that gives every node one answer
     presentation: ClassVar[Presentation]
     adds_up: ClassVar[bool] = False  # can a whole graph's label be a sum over its nodes?
-    close_fit: ClassVar[float] = 0  # below this loss, a blend judges its members by their ratio
+    is_one_class: ClassVar[bool] = False  # do the outputs exclude each other?
+    close_fit: ClassVar[float] = 0  # below this loss, a blend's pull towards equal weights fades
 
     metric: str | None = None  # the one to lead with, once calibrated
     subjects: int | None = None  # among several tables: only the first so many nodes are examples
@@ -127,6 +128,10 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     def auto_settings(self, train: Examples, validation: Examples) -> dict[str, Any]:
         """The keys of the `train` section that follow from the labels."""
         raise NotImplementedError
+
+    def adopt(self, read: Self, targets: Array) -> Array:
+        """Labels that were `read` after training, as this trained target holds its own."""
+        return targets
 
     def check(self, objective: Objective) -> None:
         """Refuse settings that make no sense for this target."""

@@ -88,7 +88,8 @@ def read_labels(graph: Graph, among: Collection[str] = TARGETS) -> Labelled:
 def read_new_labels(labels: LabelColumns, params: PrepareParams, target: Target) -> Examples:
     """Labels that became known after training, in a trained target's terms, numbered by row."""
     params = params.replace(classes=getattr(target, "names", params.classes), shape={})
-    return TARGETS[target.task].read(labels, params).examples
+    found = TARGETS[target.task].read(labels, params)
+    return Examples(found.examples.nodes, target.adopt(found.target, found.examples.targets))
 
 
 def parse_target(stored: dict[str, Any]) -> Target:

@@ -106,7 +106,7 @@ def test_a_constant_part_gives_finite_metrics(simulate_numbers, calibrated, name
     target = calibrated(Quantity(), scores, split)
     found = full_scores(target, scores, split["test"])
     json.dumps(found, allow_nan=False)
-    assert ("r2" in found) == (name != "test") and "RMSE" in in_words(target, found)
+    assert ("r2" in found) == (name != "test") and "RMSE" in in_words(target, found, "nodes")
 
 
 def test_a_wild_output_stays_within_a_heavy_tails_range(simulate_numbers, calibrated):

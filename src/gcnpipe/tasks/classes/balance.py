@@ -9,13 +9,15 @@ from gcnpipe.data.arrays import Array
 FEW_LABELS = 100  # training labels a class; with more, consistency training adds only time
 
 
-def settings_for(train: Array, validation: Array) -> dict[str, Any]:
+def settings_for(train: Array, validation: Array, classes: int) -> dict[str, Any]:
     """Keys of the `train` section, from the labels of these two parts."""
     sizes = np.bincount(np.r_[train, validation])
     balanced = _is_drowned(sizes)
     if balanced:
         select = "balanced_accuracy"
-    elif len(sizes) == 2 and sizes.max() > 2 * sizes.min():  # accuracy may never leave the majority
+    elif (
+        len(sizes) == classes == 2 and sizes.max() > 2 * sizes.min()
+    ):  # accuracy may never leave the majority
         select = "roc_auc"
     else:
         select = "accuracy" if sizes.sum() >= 500 else "loss"  # on few nodes, it moves in jumps

@@ -37,7 +37,7 @@ def choose_thresholds(
     if goal.metric == "average_precision":  # which, like F1, gives nothing for the common class
         cut = threshold_for_f1(calibrated[:, [goal.positive or 0]], weights)[0]
         return np.where(np.arange(2) == goal.positive, cut, 1 - cut)
-    if goal.metric != "accuracy":  # each class's share gives the best balanced accuracy
+    if goal.metric in ("balanced_accuracy", "roc_auc"):  # each class's share is best for those
         return np.average(calibrated, axis=0, weights=weights)
     # Thresholds at the calibration's prior give the model's own answers. Unless class weights
     # skewed them, they stand until the likeliest class is clearly right more often.

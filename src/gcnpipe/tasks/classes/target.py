@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from msgspec.structs import replace
 lazy from torch import Tensor, nn
 
-from gcnpipe.core.errors import UserError, some, suggest
+from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import Matrix
@@ -35,7 +35,6 @@ OF_PREDICTED = {
 }
 OF_RANKING = {"roc_auc": formulas.roc_auc, "average_precision": formulas.average_precision}
 GOOD_ACCURACY = 0.7  # below it, the report says first how often the model is wrong
-SELECTABLE = ("loss", "accuracy", "balanced_accuracy", *OF_RANKING)
 PRESENTATION = Presentation(
     sections=("threshold", "queue", "to_label", "suspects", "classes", "mistakes", "degrees"),
     diagnoses=("classes_stay_apart",),
@@ -57,6 +56,7 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
     metrics: ClassVar = (*OF_PREDICTED, *OF_RANKING)
     constant_name: ClassVar = "majority"
     presentation: ClassVar = PRESENTATION
+    is_one_class: ClassVar = True
 
     positive: int | None = None  # the rarer of two classes
     calibration: Calibration | None = None
@@ -84,12 +84,11 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         return replace(self, positive=self._rarer((train | validation).targets))
 
     def auto_settings(self, train: Examples, validation: Examples) -> dict[str, Any]:
-        return balance.settings_for(train.targets, validation.targets)
+        return balance.settings_for(train.targets, validation.targets, self.width)
 
     def check(self, objective: Objective) -> None:
-        if (select := objective.select) not in SELECTABLE:
-            raise UserError(f"train.select cannot be {select!r}. {suggest(select, SELECTABLE)}")
-        if select in OF_RANKING and self.width != 2:
+        super().check(objective)
+        if (select := objective.select) in OF_RANKING and self.width != 2:
             raise UserError(
                 f"train.select: {select} needs two classes, and there are {self.width}. "
                 "Use balanced_accuracy."

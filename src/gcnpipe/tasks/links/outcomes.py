@@ -19,13 +19,13 @@ from gcnpipe.tasks.params import Objective
 from gcnpipe.tasks.target import Answers, Boosting, Target
 lazy from gcnpipe.tasks.losses import OffsetCrossEntropy, plain_consistency
 
-IS_LINK, OFFSET, IS_DECOY = range(3)  # the columns of the targets
+IS_LINK, OFFSET, IS_HARD = range(3)  # the columns of the targets
 TREES = {"lambda_l2": 40, "num_leaves": 16, "learning_rate": 0.12, "feature_fraction": 0.4}
 
 
-def outcomes(is_link: Array, offsets: Array | float, is_decoy: Array | bool = False) -> Array:
-    """[n, 3] targets. A decoy was drawn for looking like a link, and the rest at random."""
-    return np.column_stack(np.broadcast_arrays(is_link, offsets, is_decoy)).astype(np.float32)
+def outcomes(is_link: Array, offsets: Array | float, is_hard: Array | bool = False) -> Array:
+    """[n, 3] targets. A hard negative was drawn for looking like a link, and the rest at random."""
+    return np.column_stack(np.broadcast_arrays(is_link, offsets, is_hard)).astype(np.float32)
 
 
 class Outcomes(Target, frozen=True, kw_only=True, tag="pairs"):
@@ -67,7 +67,7 @@ class Outcomes(Target, frozen=True, kw_only=True, tag="pairs"):
         return Answers(means, means, means)
 
     def measure(self, metric: str, targets: Array, answers: Answers) -> float:
-        fair = targets[:, IS_DECOY] == 0
+        fair = targets[:, IS_HARD] == 0
         if targets[fair, IS_LINK].all():  # in a tiny, dense graph, every pair drawn may be a link
             return 0.5
         return formulas.roc_auc(targets[fair, IS_LINK], answers.means[fair, 0])

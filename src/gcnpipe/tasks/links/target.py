@@ -71,9 +71,6 @@ class Links(Target, frozen=True, kw_only=True, tag="links"):
     def likeness(self, targets: Array, one: Array, other: Array) -> Array:
         return np.zeros(len(one))
 
-    def auto_settings(self, train: Examples, validation: Examples) -> dict[str, Any]:
-        return {"class_weights": "none", "select": "roc_auc", "consistency": 0}
-
     def activate(self, outputs: Array) -> Array:
         return outputs
 

@@ -11,9 +11,9 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import as_text, has_text, own_type, whole
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import LabelColumns
-from gcnpipe.data.schema import PrepareParams
-from gcnpipe.inputs.spelling import truth
-from gcnpipe.tasks.guess import separator_of, split_labels
+from gcnpipe.data.schema import Marker, PrepareParams
+from gcnpipe.inputs.spelling import meaning, truth
+from gcnpipe.tasks.guess import SEPARATORS, separator_of, split_labels
 from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.markers import LabelCells, find_markers, looks_like_marker
 from gcnpipe.tasks.multilabel.target import MultiLabel
@@ -36,7 +36,7 @@ def _from_lists(labels: LabelColumns, params: PrepareParams) -> Labelled:
     column = LabelCells.of(labels.first if written else _as_text(labels), params, labels.where())
     markers = find_markers(column.sizes, params, column.where, one_each=False)
     cells = column.without(markers)
-    separator = _separator(cells)
+    separator = _separator(cells, params.classes if labels.are_new else [])
     lists = {cell: split_labels(cell, separator) if written else _items(cell) for cell in cells}
 
     sizes: Counter[str] = Counter()
@@ -74,7 +74,12 @@ def _items(cell: str) -> list[str]:
     return [item.strip() for item in cell[1:-1].split(_JOINT) if item.strip()]
 
 
-def _separator(cells: dict[str, int]) -> str:
+def _separator(cells: dict[str, int], known: list[Marker]) -> str:
+    """A few new cells show no pattern, so there it is the mark that leaves only `known` labels."""
+    names = {meaning(str(name)) for name in known}
+    for mark in SEPARATORS if names else "":
+        if all(meaning(part) in names for cell in cells for part in split_labels(cell, mark)):
+            return mark
     present = (mark for mark in "|;," if any(mark in cell for cell in cells))
     return separator_of(cells) or next(present, "|")
 

@@ -10,10 +10,12 @@ from msgspec.structs import replace
 lazy import pyarrow as pa
 lazy from torch import Tensor, nn
 
+from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.predictions import Predictions
+from gcnpipe.data.schema import fold
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.leaks import class_leak
 from gcnpipe.tasks.metrics import Metric
@@ -52,6 +54,17 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
     calibration: Calibration | None = None
 
     # The labels
+
+    def adopt(self, read: Self, targets: Array) -> Array:
+        ours, theirs = self.names, read.names
+        if set(ours) != set(theirs):
+            ours, theirs = [*map(fold, ours)], [*map(fold, theirs)]
+        if sorted(ours) != sorted(theirs):
+            raise UserError(
+                f"The new labels have the columns {some(read.names)}. "
+                f"Give one for each of {some(self.names)}."
+            )
+        return targets[:, [theirs.index(name) for name in ours]]
 
     def counts(self, targets: Array) -> Array:
         return targets.sum(0)

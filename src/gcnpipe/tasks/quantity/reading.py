@@ -29,7 +29,8 @@ def read_quantity(labels: LabelColumns, params: PrepareParams) -> Labelled:
         cell = column.cells[int((abs(by_cell) > LARGEST).argmax())]
         raise UserError(f"{column.where} holds {cell!r}, and the limit is {LARGEST:g}. Mend it.")
     numbers = by_cell[column.codes]
-    _ask_about_sentinels(column, by_cell, params)
+    if not labels.are_new:  # a few new labels show no range, so `Quantity.adopt` checks those
+        _ask_about_sentinels(column, by_cell, params)
     nodes = np.flatnonzero(~np.isnan(numbers))
     return Labelled(
         Quantity(),

@@ -15,6 +15,7 @@ from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.conformal import conformal_floor
+from gcnpipe.tasks.markers import SENTINEL
 from gcnpipe.tasks.metrics import METRICS, Metric, format_number
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import (
@@ -42,6 +43,7 @@ lazy from gcnpipe.tasks.losses import plain_consistency, squared_error
 
 FORMULAS = {"r2": formulas.r2, "rmse": formulas.rmse, "mae": formulas.mae}
 COPY_CORRELATION = 0.999  # of ranks
+FAR = 10  # standard deviations
 PRESENTATION = Presentation(
     sections=("fit", "degrees", "misses"),
     diagnoses=(),
@@ -71,6 +73,17 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
     half_width: float | None = None  # of an interval, on that scale; None if it has no ends
 
     # The labels
+
+    def adopt(self, read: Self, targets: Array) -> Array:
+        scale = self.scale
+        outside = (targets < scale.lowest) | (targets > scale.highest)
+        for value in np.unique(targets[outside & (abs(scale.encode(targets)) > FAR)]):
+            if SENTINEL.fullmatch(text := f"{value:.15g}"):
+                raise UserError(
+                    f"The new label {text} lies far from all that the model was trained on, and "
+                    "may mean that the number is unknown. Leave that cell blank."
+                )
+        return targets
 
     @property
     def width(self) -> int:
