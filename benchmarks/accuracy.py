@@ -18,7 +18,7 @@ from gcnpipe.reports import plots
 from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.settings.search.search import TuneParams, search
 from gcnpipe.settings.search.trials import Trials
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.training.distributed import joined
 from gcnpipe.training.machine import pick_device
 from gcnpipe.training.process import reusing_memory, set_environment

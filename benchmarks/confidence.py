@@ -17,7 +17,7 @@ from gcnpipe.evaluation.comparison import differences, verdict
 from gcnpipe.evaluation.gate import GateParams, shortfalls
 from gcnpipe.evaluation.record import Record
 from gcnpipe.project.floor import pilot_gate
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.reliability import Reliability
 

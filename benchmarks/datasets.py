@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from gcnpipe import steps
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.linked.files import name_files
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.inputs.sources.own import members
 from gcnpipe.settings.recipes import RECIPES
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 
 FOLDER = Path(os.environ.get("GCNPIPE_GRAPHS", Path(__file__).parents[2] / "shared" / "data"))
 

@@ -9,7 +9,7 @@ import torch
 
 from benchmarks import datasets
 from gcnpipe import steps
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.training.job import Job

@@ -27,8 +27,8 @@ from gcnpipe.training.job import Job
 from gcnpipe.training.loaders.full_graph import FullGraphLoader
 from gcnpipe.training.loop import Run, train
 from gcnpipe.training.machine import flushing_denormals, threaded
+from gcnpipe.training.memory_plan import make_plan
 from gcnpipe.training.params import TrainParams
-from gcnpipe.training.plan import make_plan
 from gcnpipe.training.process import reusing_memory, set_environment
 
 ROUNDS, TURN_SECONDS = 5, 0.4

@@ -14,7 +14,7 @@ lazy from gcnpipe.data.ids import load_ids
 lazy from gcnpipe.data.linked import NodeSets
 lazy from gcnpipe.data.matrices import load_matrix
 lazy from gcnpipe.data.normalize import Inputs
-lazy from gcnpipe.settings.sections import Settings
+lazy from gcnpipe.settings.settings import Settings
 lazy from gcnpipe.tasks.folds import folds_in_words, make_folds, summarize_folds
 lazy from gcnpipe.tasks.splits import SplitParams
 lazy from gcnpipe.tasks.task import Task

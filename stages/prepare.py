@@ -7,7 +7,7 @@ from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, exit_on_error
 from gcnpipe.core.files import write_json
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.features.summary import summarize
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.inputs.sources.own import as_watched

@@ -14,7 +14,7 @@ from gcnpipe.data.predictions import load_predictions
 from gcnpipe.data.times import Times
 from gcnpipe.data.update import latest_inputs
 from gcnpipe.prediction.cards import Cards
-from gcnpipe.reports.blend import BlendFindings
+from gcnpipe.reports.blend_findings import BlendFindings
 from gcnpipe.reports.curves import read_curves
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.reports.listings import listings

@@ -101,7 +101,7 @@ def make_job(make_problem):
 @pytest.fixture(scope="session")
 def cora(tmp_path_factory):
     """Real Cora, from the packaged copy."""
-    from gcnpipe.data.schema import PrepareParams
+    from gcnpipe.data.params import PrepareParams
     from gcnpipe.inputs.read import read_graph
     from gcnpipe.inputs.sources.download import download
     from gcnpipe.inputs.sources.params import DataParams

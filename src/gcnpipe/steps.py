@@ -31,7 +31,8 @@ from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.times import Times
 from gcnpipe.data.update import Update
-from gcnpipe.features.prepare import Prepared, encode_features, encode_over_time
+from gcnpipe.features.prepare import encode_features, encode_over_time
+from gcnpipe.features.prepared import Prepared
 from gcnpipe.features.time_columns import with_times
 from gcnpipe.features.timeline import Timeline, time_columns
 from gcnpipe.models.blend import Blend
@@ -40,7 +41,7 @@ from gcnpipe.models.params import BlendParams
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.prediction.scorer import Scorer
 from gcnpipe.settings.defaults import auto_settings, auto_strategy, for_whole_graphs
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.tasks.folds import make_folds
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.problem import Problem

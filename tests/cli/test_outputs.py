@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gcnpipe.cli.main import app
-from gcnpipe.core.spreadsheet import as_text, from_text
+from gcnpipe.core.spreadsheet import escape_formula, unescape_formula
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def test_refusals(tmp_path, monkeypatch, command, message):
 
 @pytest.mark.parametrize("node_id", ["=1+1", "-5", "'tis", "a"])
 def test_an_id_can_be_copied_from_the_predictions(node_id):
-    assert from_text(as_text(node_id)) == node_id
+    assert unescape_formula(escape_formula(node_id)) == node_id
 
 
 def test_the_version_is_the_changelogs_latest():

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from gcnpipe.core.files import atomic, atomic_files, whole, write_text
+from gcnpipe.core.files import atomic, atomic_files, committed, write_text
 
 NAMES = ["a.json", "b/c.npz", "b/d.npz"]
 
@@ -15,7 +15,7 @@ def save(folder, text):
 
 
 def load(folder):
-    with whole(folder) as saved:
+    with committed(folder) as saved:
         return {(saved / name).read_text() for name in NAMES}
 
 

@@ -6,7 +6,7 @@ from gcnpipe.context.params import ContextParams
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.params import read_params, update_params
 from gcnpipe.data.normalize import NormalizeParams
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.evaluation.gate import GateParams
 from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.models.params import BlendParams

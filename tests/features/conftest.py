@@ -4,7 +4,7 @@ import pytest
 
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.features.prepare import encode_features
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.labelled import Labelled

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 
 RNG = np.random.default_rng(0)
 LABELS = RNG.integers(0, 3, 600)

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from gcnpipe import steps
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.matrices import dense
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.features.encoders import Encoders
 
 PARAMS = PrepareParams()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gcnpipe import steps
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.features.summary import summarize
 from gcnpipe.inputs.read import read_graph
 

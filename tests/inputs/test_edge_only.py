@@ -6,7 +6,7 @@ import pytest
 
 from gcnpipe import Graph, steps
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 
 SIZE = 120

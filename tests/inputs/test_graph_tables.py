@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 
 EXAMPLE = Path(__file__).parents[2] / "examples/molecules"

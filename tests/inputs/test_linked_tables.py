@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.linked.files import match_tables, name_files
 from gcnpipe.inputs.linked.reader import graph_from_linked
 from gcnpipe.inputs.read import read_graph

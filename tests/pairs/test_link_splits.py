@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from gcnpipe import Graph, UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.pairs import baselines, steps
 from gcnpipe.pairs.samples import rehearsals

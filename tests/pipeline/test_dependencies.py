@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from source import FILES, PACKAGE, ROOT, files_of, imports, syntax
 
 from gcnpipe.core.params import read_params
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 
 STEPS = PACKAGE / "steps.py"
 PARAMS = read_params(ROOT / "params.yaml")

@@ -2,7 +2,7 @@ import numpy as np
 
 from gcnpipe import steps
 from gcnpipe.data.matrices import dense
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 
 

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.normalize import NormalizeParams
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.project.findings import findings
 from gcnpipe.steps import choose, prepare
 from gcnpipe.tasks.splits import SplitParams

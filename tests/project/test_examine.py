@@ -12,7 +12,7 @@ from gcnpipe.cli.main import app
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import write_json
 from gcnpipe.core.params import read_params
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.inputs.sources.params import DataParams
 from gcnpipe.steps import prepare

@@ -9,12 +9,12 @@ from gcnpipe.context.params import ALL_EVIDENCE
 from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.normalize import NormalizeParams, normalize
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.data.schema import PrepareParams
-from gcnpipe.features.prepare import Prepared
+from gcnpipe.features.prepared import Prepared
 from gcnpipe.features.summary import summarize
 from gcnpipe.prediction.node_cards import Delivered
-from gcnpipe.reports.blend import BlendFindings
+from gcnpipe.reports.blend_findings import BlendFindings
 from gcnpipe.reports.embedding import MAX_POINTS, EmbeddingMap
 from gcnpipe.reports.results import Results
 from gcnpipe.tasks.classes.target import Classes

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from gcnpipe import Graph, NodeRegressor
-from gcnpipe.reports.blend import BlendFindings
+from gcnpipe.reports.blend_findings import BlendFindings
 
 
 def findings_of(folder, members):

@@ -7,7 +7,7 @@ import pytest
 from pages import render
 
 from gcnpipe.data.examples import Examples
-from gcnpipe.data.linked import Link, NodeSets, Schema
+from gcnpipe.data.linked import EdgeType, NodeSets, Schema
 from gcnpipe.data.neighbours import neighbours
 from gcnpipe.data.normalize import NormalizeParams, normalize
 from gcnpipe.data.predictions import Predictions
@@ -20,7 +20,7 @@ from gcnpipe.reports.schema_drawing import SchemaDrawing
 @pytest.fixture(scope="module")
 def linked(make_results):
     """Every eighth node is a device. None of those has a label."""
-    schema = Schema(["<u>accounts", "devices"], [Link("<u>uses", 0, 1), Link("pays", 0, 0)])
+    schema = Schema(["<u>accounts", "devices"], [EdgeType("<u>uses", 0, 1), EdgeType("pays", 0, 0)])
     sets = NodeSets(schema, (np.arange(600) % 8 == 7).astype(np.int8), [1500, 450])
     results = replace(make_results(), sets=sets)
     drawn = EmbeddingMap.fit(results.predictions, results.subjects)
@@ -54,7 +54,7 @@ def test_a_device_has_no_vote_but_passes_on_those_of_its_accounts():
 @pytest.mark.parametrize("size", [1, 2, 5, 12])
 def test_no_two_boxes_or_arrows_lie_on_each_other(size):
     ends = np.random.default_rng(size).integers(size, size=(3 * size, 2)).tolist()
-    schema = Schema(["表" * 40] * size, [Link("link", *pair) for pair in ends])
+    schema = Schema(["表" * 40] * size, [EdgeType("link", *pair) for pair in ends])
     drawing = SchemaDrawing.of(NodeSets(schema, np.arange(size), [1] * len(ends)))
     assert all(a.top + a.height < b.top for a, b in pairwise(drawing.boxes))
     assert all(len(box.caption) < 11 for box in drawing.boxes)

@@ -12,7 +12,7 @@ from gcnpipe.settings.search.search import TuneParams, search
 from gcnpipe.settings.search.space import STARTS, UNVARIED
 from gcnpipe.settings.search.study import open_study
 from gcnpipe.settings.search.trials import Trials
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.tasks.task import Task
 
 PARAMS = TuneParams(trials=9, redraws=1, runs=2, minutes=1e6)  # the clock decides nothing

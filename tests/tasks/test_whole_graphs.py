@@ -9,7 +9,7 @@ import pytest
 
 from gcnpipe import Graph, GraphClassifier, GraphRegressor, NodeClassifier, steps
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.nn.architectures import ARCHITECTURES
 from gcnpipe.prediction.explain import explain

@@ -11,14 +11,14 @@ import pytest
 import torch
 
 from gcnpipe.training import fit as fitting
-from gcnpipe.training import plan
+from gcnpipe.training import memory_plan
 from gcnpipe.training.fit import fit
 from gcnpipe.training.machine import threaded
 
 
 @pytest.fixture
 def two_cores(monkeypatch):
-    monkeypatch.setattr(plan, "usable_cores", lambda: 2)
+    monkeypatch.setattr(memory_plan, "usable_cores", lambda: 2)
 
 
 def state():

@@ -10,7 +10,7 @@ import torch
 
 from gcnpipe.training import machine
 from gcnpipe.training.machine import flushing_denormals, threaded, usable_cores
-from gcnpipe.training.plan import make_plan
+from gcnpipe.training.memory_plan import make_plan
 from gcnpipe.training.workers import forked_map
 
 DENORMALS = torch.from_numpy(np.ones(2**18, np.int32).view(np.float32))  # enough for 4 threads

@@ -9,7 +9,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.nn.batch import Batch
 from gcnpipe.training.fit import fit
 from gcnpipe.training.loaders.neighbours import NeighbourLoader
-from gcnpipe.training.plan import make_plan
+from gcnpipe.training.memory_plan import make_plan
 from gcnpipe.training.sampling import SampledAdjacency
 
 

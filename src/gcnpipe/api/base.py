@@ -17,7 +17,7 @@ from gcnpipe import steps
 from gcnpipe.api.settings import Configurable
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, warn
-from gcnpipe.core.files import SCRATCH, atomic_files, finish_moves, read_json, whole, write_json
+from gcnpipe.core.files import SCRATCH, atomic_files, committed, finish_moves, read_json, write_json
 from gcnpipe.data.arrow import as_text
 from gcnpipe.data.examples import Split, load_split, save_split
 from gcnpipe.data.graph import Graph
@@ -109,7 +109,7 @@ class Estimator[T: Stored[Any]](Configurable):
             return cls._from_project(root)
         if (folder / layout.MODEL).exists():
             folder /= layout.DATA
-        with undisturbed(folder), whole(folder) as saved:
+        with undisturbed(folder), committed(folder) as saved:
             settings = read_json(saved / _MARK) if (saved / _MARK).exists() else {}
             return cls(**settings)._restored(saved)
 

@@ -13,7 +13,7 @@ from gcnpipe.api.base import Estimator, require_graph
 from gcnpipe.core.errors import UserError, warn
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.from_frames import as_table
 from gcnpipe.inputs.updates import graph_of_edges
 from gcnpipe.prediction.news import News, Which

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from gcnpipe.core.errors import warn
 from gcnpipe.data import graph as data
-from gcnpipe.data.schema import Marker
+from gcnpipe.data.params import Marker
 from gcnpipe.inputs.from_arrays import graph_from_matrices
 from gcnpipe.inputs.from_frames import graph_from_frames
 from gcnpipe.inputs.from_networkx import graph_from_networkx
@@ -89,11 +89,11 @@ class Graph(data.Graph):
         return cls(**vars(made))
 
     @classmethod
-    def from_pyg(cls, data: Any, *, ids: Any = None, **options: Any) -> Self:
+    def from_pyg(cls, data: Any, *, ids: Any = None, known: Any = None, **options: Any) -> Self:
         """From a PyTorch Geometric `Data`: x, edge_index, y, the edges' attributes and the masks.
 
         `options` are the `prepare` section's keys on labels: `unlabelled`, `task` and `classes`.
         """
-        graph = graph_from_pyg(data, ids, options)
+        graph = graph_from_pyg(data, ids, options, known)
         warn(graph.warnings)
         return cls(**vars(graph))

@@ -12,10 +12,10 @@ from gcnpipe.api.base import Estimator, require_graph
 from gcnpipe.core.errors import UserError, some, warn
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import LINKS
-from gcnpipe.inputs.from_arrays import to_arrow
+from gcnpipe.data.params import LINKS
 from gcnpipe.inputs.from_frames import as_table
 from gcnpipe.inputs.id_index import ABSENT
+from gcnpipe.inputs.python_values import to_arrow
 from gcnpipe.inputs.updates import pair_columns
 from gcnpipe.pairs import steps as link_steps
 from gcnpipe.pairs.suggester import Suggester

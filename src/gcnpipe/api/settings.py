@@ -9,7 +9,7 @@ from gcnpipe.context.params import ALL_EVIDENCE
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.params import plain
 from gcnpipe.settings.recipes import find_recipe
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.tasks.params import CalibrateParams
 
 SECTION_OF = {key: name for name, keys in Settings.parse({}).as_dict().items() for key in keys}

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 lazy from gcnpipe.settings.recipes import RECIPES, find_recipe
-lazy from gcnpipe.settings.sections import Settings
+lazy from gcnpipe.settings.settings import Settings
 
 
 def recipe(

@@ -9,7 +9,7 @@ lazy from gcnpipe.project.tools import dvc
 lazy from gcnpipe.settings.search.search import TuneParams, search
 lazy from gcnpipe.settings.search.storage import database_errors
 lazy from gcnpipe.settings.search.trials import Trials
-lazy from gcnpipe.settings.sections import Settings
+lazy from gcnpipe.settings.settings import Settings
 lazy from gcnpipe.tasks.task import Task
 lazy from gcnpipe.training.process import reusing_memory
 

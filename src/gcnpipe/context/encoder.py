@@ -8,14 +8,14 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from gcnpipe.context.names import OWN, column_names
+from gcnpipe.context.column_names import OWN, column_names
 from gcnpipe.context.params import ContextParams
 from gcnpipe.context.paths import across_tables, end_of, path_name
 from gcnpipe.context.plan import (
     ESSENTIAL,
     INSIDE,
     OF_WHOLE_GRAPHS,
-    SUM_OVER_MEMBERS,
+    SUM_OVER_NODES,
     Aggregate,
     by_worth,
     make_plan,
@@ -88,7 +88,7 @@ class ContextEncoder:
         if sets and (owners := edges.within_graphs(size)[1]) is not None:
             own, links = encoder.project(features, sets.of_nodes), INSIDE.neighbours(edges, size)
             encoder = replace(encoder, colours=Colours.fit(links, own, owners, train))
-            essential, optional = [SUM_OVER_MEMBERS] * target.adds_up + OF_WHOLE_GRAPHS, []
+            essential, optional = [SUM_OVER_NODES] * target.adds_up + OF_WHOLE_GRAPHS, []
 
         def width_of(each: Aggregate) -> int:
             wanted = each.evidence in params.evidence and (

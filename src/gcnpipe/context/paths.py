@@ -15,7 +15,7 @@ from gcnpipe.data.normalize import FEW_FEATURES
 LONGEST = 4  # hops: from a subject to a table two links away, and back to other subjects
 MOST_PATHS = 60  # of each length, spread evenly over the tables
 
-Path = tuple[Relation, ...]
+MetaPath = tuple[Relation, ...]
 
 
 class PathStep(NamedTuple):
@@ -25,13 +25,13 @@ class PathStep(NamedTuple):
     single: bool  # does it lead every node to at most one other?
 
 
-def end_of(path: Path, schema: Schema) -> int:
+def end_of(path: MetaPath, schema: Schema) -> int:
     """The set of nodes that a path leads to."""
     link = schema.relations[path[-1].type or 0]
     return link.source if path[-1].direction == "in" else link.target
 
 
-def path_name(path: Path, schema: Schema) -> str:
+def path_name(path: MetaPath, schema: Schema) -> str:
     """The sets on the way. Where two relations join the same sets, the relation is named too."""
     words = []
     for relation in path:

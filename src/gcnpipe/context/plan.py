@@ -106,16 +106,16 @@ ESSENTIAL = [
 ]
 
 
-MEMBERS, INSIDE = Relation("in", 1), Relation("any", 0)  # as `WHOLE_GRAPHS` numbers them
+GRAPH_NODES, INSIDE = Relation("in", 1), Relation("any", 0)  # as `WHOLE_GRAPHS` numbers them
 OF_WHOLE_GRAPHS = [
-    Aggregate("nothing", "count", (MEMBERS,)),
-    Aggregate("nothing", "count", (MEMBERS, INSIDE)),
-    *(Aggregate("features", s, (MEMBERS,)) for s in ("mean", "sum", "max", "min")),
-    Aggregate("features", "mean", (MEMBERS, INSIDE)),
-    Aggregate("edge columns", "mean", (MEMBERS, INSIDE)),
-    Aggregate("colours", "sum", (MEMBERS,)),
+    Aggregate("nothing", "count", (GRAPH_NODES,)),
+    Aggregate("nothing", "count", (GRAPH_NODES, INSIDE)),
+    *(Aggregate("features", s, (GRAPH_NODES,)) for s in ("mean", "sum", "max", "min")),
+    Aggregate("features", "mean", (GRAPH_NODES, INSIDE)),
+    Aggregate("edge columns", "mean", (GRAPH_NODES, INSIDE)),
+    Aggregate("colours", "sum", (GRAPH_NODES,)),
 ]
-SUM_OVER_MEMBERS = Aggregate("features", "plain sum", (MEMBERS,))  # as a molecule's mass is
+SUM_OVER_NODES = Aggregate("features", "plain sum", (GRAPH_NODES,))  # as a molecule's mass is
 
 
 def by_worth(relations: list[Relation], narrow: bool) -> Iterator[Aggregate]:

@@ -44,7 +44,7 @@ def atomic_files(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def whole(folder: Path) -> Iterator[Path]:
+def committed(folder: Path) -> Iterator[Path]:
     """Yield a folder with the last set that `atomic_files` committed: as a rule, `folder`."""
     if not (folder / PENDING).exists():
         yield folder

@@ -6,10 +6,10 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"  # such a start gets an apostrophe before it,
 NUMBER = r"^[+-]?\d+(\.\d+)?$"  # unless the cell is a plain number, such as the class -1
 
 
-def as_text(cell: str) -> str:
+def escape_formula(cell: str) -> str:
     return f"'{cell}" if re.match(FORMULA, cell) and not re.match(NUMBER, cell) else cell
 
 
-def from_text(cell: str) -> str:
-    """Undo `as_text`."""
-    return cell[1:] if as_text(cell[1:]) == cell else cell
+def unescape_formula(cell: str) -> str:
+    """Undo `escape_formula`."""
+    return cell[1:] if escape_formula(cell[1:]) == cell else cell

@@ -9,7 +9,7 @@ import pyarrow as pa
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.linked import WHOLE_GRAPHS, Linked
 from gcnpipe.data.matrices import Matrix
-from gcnpipe.data.schema import Content, PrepareParams
+from gcnpipe.data.params import Content, PrepareParams
 
 
 @dataclass(frozen=True)

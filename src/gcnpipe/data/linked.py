@@ -18,7 +18,7 @@ from gcnpipe.data.arrays import Array, load_if_any, save_arrays
 MOST_SETS = 127  # of nodes, and so many relations
 
 
-class Link(msgspec.Struct, frozen=True):
+class EdgeType(msgspec.Struct, frozen=True):
     """A relation. Its edges run from nodes of one set to nodes of another, or of the same."""
 
     name: str
@@ -28,12 +28,12 @@ class Link(msgspec.Struct, frozen=True):
 
 class Schema(msgspec.Struct, frozen=True):
     node_sets: list[str]
-    relations: list[Link]
+    relations: list[EdgeType]
 
 
 # Many small graphs are two tables: the graphs, which are the subjects, and all their nodes.
 MEMBERSHIP = "member of"  # no table can have this name
-WHOLE_GRAPHS = Schema(["graphs", "nodes"], [Link("edges", 1, 1), Link(MEMBERSHIP, 1, 0)])
+WHOLE_GRAPHS = Schema(["graphs", "nodes"], [EdgeType("edges", 1, 1), EdgeType(MEMBERSHIP, 1, 0)])
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import dense
-from gcnpipe.data.schema import ACCEPT, PrepareParams
+from gcnpipe.data.params import ACCEPT, PrepareParams
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.kinds import Guess, infer
 from gcnpipe.features.columns.words import commonest

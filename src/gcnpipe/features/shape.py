@@ -2,7 +2,7 @@
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import ACCEPT, Content, PrepareParams, fold
+from gcnpipe.data.params import ACCEPT, Content, PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.kinds import content
 

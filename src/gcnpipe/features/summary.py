@@ -6,7 +6,7 @@ import numpy as np
 
 from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.matrices import count_nonzero
-from gcnpipe.features.prepare import Prepared
+from gcnpipe.features.prepared import Prepared
 
 
 def summarize(prepared: Prepared) -> dict[str, Any]:

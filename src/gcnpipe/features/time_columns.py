@@ -9,7 +9,7 @@ from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrow import is_text
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.features.columns.column import Column, Columns
 from gcnpipe.features.columns.dates import day_comes_first
 from gcnpipe.features.columns.timestamps import holds_dates, to_times

@@ -15,7 +15,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import Matrix
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.any_table import read_table

@@ -12,7 +12,7 @@ from gcnpipe.data.arrays import Array, chunks
 from gcnpipe.data.arrow import own_type
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.matrices import Matrix
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.edges import Edges, check_weights
 from gcnpipe.inputs.given_split import parts_from_masks
 from gcnpipe.inputs.id_index import as_ids, row_numbers

@@ -14,7 +14,7 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrow import as_text, has_text
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.data.params import PrepareParams, fold
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.infer.drawing import drawing_attributes, is_display_name
 from gcnpipe.inputs.infer.ends import named_weights

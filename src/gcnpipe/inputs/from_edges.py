@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.data.arrow import as_text
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.edge_only import edge_only_ids
 from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.from_tables import graph_from_tables

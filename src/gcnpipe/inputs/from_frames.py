@@ -10,7 +10,7 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import is_text
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import LINKS, fold
+from gcnpipe.data.params import LINKS, fold
 from gcnpipe.inputs.feature_files import refuse_row_order
 from gcnpipe.inputs.from_arrays import as_features, column_names
 from gcnpipe.inputs.from_tables import graph_from_tables

@@ -8,7 +8,7 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.schema import Content, PrepareParams, fold
+from gcnpipe.data.params import Content, PrepareParams, fold
 from gcnpipe.inputs.edge_only import EDGE_ONLY_ADVICE, edge_only_ids
 from gcnpipe.inputs.edges import Edges, number_edges
 from gcnpipe.inputs.given_split import MASK_NAMES, parts_from_table

@@ -8,7 +8,7 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column, as_text, is_text
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.spelling import distinct, truth
 from gcnpipe.inputs.table import Table
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import own_type, to_positions
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.given_split import MASK_NAMES
 from gcnpipe.inputs.id_index import (
     as_ids,

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text, has_text
-from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.data.params import PrepareParams, fold
 from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_pattern

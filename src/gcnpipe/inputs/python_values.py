@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 
 
 def parse_options(options: dict[str, Any]) -> PrepareParams:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import LINKS, PrepareParams
+from gcnpipe.data.params import LINKS, PrepareParams
 from gcnpipe.inputs.feature_files import add_features
 from gcnpipe.inputs.formats.archives import TU_SUFFIX, archive_format
 from gcnpipe.inputs.formats.encoding import with_encoding

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.arrays import chunks
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.arrow_columns import ROW_INDEX, plain_columns, with_index
 
 __all__ = ["ROW_INDEX", "Table", "concat_batches", "in_memory", "is_position"]

@@ -10,7 +10,7 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column, as_text
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.id_index import ABSENT, IdIndex

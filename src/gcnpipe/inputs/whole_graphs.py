@@ -14,7 +14,7 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import to_positions
 from gcnpipe.data.graph import Graph, LabelColumns
 from gcnpipe.data.linked import WHOLE_GRAPHS, Linked
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.edges import no_edges
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.formats.encoding import with_encoding

@@ -4,10 +4,10 @@ from typing import ClassVar, Literal
 
 from gcnpipe.core.params import Section
 
-Member = Literal["linear", "votes", "trees", "trees_without_labels", "forest", "gnn_on_context"]
+MemberName = Literal["linear", "votes", "trees", "trees_without_labels", "forest", "gnn_on_context"]
 
 
 class BlendParams(Section, frozen=True):
     section: ClassVar[str] = "blend"
 
-    members: list[Member] = []  # noqa: RUF012 (beside the GNN; msgspec copies empty defaults)
+    members: list[MemberName] = []  # noqa: RUF012 (beside the GNN; msgspec copies empty defaults)

@@ -20,7 +20,7 @@ from gcnpipe.pairs.graph import Nodes, PairGraph
 from gcnpipe.pairs.profiles import Profiles
 from gcnpipe.pairs.reach import Describer, evidence_of
 from gcnpipe.pairs.samples import REHEARSALS, Sample, joined, rehearsals, sample, training_samples
-from gcnpipe.tasks.links.outcomes import Outcomes
+from gcnpipe.tasks.links.outcomes import PairTarget
 from gcnpipe.tasks.links.target import LINK
 from gcnpipe.tasks.problem import Problem
 
@@ -66,7 +66,7 @@ class PairContext:
         )
         rows = Examples(np.arange(len(table.pairs)), table.targets)
         parts = rows[: self.train], rows[self.train :]
-        return Problem(inputs, *parts, Outcomes(), rehearsals(self.graph))
+        return Problem(inputs, *parts, PairTarget(), rehearsals(self.graph))
 
     def save(self, folder: Path) -> None:
         self.graph.edges.save(folder)

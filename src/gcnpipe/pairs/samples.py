@@ -22,7 +22,7 @@ FEWEST_SOURCES = 200  # to draw those from
 
 class Sample(NamedTuple):
     pairs: Array  # [n, 2]
-    targets: Array  # [n, 3] as `Outcomes` has them
+    targets: Array  # [n, 3] as `PairTarget` has them
     columns: Array  # [n, K]
 
 

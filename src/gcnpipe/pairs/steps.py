@@ -10,7 +10,8 @@ from gcnpipe.data.examples import Examples, PartName, Split
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.linked import sets_of
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.features.prepare import Prepared, encode_features, encode_over_time
+from gcnpipe.features.prepare import encode_features, encode_over_time
+from gcnpipe.features.prepared import Prepared
 from gcnpipe.features.time_columns import with_edge_times
 from gcnpipe.features.timeline import Timeline, time_columns
 from gcnpipe.pairs import baselines
@@ -19,7 +20,7 @@ from gcnpipe.pairs.graph import PairGraph
 from gcnpipe.pairs.ranker import Ranker
 from gcnpipe.pairs.suggester import Suggester
 from gcnpipe.settings.defaults import for_links
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.tasks.links.reading import read_links
 from gcnpipe.tasks.links.splits import LinkPool, link_cutoffs, split_links
 from gcnpipe.tasks.links.target import LINK, Links

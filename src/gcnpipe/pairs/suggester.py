@@ -121,7 +121,9 @@ class Suggester(Stored[Ranker]):
         if len(absent := np.flatnonzero(places == ABSENT)):
             cells = as_text(ids).take(absent).fill_null("").to_pylist()
             places = places.copy()
-            places[absent] = index.find(pa.array(map(spreadsheet.from_text, cells), pa.string()))
+            places[absent] = index.find(
+                pa.array(map(spreadsheet.unescape_formula, cells), pa.string())
+            )
         return np.append(nodes, [ABSENT])[places]
 
     def names(self, nodes: Array) -> pa.Array:

@@ -18,7 +18,7 @@ from gcnpipe.data.predictions import Predictions
 from gcnpipe.nn.batch import Batch
 from gcnpipe.nn.kernels.products import Features
 from gcnpipe.nn.kernels.sparse import Sparse
-from gcnpipe.prediction.edited import EditedAdjacency
+from gcnpipe.prediction.edited_adjacency import EditedAdjacency
 from gcnpipe.prediction.scorer import Scorer
 from gcnpipe.tasks.presentation import Followed
 from gcnpipe.tasks.target import Target

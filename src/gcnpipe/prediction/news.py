@@ -11,7 +11,7 @@ from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.data.update import Update
 from gcnpipe.inputs.table import Table
 from gcnpipe.inputs.updates import label_columns, refuse_other_case

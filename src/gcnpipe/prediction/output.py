@@ -75,7 +75,7 @@ def write_embeddings(path: Path, ids: pa.Array, nodes: Array, embeddings: Array)
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """`spreadsheet.as_text`, for a whole column."""
+    """`spreadsheet.escape_formula`, for a whole column."""
     if not is_text(column):
         return column
     marked = pc.replace_substring_regex(column, spreadsheet.FORMULA, r"'\1")

@@ -21,7 +21,7 @@ from gcnpipe.models.blend import Blend
 from gcnpipe.models.version_1 import edges_of
 from gcnpipe.nn.batch import CPU
 from gcnpipe.nn.blocks import blocks_around
-from gcnpipe.prediction.edited import EditedAdjacency
+from gcnpipe.prediction.edited_adjacency import EditedAdjacency
 
 
 @dataclass(frozen=True)

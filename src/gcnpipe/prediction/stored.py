@@ -16,12 +16,12 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.ids import Types, load_file_order, load_ids, save_file_order, save_ids
 from gcnpipe.data.linked import NodeSets
 from gcnpipe.data.normalize import Inputs
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.data.update import Update
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.edge_encoders import EdgeEncoders
 from gcnpipe.features.encoders import Encoders
-from gcnpipe.features.prepare import Prepared
+from gcnpipe.features.prepared import Prepared
 from gcnpipe.features.update_encoding import encode_update
 from gcnpipe.models.blend import Blend
 from gcnpipe.tasks.target import Target

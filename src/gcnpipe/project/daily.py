@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import digest
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.data.update import Update
 from gcnpipe.inputs.formats.archives import archive_format
 from gcnpipe.inputs.formats.tu import read_tu

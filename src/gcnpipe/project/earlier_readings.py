@@ -6,7 +6,7 @@ from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError
 from gcnpipe.core.files import read_json
 from gcnpipe.core.params import read_params
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 from gcnpipe.project.examine import Sections, data_files
 from gcnpipe.tasks.markers import LabelCells

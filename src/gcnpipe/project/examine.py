@@ -8,7 +8,7 @@ from gcnpipe import steps
 from gcnpipe.core import layout
 from gcnpipe.core.params import update_params
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.data.params import PrepareParams, fold
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.shape import changes, shape_of
 from gcnpipe.features.text.store import pin

@@ -50,7 +50,7 @@ def explain_node(node_id: str) -> list[Worded]:
     news = News(predictor, *last) if (last := last_update.recall(predictor)) else None
     ids, target = news.ids if news else predictor.ids, predictor.target
     if ids.index(node_id).as_py() < 0:
-        node_id = spreadsheet.from_text(node_id)
+        node_id = spreadsheet.unescape_formula(node_id)
     if news and (place := ids.take(news.given).index(node_id).as_py()) >= 0:
         node = int(news.given[place])  # a new whole graph may have a known one's name
     else:

@@ -6,7 +6,7 @@ from typing import Any
 from filelock import FileLock
 
 from gcnpipe.core import layout
-from gcnpipe.core.files import atomic_files, digest, read_json, whole, write_json
+from gcnpipe.core.files import atomic_files, committed, digest, read_json, write_json
 from gcnpipe.data.arrays import Array, load_arrays, save_arrays
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.update import Update
@@ -29,7 +29,7 @@ def _write(predictor: Stored[Any], update: Update, labels: Examples, scored: Arr
 
 def recall(predictor: Stored[Any]) -> tuple[Update, Array, Examples] | None:
     """The update, the nodes scored and the new labels. None if they were for another model."""
-    with whole(layout.LAST_UPDATE) as folder:
+    with committed(layout.LAST_UPDATE) as folder:
         if (update := Update.load(folder)) is None or read_json(folder / "run.json") != _run(
             predictor
         ):

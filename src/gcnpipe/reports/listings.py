@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gcnpipe.core.spreadsheet import as_text
+from gcnpipe.core.spreadsheet import escape_formula
 from gcnpipe.data import neighbours
 from gcnpipe.evaluation import review
 from gcnpipe.reports.results import Results
@@ -30,7 +30,7 @@ class Listing(NamedTuple):
     def as_csv(self) -> str:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        writer.writerows(map(as_text, row) for row in [self.header, *self.rows])
+        writer.writerows(map(escape_formula, row) for row in [self.header, *self.rows])
         return text.getvalue()
 
 

@@ -15,7 +15,7 @@ from gcnpipe.data.linked import NodeSets, subjects
 from gcnpipe.data.predictions import Predictions
 from gcnpipe.data.times import Times
 from gcnpipe.prediction.cards import Cards
-from gcnpipe.reports.blend import BlendFindings
+from gcnpipe.reports.blend_findings import BlendFindings
 from gcnpipe.reports.embedding import EmbeddingMap
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.params import Objective

@@ -9,7 +9,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from gcnpipe.data.linked import Link, NodeSets
+from gcnpipe.data.linked import EdgeType, NodeSets
 
 WIDTH, BOX_WIDTH, BOX_HEIGHT, GAP = 340, 176, 46, 14  # pixels
 PORT = 17  # between two arrows' ends on a box
@@ -62,7 +62,7 @@ class SchemaDrawing:
         return self.boxes[-1].top + self.boxes[-1].height + 1
 
 
-def _ports(place: int, links: dict[int, Link]) -> list[tuple[int, bool]]:
+def _ports(place: int, links: dict[int, EdgeType]) -> list[tuple[int, bool]]:
     """The ends (relation, is it the head?) on one box, from the top, in an order that nests."""
     ends = [
         ((other > place) - (other < place), -other, -n if other > place else n, n, head)

@@ -10,9 +10,9 @@ from gcnpipe.data.examples import PART_NAMES, Examples
 from gcnpipe.data.matrices import Matrix, mostly_zeros
 from gcnpipe.data.normalize import FEW_FEATURES
 from gcnpipe.data.predicted_relation import PredictedRelation
-from gcnpipe.models.params import Member
+from gcnpipe.models.params import MemberName
 from gcnpipe.settings.recipes import RECIPES, Recipe
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.tasks.splits import Strategy
 from gcnpipe.tasks.target import Target
 
@@ -82,9 +82,9 @@ def for_links(features: Matrix, edges: int, relation: PredictedRelation) -> Sett
     return replace(chosen, train=chosen.train.replace(epochs=epochs))
 
 
-def _members(labels: int, outputs: int, tabular: bool) -> list[Member]:
+def _members(labels: int, outputs: int, tabular: bool) -> list[MemberName]:
     """Trees take time in proportion to the labels times the classes."""
-    members: list[Member] = ["linear"]
+    members: list[MemberName] = ["linear"]
     if outputs <= 10 or (outputs <= 100 and labels * outputs <= 1e6):
         members.append("trees")
     if outputs <= 2 or (outputs <= 20 and labels * outputs <= 40_000):

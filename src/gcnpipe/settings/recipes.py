@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.normalize import Scaling
-from gcnpipe.models.params import Member
+from gcnpipe.models.params import MemberName
 
 
 class Recipe(NamedTuple):
@@ -12,7 +12,7 @@ class Recipe(NamedTuple):
     scaling: Scaling  # for bags of words; other features are never scaled by row
     model: dict[str, Any]
     train: dict[str, Any]
-    members: tuple[Member, ...] = ()  # of a blend, beside the GNN
+    members: tuple[MemberName, ...] = ()  # of a blend, beside the GNN
 
 
 def _paper(about: str, dropout: float, model: dict[str, Any], **train: Any) -> Recipe:
@@ -25,7 +25,7 @@ _CONSISTENT = {"warmup": 100, "epochs": 600, "patience": 0, "runs": 10}
 _RESIDUAL = {"residual": True, "norm": "batch", "layers": 4, "hidden": 64, "node_dropout": 0}
 _DEEP = {"skip": 1, "norm": "batch", "input_dropout": 0, "node_dropout": 0}
 _SUPERVISED = {"weight_decay": 5e-4, "consistency": 0, "patience": 100}
-_BY_ROW: tuple[Member, ...] = "linear", "trees", "trees_without_labels"
+_BY_ROW: tuple[MemberName, ...] = "linear", "trees", "trees_without_labels"
 _GENERAL = Recipe(
     "for any graph: a GCN with a path for each node's own features",
     "unit",

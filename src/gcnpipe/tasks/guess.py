@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from gcnpipe.data.arrow import has_text
 from gcnpipe.data.graph import LabelColumns
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.numerals import is_valid_number
 from gcnpipe.inputs.spelling import meaning
 from gcnpipe.tasks.markers import LabelCells, is_sentinel, looks_like_marker

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.tasks.target import Target
 
 

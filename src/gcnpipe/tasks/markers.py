@@ -11,7 +11,7 @@ import numpy as np
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.numerals import NO_VALUE
 from gcnpipe.inputs.spelling import YES_AND_NO, distinct, meaning, truth
 

@@ -15,7 +15,7 @@ from gcnpipe.tasks import ranking
 from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.tasks.presentation import Figure, Outcome, Ranking
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.target import Answers, Target, plain
+from gcnpipe.tasks.target import Answers, Target, rounded
 
 GOOD_RECALL = 0.8  # below it, the report says first how many are missed
 
@@ -168,7 +168,7 @@ class NamedTarget(Target, frozen=True, kw_only=True):
         ranked = self._ranked(answers, output)
         found: dict[str, Any] = {"queue_class": self.names[output]}
         for k, shares in ranking.at_k(self.has(targets, output), *ranked, self.queue.sizes).items():
-            found[f"precision_at_{k}"], found[f"recall_at_{k}"] = map(plain, shares)
+            found[f"precision_at_{k}"], found[f"recall_at_{k}"] = map(rounded, shares)
         return found | ({"threshold_note": self.shortfall} if self.shortfall else {})
 
     def _threshold_in_words(self, details: dict[str, Any], name: str) -> str:
@@ -210,7 +210,7 @@ class NamedTarget(Target, frozen=True, kw_only=True):
     ) -> dict[str, dict[str, float]]:
         table = table | {"expected": reliability.expected.sum(1).round(1)}
         return {
-            name: {key: plain(column[row]) for key, column in table.items()}
-            | {"threshold": plain(thresholds[row])}
+            name: {key: rounded(column[row]) for key, column in table.items()}
+            | {"threshold": rounded(thresholds[row])}
             for row, name in enumerate(self.names)
         }

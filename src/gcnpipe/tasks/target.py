@@ -319,6 +319,6 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
         return outputs[output]
 
 
-def plain(number: Any) -> Any:
+def rounded(number: Any) -> Any:
     """A NumPy number as it is stored in JSON."""
     return round(np.asarray(number).item(), 6)

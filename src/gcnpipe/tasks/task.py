@@ -11,13 +11,13 @@ from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.schema import LINKS, PrepareParams
+from gcnpipe.data.params import LINKS, PrepareParams
 from gcnpipe.tasks.classes.calibration import from_format_1
 from gcnpipe.tasks.classes.reading import read_classes
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.guess import plausible_tasks
 from gcnpipe.tasks.labelled import Labelled
-from gcnpipe.tasks.links.outcomes import Outcomes
+from gcnpipe.tasks.links.outcomes import PairTarget
 from gcnpipe.tasks.links.reading import read_links
 from gcnpipe.tasks.links.target import Links
 from gcnpipe.tasks.multilabel.reading import read_multilabel
@@ -93,7 +93,7 @@ def read_new_labels(labels: LabelColumns, params: PrepareParams, target: Target)
 
 
 def parse_target(stored: dict[str, Any]) -> Target:
-    return msgspec.convert(stored, Classes | MultiLabel | Quantity | Links | Outcomes)
+    return msgspec.convert(stored, Classes | MultiLabel | Quantity | Links | PairTarget)
 
 
 def save_target(path: Path, target: Target) -> None:

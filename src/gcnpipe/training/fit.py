@@ -29,7 +29,7 @@ from gcnpipe.training.loaders.pairs import PairLoader
 from gcnpipe.training.loaders.step import Loader
 from gcnpipe.training.loop import Epoch, Run, train
 from gcnpipe.training.machine import deterministic, flushing_denormals, threaded, usable_cores
-from gcnpipe.training.plan import Plan, make_plan
+from gcnpipe.training.memory_plan import Plan, make_plan
 from gcnpipe.training.process import reusing_memory
 from gcnpipe.training.workers import can_fork, forked_map, threaded_map
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 
 DAYS = [date(2024, 2, 1), date(1998, 12, 25), date(2011, 7, 4)]
 MOMENTS = [datetime(2024, 2, 1, 15, 30), datetime(1998, 12, 25, 0, 5), datetime(2011, 7, 4, 9)]

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.features.columns.column import Columns
 from gcnpipe.features.columns.kinds import infer
 

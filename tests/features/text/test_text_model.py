@@ -14,7 +14,7 @@ import pytest
 from gcnpipe import Graph, NodeClassifier
 from gcnpipe.cli.init import init
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.features.text import embed as embedding
 from gcnpipe.features.text.embed import embed
 from gcnpipe.features.text.store import cache_folder, pin

@@ -1,6 +1,6 @@
 import pytest
 
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.read import read_graph
 
 

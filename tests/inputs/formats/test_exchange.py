@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.formats.exchange import any_network
 from gcnpipe.inputs.formats.exchange.any_network import read_network
 from gcnpipe.inputs.read import read_graph

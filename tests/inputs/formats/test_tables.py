@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gcnpipe.core.errors import UserError
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs import table
 from gcnpipe.inputs.formats import parquet
 from gcnpipe.tasks.task import read_labels

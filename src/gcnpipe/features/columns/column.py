@@ -17,7 +17,7 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import as_text, whole
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.matrices import Matrix
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.numerals import NO_VALUE
 
 

@@ -11,11 +11,11 @@ lazy from pandas.tseries.api import guess_datetime_format
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix, dense
+from gcnpipe.data.times import DAY
 from gcnpipe.features.columns.column import Column, Encoder, filled
 from gcnpipe.features.columns.numbers import Number
 from gcnpipe.inputs.numerals import matches
 
-DAY = 86_400
 PERIODS = {"year": 365.2425 * DAY, "week": 7 * DAY, "day": DAY}
 
 _YEAR_LAST = r"^(?P<one>\d\d?)[-/.] ?(?P<other>\d\d?)[-/.] ?(?P<year>\d{4}|\d\d)\b"

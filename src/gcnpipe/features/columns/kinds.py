@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.data.arrow import has_text
-from gcnpipe.data.schema import MENTIONS_ID, Content
+from gcnpipe.data.params import MENTIONS_ID, Content
 from gcnpipe.features.columns.codes import are_codes, is_named_as_code
 from gcnpipe.features.columns.column import Column, filled
 from gcnpipe.features.columns.dates import DATE, Date, is_dated

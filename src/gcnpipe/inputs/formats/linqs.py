@@ -14,7 +14,7 @@ import scipy.sparse as sp
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.edges import number_edges
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.archives import archive_of_tables

@@ -16,7 +16,7 @@ import scipy.sparse as sp
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.npz import check_indices
 from gcnpipe.inputs.formats.parse_errors import reading

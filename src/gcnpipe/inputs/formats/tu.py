@@ -10,7 +10,7 @@ import pyarrow.csv
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.archives import TU_SUFFIX
 from gcnpipe.inputs.formats.parse_errors import reading

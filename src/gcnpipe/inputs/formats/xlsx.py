@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.parse_errors import reading
 from gcnpipe.inputs.infer.header import HEAD_ROWS, Hints, find_header, text_table

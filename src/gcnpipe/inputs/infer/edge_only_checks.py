@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcnpipe.data.arrow import as_text
-from gcnpipe.data.schema import ENDS_IN_ID, PrepareParams, fold
+from gcnpipe.data.params import ENDS_IN_ID, PrepareParams, fold
 from gcnpipe.inputs.edge_only import EDGE_ONLY_ADVICE
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_pattern, written_type

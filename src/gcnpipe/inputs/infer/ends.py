@@ -11,7 +11,7 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column, as_text, has_text
-from gcnpipe.data.schema import PrepareParams, fold
+from gcnpipe.data.params import PrepareParams, fold
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex
 from gcnpipe.inputs.numerals import NUMERAL, are_times

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrow import as_text, has_text
-from gcnpipe.data.schema import MENTIONS_ID, PrepareParams
+from gcnpipe.data.params import MENTIONS_ID, PrepareParams
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, plain_numbers
 from gcnpipe.inputs.infer.ends import END_OPTIONS, are_paired_names, stated_ends, usual_ends

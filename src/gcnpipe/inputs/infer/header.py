@@ -7,7 +7,7 @@ from statistics import median_high, mode
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.numerals import NUMERAL
 from gcnpipe.inputs.table import Table
 

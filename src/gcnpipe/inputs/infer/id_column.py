@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text, has_text
-from gcnpipe.data.schema import ENDS_IN_ID, PrepareParams, fold
+from gcnpipe.data.params import ENDS_IN_ID, PrepareParams, fold
 from gcnpipe.inputs.id_index import IdIndex, row_numbers
 from gcnpipe.inputs.infer.ends import EndsFit, fit_edges
 from gcnpipe.inputs.numerals import FRACTION

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
-from gcnpipe.data.schema import ENDS_IN_ID, fold
+from gcnpipe.data.params import ENDS_IN_ID, fold
 from gcnpipe.inputs.infer.ends import END_OPTIONS, are_paired_names, as_numbers, shows_its_range
 from gcnpipe.inputs.table import Table
 

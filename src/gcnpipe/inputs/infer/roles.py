@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from gcnpipe.core.errors import UserError, suggest
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.given_split import find_split
 from gcnpipe.inputs.id_index import IdIndex, as_ids
 from gcnpipe.inputs.infer.ends import (

@@ -9,8 +9,8 @@ import pyarrow as pa
 from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.linked import MOST_SETS, Link, Linked, Schema
-from gcnpipe.data.schema import Kind, PrepareParams
+from gcnpipe.data.linked import MOST_SETS, EdgeType, Linked, Schema
+from gcnpipe.data.params import Kind, PrepareParams
 from gcnpipe.inputs.edge_only import edge_only_ids
 from gcnpipe.inputs.given_split import MASK_NAMES, find_split, parts_from_table
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, in_id_order, written_type
@@ -39,9 +39,11 @@ def schema_of(params: PrepareParams) -> Schema:
     for name, table in params.tables.items():
         links = {column: sets.index(target) for column, target in (table.links or {}).items()}
         if table.kind == "edges":
-            relations.append(Link(name, *links.values()))
+            relations.append(EdgeType(name, *links.values()))
         for relation, columns in _column_relations(name, params).items():
-            relations.append(Link(relation, sets.index(table.extends or name), links[columns[0]]))
+            relations.append(
+                EdgeType(relation, sets.index(table.extends or name), links[columns[0]])
+            )
     if max(len(sets), len(relations)) > MOST_SETS:
         raise UserError(
             f"There are {len(sets)} sets of nodes and {len(relations)} relations, and the limit "

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gcnpipe.data.linked import Linked
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 
 
 def schema_lines(linked: Linked, params: PrepareParams) -> list[str]:

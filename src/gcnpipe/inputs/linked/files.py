@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.arrow import as_text, has_text
-from gcnpipe.data.schema import TABLE_NAME, PrepareParams, TableParams, fold
+from gcnpipe.data.params import TABLE_NAME, PrepareParams, TableParams, fold
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.id_index import id_pattern
 from gcnpipe.inputs.infer.ends import usual_ends

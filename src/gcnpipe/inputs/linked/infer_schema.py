@@ -7,7 +7,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from gcnpipe.core.errors import UserError, some
-from gcnpipe.data.schema import PrepareParams, TableParams, fold
+from gcnpipe.data.params import PrepareParams, TableParams, fold
 from gcnpipe.inputs.from_edges import find_ends, kinds_of_ends, matching_set
 from gcnpipe.inputs.id_index import id_pattern
 from gcnpipe.inputs.linked.keys import Keys, Values, id_columns, is_measurement, sampled

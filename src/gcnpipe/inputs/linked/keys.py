@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import as_text, has_text
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, names_no_node, plain_numbers
 from gcnpipe.inputs.infer.ends import as_numbers

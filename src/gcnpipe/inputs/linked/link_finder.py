@@ -10,7 +10,7 @@ from itertools import combinations
 import pyarrow.compute as pc
 
 from gcnpipe.core.errors import UserError, some
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.infer.ends import are_paired_names, usual_ends
 from gcnpipe.inputs.infer.id_spaces import RELATIVE, names_mean_one_kind
 from gcnpipe.inputs.linked.keys import KeyFit, Keys, Values

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from itertools import count
 
-from gcnpipe.data.schema import TABLE_NAME, fold
+from gcnpipe.data.params import TABLE_NAME, fold
 from gcnpipe.inputs.table import is_position
 
 _KEY_WORDS = {"id", "uuid", "guid", "key", "fk", "ref"}

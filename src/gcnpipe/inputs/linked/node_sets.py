@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column, as_text, has_text
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.edges import is_few
 from gcnpipe.inputs.from_tables import TOTALS
 from gcnpipe.inputs.id_index import ABSENT, IdIndex, id_pattern, row_numbers

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrow import as_text, has_text
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.linked.name_matching import words
 from gcnpipe.inputs.table import ROW_INDEX, Table, concat_batches
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from gcnpipe.core.errors import UserError, suggest
-from gcnpipe.data.schema import fold
+from gcnpipe.data.params import fold
 from gcnpipe.inputs.infer.roles import LABEL_NAMES
 from gcnpipe.inputs.linked.name_matching import mentions
 from gcnpipe.inputs.table import Table

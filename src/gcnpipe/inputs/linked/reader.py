@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams, TableParams
+from gcnpipe.data.params import PrepareParams, TableParams
 from gcnpipe.inputs.formats.encoding import with_encoding
 from gcnpipe.inputs.from_edges import find_ends, graph_from_edges, kinds_of_ends
 from gcnpipe.inputs.infer.id_spaces import SecondNodeSet

@@ -9,7 +9,7 @@ import msgspec
 from gcnpipe.core import layout
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.core.params import Section
-from gcnpipe.data.schema import TABLE_NAME
+from gcnpipe.data.params import TABLE_NAME
 from gcnpipe.inputs.sources.catalog import DATASETS
 from gcnpipe.inputs.sources.own import locate
 from gcnpipe.inputs.sources.urls import holds_secret, is_url

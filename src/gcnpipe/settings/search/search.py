@@ -15,10 +15,10 @@ from gcnpipe.core.progress import progress
 from gcnpipe.settings.search.space import draw, is_varied, settings_for
 from gcnpipe.settings.search.study import DONE, next_trial, open_study
 from gcnpipe.settings.search.trials import Trials
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.training.fit import Watcher
 from gcnpipe.training.loop import Epoch, Run
-from gcnpipe.training.plan import make_plan
+from gcnpipe.training.memory_plan import make_plan
 
 _FINALISTS = 3
 _SEARCH_SHARE = 0.65  # of the time; the rest is for the finals

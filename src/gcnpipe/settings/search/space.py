@@ -5,7 +5,7 @@ from typing import Any
 from optuna import Trial
 
 from gcnpipe.settings.recipes import RECIPES
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 
 STARTS = ("current", "general", "best", "residual", "deep", "mlp")
 UNVARIED = {

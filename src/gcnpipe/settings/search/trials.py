@@ -16,7 +16,7 @@ from gcnpipe.data.matrices import Matrix, load_matrix
 from gcnpipe.data.normalize import Inputs, NormalizeParams
 from gcnpipe.data.times import Times
 from gcnpipe.pairs.context import PairContext
-from gcnpipe.settings.sections import Settings
+from gcnpipe.settings.settings import Settings
 from gcnpipe.tasks.metrics import METRICS
 from gcnpipe.tasks.problem import Problem
 from gcnpipe.tasks.splits import NOTHING_TO_JUDGE

@@ -8,13 +8,13 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import as_text, own_type
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import LabelColumns
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.id_index import written_type
 from gcnpipe.inputs.spelling import meaning
+from gcnpipe.tasks.class_names import respellings, settle_names
 from gcnpipe.tasks.classes.target import Classes
 from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.markers import LabelCells, find_markers
-from gcnpipe.tasks.names import respellings, settle_names
 
 MAX_ALONE = 20  # classes of one node; more, if they hold most nodes, are measurements or IDs
 

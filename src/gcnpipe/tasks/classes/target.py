@@ -25,7 +25,15 @@ from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Outcome, Presentation
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Coverage, Leak, plain
+from gcnpipe.tasks.target import (
+    CALIBRATION_SAMPLE,
+    Answers,
+    Boosting,
+    Cells,
+    Coverage,
+    Leak,
+    rounded,
+)
 lazy from gcnpipe.tasks.losses import cross_entropy, softmax_consistency
 
 OF_PREDICTED = {
@@ -222,12 +230,12 @@ class Classes(NamedTarget, frozen=True, kw_only=True, tag="classification"):
         found: dict[str, Any] = {"accuracy_interval": self.interval("accuracy", targets, answers)}
         if self.positive is not None:
             found["positive_class"] = self.names[self.positive]
-            found["threshold"] = plain(thresholds[self.positive])
+            found["threshold"] = rounded(thresholds[self.positive])
         table = formulas.per_class(targets, answers.predicted, self.width)
         return found | {
-            "calibration_error": plain(reliability.error),
-            "coverage": plain(self.covered(targets, answers).share),
-            "mean_set_size": plain(np.count_nonzero(sets) / len(targets)),
+            "calibration_error": rounded(reliability.error),
+            "coverage": rounded(self.covered(targets, answers).share),
+            "mean_set_size": rounded(np.count_nonzero(sets) / len(targets)),
             **self._queue_details(targets, answers),
             "per_class": self._per_class(table, reliability, thresholds),
         }

@@ -28,7 +28,7 @@ def outcomes(is_link: Array, offsets: Array | float, is_hard: Array | bool = Fal
     return np.column_stack(np.broadcast_arrays(is_link, offsets, is_hard)).astype(np.float32)
 
 
-class Outcomes(Target, frozen=True, kw_only=True, tag="pairs"):
+class PairTarget(Target, frozen=True, kw_only=True, tag="pairs"):
     metrics: ClassVar = ("roc_auc",)
 
     @property

@@ -9,8 +9,8 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.pairs import pair_keys
+from gcnpipe.data.params import LINKS, PrepareParams, fold
 from gcnpipe.data.predicted_relation import PredictedRelation
-from gcnpipe.data.schema import LINKS, PrepareParams, fold
 from gcnpipe.inputs.given_split import NO_PART, find_split, parts_from_words
 from gcnpipe.inputs.spelling import distinct
 from gcnpipe.inputs.table import Table

@@ -21,7 +21,7 @@ from gcnpipe.tasks.intervals import Z_95, wilson_interval
 from gcnpipe.tasks.metrics import METRICS, Metric
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import Figure, Outcome, Presentation
-from gcnpipe.tasks.target import Answers, Target, plain
+from gcnpipe.tasks.target import Answers, Target, rounded
 
 GOOD_RECALL = 0.25  # below it, the report says first how many are missed
 SUGGESTED = 10  # for each node
@@ -102,7 +102,7 @@ class Links(Target, frozen=True, kw_only=True, tag="links"):
 
         start = [1, odds + np.log((len(hits) + 1) / len(usual)) - usual.mean()]
         slope, intercept = minimize(loss, start, bounds=[(0.05, 5), (None, None)]).x
-        return replace(unfitted, slope=plain(slope), intercept=plain(intercept))
+        return replace(unfitted, slope=rounded(slope), intercept=rounded(intercept))
 
     def _samples(self, outputs: Array) -> list[tuple[Array, float]]:
         """The scores of hits and of all suggestions, with how many each stands for in the graph."""
@@ -145,8 +145,8 @@ class Links(Target, frozen=True, kw_only=True, tag="links"):
     def details(self, targets: Array, answers: Answers) -> dict[str, Any]:
         (hits, each_hit), (usual, each_usual) = self._samples(answers.means)
         return {
-            "mean_score": plain(self.probability(usual).mean()),
-            "hit_rate": plain(len(hits) * each_hit / (len(usual) * each_usual)),
+            "mean_score": rounded(self.probability(usual).mean()),
+            "hit_rate": rounded(len(hits) * each_hit / (len(usual) * each_usual)),
         }
 
     def details_in_words(self, details: dict[str, Any]) -> list[str]:

@@ -11,13 +11,13 @@ from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import as_text, has_text, own_type, whole
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import LabelColumns
-from gcnpipe.data.schema import Marker, PrepareParams
+from gcnpipe.data.params import Marker, PrepareParams
 from gcnpipe.inputs.spelling import meaning, truth
+from gcnpipe.tasks.class_names import respellings, settle_names
 from gcnpipe.tasks.guess import SEPARATORS, separator_of, split_labels
 from gcnpipe.tasks.labelled import Labelled
 from gcnpipe.tasks.markers import LabelCells, find_markers, looks_like_marker
 from gcnpipe.tasks.multilabel.target import MultiLabel
-from gcnpipe.tasks.names import respellings, settle_names
 
 _JOINT = "\0"  # between the items of a real list, once it is text
 _UNKNOWN = -1

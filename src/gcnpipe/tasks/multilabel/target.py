@@ -14,8 +14,8 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.matrices import Matrix
+from gcnpipe.data.params import fold
 from gcnpipe.data.predictions import Predictions
-from gcnpipe.data.schema import fold
 from gcnpipe.tasks import formulas
 from gcnpipe.tasks.leaks import class_leak
 from gcnpipe.tasks.metrics import Metric
@@ -24,7 +24,15 @@ from gcnpipe.tasks.named import NamedTarget
 from gcnpipe.tasks.params import CalibrateParams, Objective
 from gcnpipe.tasks.presentation import ConfusionWords, Followed, Groups, Outcome, Presentation
 from gcnpipe.tasks.reliability import Reliability
-from gcnpipe.tasks.target import CALIBRATION_SAMPLE, Answers, Boosting, Cells, Coverage, Leak, plain
+from gcnpipe.tasks.target import (
+    CALIBRATION_SAMPLE,
+    Answers,
+    Boosting,
+    Cells,
+    Coverage,
+    Leak,
+    rounded,
+)
 lazy from gcnpipe.tasks.losses import BinaryCrossEntropy, sigmoid_consistency
 
 CHECKED_LABELS = 50  # the commonest, for leaks
@@ -70,7 +78,7 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         return targets.sum(0)
 
     def describe(self, targets: Array) -> dict[str, Any]:
-        return super().describe(targets) | {"labels_per_node": plain(targets.sum(1).mean())}
+        return super().describe(targets) | {"labels_per_node": rounded(targets.sum(1).mean())}
 
     def in_words(self, targets: Array) -> str:
         return f"Labels, {targets.sum(1).mean():.1f} a node: {self._with_counts(targets)}"
@@ -209,9 +217,9 @@ class MultiLabel(NamedTarget, frozen=True, kw_only=True, tag="multilabel"):
         reliability = Reliability.of(targets, answers.values)
         table = formulas.precision_and_recall(*_tally(targets, answers.predicted))
         return {
-            "calibration_error": plain(reliability.error),
-            "coverage": plain(self.covered(targets, answers).share),
-            "mean_set_size": plain(sets.sum(1).mean()),
+            "calibration_error": rounded(reliability.error),
+            "coverage": rounded(self.covered(targets, answers).share),
+            "mean_set_size": rounded(sets.sum(1).mean()),
             **self._queue_details(targets, answers),
             "per_class": self._per_class(table, reliability, self.calibration.thresholds),
         }

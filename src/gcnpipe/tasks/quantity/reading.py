@@ -7,7 +7,7 @@ from gcnpipe.core.errors import UserError
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import LabelColumns
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.numerals import to_floats
 from gcnpipe.inputs.spelling import meaning
 from gcnpipe.tasks.labelled import Labelled

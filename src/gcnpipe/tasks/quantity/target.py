@@ -37,7 +37,7 @@ from gcnpipe.tasks.target import (
     Coverage,
     Leak,
     Target,
-    plain,
+    rounded,
 )
 lazy from gcnpipe.tasks.losses import plain_consistency, squared_error
 
@@ -224,7 +224,7 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
         lower, upper = self.bounds(answers)
         width = (upper - lower).mean()
         return {
-            "coverage": plain(self.covered(targets, answers).share),
+            "coverage": rounded(self.covered(targets, answers).share),
             "mean_interval_width": METRICS["mae"].round(width) if np.isfinite(width) else None,
         }
 

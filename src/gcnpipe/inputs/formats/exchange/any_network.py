@@ -13,7 +13,7 @@ lazy from networkx import NetworkXError
 
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.graph import Graph
-from gcnpipe.data.schema import PrepareParams
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.inputs.formats import limits
 from gcnpipe.inputs.formats.encoding import read_utf8, with_encoding
 from gcnpipe.inputs.formats.exchange.xml_tree import parse_xml

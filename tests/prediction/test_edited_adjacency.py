@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gcnpipe.data.edge_list import EdgeList
 from gcnpipe.data.normalize import NormalizeParams, normalize
-from gcnpipe.prediction.edited import EditedAdjacency
+from gcnpipe.prediction.edited_adjacency import EditedAdjacency
 
 FORMS = st.builds(
     NormalizeParams,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from gcnpipe.core.errors import UserError, some, suggest
-from gcnpipe.data.schema import ACCEPT, PrepareParams
+from gcnpipe.data.params import ACCEPT, PrepareParams
 from gcnpipe.inputs.spelling import YES_AND_NO, meaning, truth
 
 MAX_NAMES = 2000  # predictions take N x C floats, and the confusion matrix C x C

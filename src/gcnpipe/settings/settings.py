@@ -7,7 +7,7 @@ from typing import Any, Self
 from gcnpipe.context.params import ALL_EVIDENCE, ContextParams
 from gcnpipe.core.params import update_params
 from gcnpipe.data.normalize import NormalizeParams
-from gcnpipe.models.params import BlendParams, Member
+from gcnpipe.models.params import BlendParams, MemberName
 from gcnpipe.nn.params import ModelParams
 from gcnpipe.settings.recipes import Recipe
 from gcnpipe.training.params import TrainParams
@@ -42,7 +42,7 @@ class Settings:
         alone = type(self)(normalize, model, train, self.context)
         return alone.blending(recipe.members)
 
-    def blending(self, members: Sequence[Member]) -> Self:
+    def blending(self, members: Sequence[MemberName]) -> Self:
         """With these models beside the GNN, and the context that they read."""
         context = self.context.replace(evidence=ALL_EVIDENCE if members else [])
         return replace(self, context=context, blend=BlendParams(members=list(members)))
