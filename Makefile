@@ -11,7 +11,7 @@ export PATH := $(BIN):$(PATH)
 
 repro: $(READY)
 	.venv/bin/dvc repro
-	@echo 'From metrics/test.json:' && grep -E '^  "[a-z0-9_]+": [0-9]' metrics/test.json
+	@echo 'From metrics/test.json:' && grep -E '^  "[a-z0-9_]+": [0-9]' metrics/test.json | grep -v _at_
 
 test: $(READY)
 	.venv/bin/ruff check .

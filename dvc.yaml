@@ -111,7 +111,7 @@ stages:
     deps: [data/scores, data/calibration.json, data/split, data/prepared, data/context, data/blend,
       data/normalized, data/model.safetensors, data/later_scores,
       data/software.json, stages/predict.py, src/gcnpipe/prediction, src/gcnpipe/context,
-      src/gcnpipe/evaluation, src/gcnpipe/pairs,
+      src/gcnpipe/pairs,
       src/gcnpipe/features, src/gcnpipe/models, src/gcnpipe/nn, src/gcnpipe/training]
     outs: [data/predictions.csv, data/queue.csv, data/embeddings.parquet, data/cards.json]
 

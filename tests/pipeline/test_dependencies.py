@@ -38,6 +38,7 @@ def used_imports(file, script):
             nodes = [node for part in function.body for node in ast.walk(part)]
             taken |= {node.id for node in nodes if isinstance(node, ast.Name)}
             waiting += [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
+    taken |= {n.name for n in ast.walk(tree) if isinstance(n, ast.alias) and n.asname in taken}
     return [name for name in imports(tree) if name.rpartition(".")[2] in taken]
 
 
