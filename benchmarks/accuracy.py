@@ -97,10 +97,10 @@ def classic() -> None:
         )
 
 
-def public(*recipes: str, graphs: tuple[str, ...] = ("cora", "citeseer")) -> None:
+def public(*recipes: str, graphs: tuple[str, ...] = ("cora", "citeseer"), seeds: int = 20) -> None:
     for graph in graphs:
         for recipe in recipes:
-            stored(f"planetoid/{graph}", recipe, "public, 20 seeds", 20, lambda _: GIVEN)
+            stored(f"planetoid/{graph}", recipe, f"public, {seeds} seeds", seeds, lambda _: GIVEN)
 
 
 def masks(graph: str, recipe: str, count: int) -> None:
@@ -196,9 +196,9 @@ TABLES: dict[str, Callable[[], None]] = {
     "classic": classic,
     "kipf": lambda: public("kipf"),
     "papers": lambda: public("sgc", "appnp", "gat", graphs=("cora",)),
-    "gcnii": lambda: public("gcnii", graphs=("cora",)),
+    "gcnii": lambda: public("gcnii", graphs=("cora",), seeds=6),
     "best": lambda: public("best", graphs=("cora",)),
-    "best-citeseer": lambda: public("best-citeseer", graphs=("citeseer",)),
+    "best-citeseer": lambda: public("best-citeseer", graphs=("citeseer",), seeds=6),
     "minesweeper": lambda: masks("minesweeper", "best-minesweeper", 1),
     "chameleon": lambda: masks("chameleon", "best-chameleon", 10),
     "few-labels": few_labels,

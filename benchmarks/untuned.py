@@ -71,7 +71,7 @@ def contest(graph: str, number: int) -> tuple[str, list[float]]:
 
 def main(splits: int = 5, graphs: Iterable[str] = datasets.REAL) -> None:
     """The splits go side by side, a core each."""
-    print("| graph | metric | blend | 0.2.0 | propagation | script | lead | coverage | seconds |")
+    print("| graph | metric | blend | GCN | propagation | script | lead | coverage | seconds |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     leads = []
     for graph in filter(datasets.available, graphs):
