@@ -14,11 +14,14 @@ from matplotlib.figure import Figure
 from benchmarks import datasets, untuned
 from gcnpipe import steps
 from gcnpipe.data.edge_list import EdgeList
+from gcnpipe.data.params import PrepareParams
+from gcnpipe.inputs.read import read_graph
 from gcnpipe.reports import plots
 from gcnpipe.settings.recipes import RECIPES
 from gcnpipe.settings.search.search import TuneParams, search
 from gcnpipe.settings.search.trials import Trials
 from gcnpipe.settings.settings import Settings
+from gcnpipe.tasks.params import CalibrateParams
 from gcnpipe.training.distributed import joined
 from gcnpipe.training.machine import pick_device
 from gcnpipe.training.process import reusing_memory, set_environment
@@ -117,6 +120,18 @@ def few_labels() -> None:
     row("photo", "per class, split seeds 0-4", "as `init` sets it", repeat("photo", 5, one, False))
 
 
+def sentences() -> None:
+    """Needs the extra `text`, and the model."""
+    reading = PrepareParams(text_model="sentence-transformers/all-MiniLM-L6-v2")
+    graph, scores = read_graph(datasets.files_of("m10"), reading), []
+    for seed in range(5):
+        choices, start = steps.choose(graph, strategy="per_class", seed=seed), core_seconds()
+        fitted = steps.fit(choices, choices.settings, CalibrateParams(), own_process=True)
+        found = steps.evaluate(fitted.target, fitted.predictions, choices.split["test"])
+        scores.append((100 * found["accuracy"], core_seconds() - start))
+    row("m10", "per class, split seeds 0-4", "the blend, with MiniLM", np.array(scores).T)
+
+
 def tuned(graph: str) -> None:
     split = PROTOCOLS[graph]
     choices = datasets.choose(graph, **split)
@@ -202,6 +217,7 @@ TABLES: dict[str, Callable[[], None]] = {
     "minesweeper": lambda: masks("minesweeper", "best-minesweeper", 1),
     "chameleon": lambda: masks("chameleon", "best-chameleon", 10),
     "few-labels": few_labels,
+    "sentences": sentences,
     **{f"tune-{graph}": lambda graph=graph: tuned(graph) for graph in PROTOCOLS},
     "sampled": sampled,
     "depth": depth,

@@ -7,6 +7,8 @@ import scipy.sparse as sp
 
 from gcnpipe import Graph, NodeClassifier, UserError
 from gcnpipe.data.normalize import NormalizeParams, normalize
+from gcnpipe.data.params import PrepareParams
+from gcnpipe.inputs.read import read_graph
 from gcnpipe.nn.architectures import ARCHITECTURES
 from gcnpipe.prediction.predictor import Predictor
 
@@ -176,3 +178,20 @@ def test_mistakes_are_named(graph, tables, tmp_path):
 def test_numpy_settings_are_saved_and_a_project_opens(graph, tmp_path):
     NodeClassifier(**QUICK | {"hidden": np.int64(8)}).fit(graph).save(tmp_path / "data")
     assert NodeClassifier.load(tmp_path).hidden == 8
+
+
+def test_a_model_of_decimal_commas_refuses_a_text_that_reads_both_ways(tmp_path):
+    rows = [f"n{n};{n},5;{'ab'[n > 30]}" for n in range(60)]
+    (tmp_path / "nodes.csv").write_text("\n".join(["id;amount;label", *rows]))
+    (tmp_path / "edges.csv").write_text("source;target\nn1;n2\nn2;n3\n")
+    files = {role: tmp_path / f"{role}.csv" for role in ("nodes", "edges")}
+    graph = Graph(**vars(read_graph(files, PrepareParams(label="label"))))
+    model = NodeClassifier(kind="mlp", epochs=2, runs=1).fit(graph)
+
+    def score(amount):
+        row = pd.DataFrame({"id": ["new"], "amount": [amount]})
+        return model.predict_proba(Graph.from_frames(row, known=model.ids_))
+
+    assert np.array_equal(score("2,5"), score(2.5))
+    with pytest.raises(UserError, match="decimal mark or a thousands separator"):
+        score("2.500")

@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from planted import QUICK, SIZE, graph, tables
 
 from gcnpipe import Graph, NodeClassifier
 from gcnpipe.core.errors import UserError
 from gcnpipe.data.normalize import NormalizeParams, normalize
+from gcnpipe.data.params import PrepareParams
 from gcnpipe.features.columns.column import Columns
+from gcnpipe.inputs.table import Table
+from gcnpipe.inputs.updates import pair_columns, read_for, refuse_respelt
 from gcnpipe.models.members import MEMBERS
 
 
@@ -130,3 +134,22 @@ def test_a_known_id_in_another_case_is_not_taken_for_a_new_node(trained):
     new = Graph.from_frames(pd.DataFrame({"id": ["C7"], "beds": 1.0}), known=trained[0].ids_)
     with pytest.raises(UserError, match="known 'c7' only in upper and lower case"):
         trained[0].predict(new)
+
+
+def test_an_id_that_lost_its_leading_zeros_is_no_new_node():
+    with pytest.raises(UserError, match="known '0017' only in"):
+        refuse_respelt(pa.array(["17"]), pa.array(["0016", "0017"]))
+    refuse_respelt(pa.array(["17", "160"]), pa.array(["016", "0016", "0017"]))  # zeros count here
+
+
+@pytest.mark.parametrize("header", [["Product", "Customer"], ["product_id", "customer id"]])
+def test_the_ends_of_pairs_go_by_their_names(header):
+    table = Table("pairs", pa.table([["p"], ["c"]], header))
+    ends = pair_columns(table, ["Customer ID", "Product ID"])
+    assert [end[0].as_py() for end in ends] == ["c", "p"]
+
+
+def test_new_labels_are_read_in_the_encoding_of_the_nodes(tmp_path):
+    (path := tmp_path / "verdicts.csv").write_bytes("id,label\na,不正\n".encode("cp932"))
+    params = PrepareParams(id="id", label="label", encodings={"nodes": "cp932"})
+    assert read_for(path, "labels", params, pa.array(["a"])).cells["label"][0].as_py() == "不正"

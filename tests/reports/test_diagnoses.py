@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -31,3 +33,16 @@ def test_validation_needs_enough_nodes_in_all_and_in_most_classes(counts, enough
 def test_a_quantity_needs_only_enough_nodes():
     found = diagnoses.enough_validation(METRICS["mae"], 1250, 300, [], "numbers")
     assert found.remedy is None and found.evidence.endswith("MAE to within 1,250.")
+
+
+def test_a_rare_class_leaves_many_validation_nodes_too_few():
+    found = diagnoses.enough_validation(METRICS["roc_auc"], 0.146, 140, [134, 6], "classes")
+    assert found.title == "Too few validation nodes"
+
+
+def test_a_class_that_no_test_node_has_is_named(make_results):
+    results = make_results()
+    test = results.split["test"]
+    without = replace(results, split=results.split | {"test": test[test.targets > 0]})
+    assert diagnoses._untested(results) is None
+    assert results.target.names[0] in diagnoses._untested(without).evidence

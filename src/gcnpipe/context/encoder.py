@@ -27,7 +27,7 @@ from gcnpipe.core.files import read_json, write_json
 from gcnpipe.data.arrays import Array, load_arrays, load_if_any, save_arrays
 from gcnpipe.data.context import Context
 from gcnpipe.data.edge_list import EdgeList
-from gcnpipe.data.linked import NodeSets, Schema
+from gcnpipe.data.linked import WHOLE_GRAPHS, NodeSets, Schema
 from gcnpipe.data.matrices import Matrix
 from gcnpipe.data.normalize import FEW_FEATURES, typical_weight
 from gcnpipe.features.structure import smooth_positions
@@ -148,6 +148,9 @@ class ContextEncoder:
             }.get(each.message, target.output_names)
             relation = each.path[0].name(edges.type_names)
             path = path_name(each.path, self.schema) if self.schema else None
+            if self.schema == WHOLE_GRAPHS:
+                path = "nodes" if len(each.path) == 1 else "nodes' neighbours"
+                things = [thing.removeprefix("nodes.") for thing in things]
             added = column_names(each, relation, path, things)
             names += added
             relations += [path or f"{relation or 'all'} edges"] * len(added)

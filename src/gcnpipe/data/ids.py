@@ -19,6 +19,7 @@ class Types(NamedTuple):
     tables: dict[str, Any] | None = None  # `prepare.tables`, by which it names new rows' tables
     ends: list[str] | None = None  # the columns that held the ends of the links
     unlabelled: list[Any] | None = None  # `prepare.unlabelled`, which holds for new labels too
+    decimal: str | None = None  # the likely decimal mark of the labels' file
 
     def save(self, folder: Path) -> None:
         write_json(folder / "types.json", self._asdict())

@@ -68,7 +68,8 @@ class Prepared:
             table = params.tables.get(linked.schema.relations[links.relation.table or 0].name)
             ends = list(table.links or []) if table else None
         types = self.graph.id_type, self.labelled.label_type
-        return Types(*types, params.as_dict()["tables"], ends, params.unlabelled)
+        decimal = labels.decimal if (labels := self.graph.label_columns) else None
+        return Types(*types, params.as_dict()["tables"], ends, params.unlabelled, decimal)
 
     def lines(self) -> list[str]:
         """How the files were read, and all that was left out of them."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from shlex import quote
 
 import numpy as np
 
@@ -45,7 +46,8 @@ def with_edge_times(graph: Graph, table: int | None) -> Graph:
         if not dated or _LATER.search(_short_name(dated[0], graph)):
             return graph
         name = dated[0].name
-        note = f"The split is by {name!r}, the links' time. For a random one, say --ignore {name}"
+        note = f"The split is by {name!r}, the links' time. "
+        note += f"For a random one, say --ignore {quote(name)}"
         graph = _with_time_kind(
             replace(graph, notes=[*graph.notes, note]), dated[:1], of_edges=True
         )
@@ -79,7 +81,7 @@ def _if_unlabelled_are_later(graph: Graph, examples: Examples) -> Graph:
         ):
             note = (
                 f"The unlabelled nodes are the later ones by {column.name!r}, so the split is by "
-                f"time. For a random one, say --column {column.name}=date"
+                f"time. For a random one, say --column {quote(column.name)}=date"
             )
             return _with_other_tables(replace(timed, notes=[*graph.notes, note]))
     return graph
@@ -105,8 +107,8 @@ def _with_other_tables(graph: Graph) -> Graph:
                 first = likely[0].name
                 raise UserError(
                     f"Does {some([repr(c.name) for c in likely], between=' or ')} say when a row "
-                    f"was made? If so, add it as in --time {first}. If not, say what each is, as "
-                    f"in --column {first}=date or --ignore {first}."
+                    f"was made? If so, add it as in --time {quote(first)}. If not, say what each "
+                    f"is, as in --column {quote(first)}=date or --ignore {quote(first)}."
                 )
             graph = _with_time_kind(graph, likely, bool(of_edges))
     return _with_date_order(graph)

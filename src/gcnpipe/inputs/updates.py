@@ -10,7 +10,7 @@ from gcnpipe.core.errors import UserError, some
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.arrow import Column, as_text
 from gcnpipe.data.graph import Graph, LabelColumns
-from gcnpipe.data.params import PrepareParams
+from gcnpipe.data.params import PrepareParams, fold
 from gcnpipe.inputs.formats.any_table import read_table
 from gcnpipe.inputs.from_tables import graph_from_tables
 from gcnpipe.inputs.id_index import ABSENT, IdIndex
@@ -38,9 +38,10 @@ def read_for(
     def is_header(row: Row) -> bool:
         return has_any(row, names) or bool(usual_ends(row))
 
-    return read_table(
-        path, Hints(role, is_header, holds_a_node, encoding=params.encodings.get(role))
-    )
+    # Training had no file of labels or pairs. Each is read like the table that held them.
+    like = {"labels": next(iter(params.tables), "nodes"), "pairs": params.relation or "edges"}
+    encoding = params.encodings.get(role) or params.encodings.get(like.get(role, role))
+    return read_table(path, Hints(role, is_header, holds_a_node, encoding=encoding))
 
 
 def graph_of_edges(edges: Table | None, params: PrepareParams, known: pa.Array) -> Graph:
@@ -57,7 +58,10 @@ def graph_of_edges(edges: Table | None, params: PrepareParams, known: pa.Array) 
 
 
 def pair_columns(table: Table, trained: Sequence[str]) -> tuple[Column, Column]:
-    """The ends of some pairs: the columns that are named as in training, or else the first two."""
+    """The ends of some pairs: the columns that are named as in training, or else the first two.
+
+    Product will do for Product ID.
+    """
     names = [name for name in table.names if name != ROW_INDEX]
     ends = list(filter(None, map(table.get, trained)))
     ends = ends if len(ends) == 2 else usual_ends(names) or names
@@ -66,7 +70,16 @@ def pair_columns(table: Table, trained: Sequence[str]) -> tuple[Column, Column]:
             f"{table.name} has the columns {some(names)}. Call the two that hold the IDs "
             "source and target."
         )
-    return table.cells[ends[0]], table.cells[ends[1]]
+    first, second = ends[:2]
+    if len(trained) == 2 and _alike((second, first), trained) > _alike((first, second), trained):
+        first, second = second, first
+    return table.cells[first], table.cells[second]
+
+
+def _alike(names: Sequence[str], others: Sequence[str]) -> int:
+    """How many names are a part of their counterpart, or hold it."""
+    pairs = zip(map(fold, names), map(fold, others), strict=True)
+    return sum((name in other) + (other in name) for name, other in pairs)
 
 
 def label_columns(
@@ -90,17 +103,20 @@ def label_columns(
     )
 
 
-def refuse_other_case(new: pa.Array, known: pa.Array) -> None:
-    """D17 beside a known d17 is a slip, unless the known IDs themselves differ by case alone."""
-    if not pc.match_substring_regex(new, r"\pL").true_count:
-        return
-    folded = pc.utf8_lower(known)
-    twins = pc.is_in(folded, pc.utf8_lower(new).cast(known.type))
-    if twins.true_count and len(folded.unique()) == len(known):
+def refuse_respelt(new: pa.Array, known: pa.Array) -> None:
+    """D17 beside a known d17 is a slip, as is 17 beside 0017, unless known IDs differ only so."""
+    plain = _plainly(known) if len(new) else known[:0]
+    twins = pc.is_in(plain, _plainly(new).cast(known.type))
+    if twins.true_count and len(plain.unique()) == len(known):
         raise UserError(
             f"A new ID differs from the known {known.filter(twins)[0].as_py()!r} only in upper "
-            "and lower case. Spell IDs as in training."
+            "and lower case, or in leading zeros. Spell IDs as in training."
         )
+
+
+def _plainly(ids: pa.Array) -> pa.Array:
+    lower = pc.utf8_lower(ids)
+    return pc.if_else(pc.ascii_is_decimal(lower), pc.ascii_ltrim(lower, "0"), lower)
 
 
 def _absent(table: Table, name: str, ids: pa.Array) -> Array:

@@ -40,4 +40,7 @@ def link_cards(suggester: Suggester, suggestions: pa.Table) -> Cards:
                 own["source"][0], own["target"][0], scores[0], "", why, len(linked), names, offered
             )
         )
-    return Cards(len(starts), "score", "score", len(starts), True, cards)
+    relation, sets, ends = links.relation, suggester.node_sets, None
+    if sets and relation.source != relation.target:
+        ends = sets.schema.node_sets[relation.source], sets.schema.node_sets[relation.target]
+    return Cards(len(starts), "score", "score", len(starts), True, cards, ends)

@@ -19,7 +19,7 @@ from gcnpipe.data.examples import Examples
 from gcnpipe.data.graph import Graph
 from gcnpipe.data.update import Update
 from gcnpipe.inputs.id_index import ABSENT, IdIndex
-from gcnpipe.inputs.updates import refuse_other_case
+from gcnpipe.inputs.updates import refuse_respelt
 from gcnpipe.pairs.ranker import Ranked, Ranker
 from gcnpipe.prediction.stored import Stored
 from gcnpipe.tasks.links.target import SUGGESTED, Links
@@ -70,7 +70,7 @@ class Suggester(Stored[Ranker]):
 
     def after(self, new: Graph) -> Self:
         update = self.encode(new)
-        refuse_other_case(update.ids, self.ids)
+        refuse_respelt(update.ids, self.ids)
         return self.knowing(update)
 
     def knowing(self, news: Update) -> Self:

@@ -33,6 +33,7 @@ class Cards(msgspec.Struct, frozen=True):
     unlabelled: int  # so many of the total come first
     measured: bool  # were the reasons found by running the model without them?
     rows: list[Card]
+    ends: tuple[str, str] | None = None  # the two kinds of node that links join, if they differ
 
     def save(self, path: Path) -> None:
         write_json(path, msgspec.to_builtins(self))

@@ -14,7 +14,7 @@ from gcnpipe.data.graph import Graph
 from gcnpipe.data.params import PrepareParams
 from gcnpipe.data.update import Update
 from gcnpipe.inputs.table import Table
-from gcnpipe.inputs.updates import label_columns, refuse_other_case
+from gcnpipe.inputs.updates import label_columns, refuse_respelt
 from gcnpipe.prediction.output import answer_table, label_cells
 from gcnpipe.prediction.predictor import Predictor
 from gcnpipe.prediction.queue import queue_table
@@ -41,7 +41,7 @@ class News:
             raise UserError("Whole graphs and their model go together. Give or leave out graphs=.")
         update = predictor.encode(new)
         if not new.is_many:
-            refuse_other_case(update.ids, predictor.ids)
+            refuse_respelt(update.ids, predictor.ids)
         return cls(predictor, update, new.nodes, predictor.known[:0])
 
     def with_labels(self, table: Table, params: PrepareParams) -> tuple[Self, list[str]]:

@@ -19,6 +19,7 @@ from gcnpipe.data.normalize import Inputs
 from gcnpipe.data.params import fold
 from gcnpipe.data.update import Update
 from gcnpipe.features.columns.column import Columns
+from gcnpipe.features.columns.numbers import refuse_doubtful_points
 from gcnpipe.features.edge_encoders import EdgeEncoders
 from gcnpipe.features.encoders import Encoders
 from gcnpipe.features.prepared import Prepared
@@ -121,6 +122,8 @@ class Stored[T: OnGraph]:
                 "The model has several kinds of node or edge. Build the new rows with "
                 "tables=estimator.tables_ beside known=."
             )
+        if self.types.decimal == ",":
+            refuse_doubtful_points(Columns(new), self.encoders.columns)
         return encode_update(new, self.encoders, self.edge_encoders, self.edges)
 
     def warnings(self, new: Graph) -> list[str]:

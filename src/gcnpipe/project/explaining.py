@@ -25,7 +25,11 @@ def explain_link(source_id: str, target_id: str | None) -> Worded:
     ranker, links = suggester.latest, suggester.links
 
     def find(name: str, of_set: int) -> int:
-        if (node := suggester.find(pa.array([name]), of_set)[0]) < 0:
+        node = suggester.find(pa.array([name]), of_set)[0]
+        if node < 0 and suggester.node_sets:  # as explanations print it: customer:32
+            prefix = f"{suggester.node_sets.schema.node_sets[of_set]}:"
+            node = suggester.find(pa.array([name.removeprefix(prefix)]), of_set)[0]
+        if node < 0:
             raise UserError(f"no node at that end has the ID {name!r}. See {layout.PREDICTIONS}.")
         return int(node)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gcnpipe.core.errors import some
 from gcnpipe.data.arrays import Array
 from gcnpipe.reports.diagnosis import Diagnosis
 from gcnpipe.reports.periods import Period, coverage_drift
@@ -15,6 +16,7 @@ from gcnpipe.tasks.intervals import Z_95
 from gcnpipe.tasks.metrics import METRICS, Metric
 
 FEW_NODES = 100  # below this, accuracy is uncertain by some ten points
+VAGUE = 0.1
 FEW_PER_CLASS = 5
 WEAK = "Judge by that whether it is good enough for your purpose."
 PLATEAU = 0.9  # of the first epoch's loss
@@ -38,6 +40,8 @@ def diagnose(results: Results[Any], periods: Sequence[Period] = ()) -> list[Diag
         found.append(training_got_going(results.curves, results.train["best_epoch"], blended))
     plural = target.presentation.plural
     found.append(enough_validation(METRICS[name], reach, len(labels), sizes, plural, blended))
+    if untested := _untested(results):
+        found.append(untested)
     if periods:
         found.append(coverage_drift(results, periods))
     if target.shortfall:
@@ -45,6 +49,17 @@ def diagnose(results: Results[Any], periods: Sequence[Period] = ()) -> list[Diag
         found.append(Diagnosis("The threshold falls short", f"{evidence}.", remedy))
     found = [each.about(results.unit.plural) for each in found]
     return sorted(found, key=lambda diagnosis: diagnosis.remedy is None)
+
+
+def _untested(results: Results[Any]) -> Diagnosis | None:
+    counts = results.target.describe(results.split["test"].targets).get("class_counts", {})
+    if not (names := [f"“{shorten(name)}”" for name, count in counts.items() if not count]):
+        return None
+    return Diagnosis(
+        f"The test leaves out some {results.target.presentation.plural}",
+        f"No test node has {some(names, 5)}, so the test scores say nothing of finding those.",
+        "Label more nodes that do.",
+    )
 
 
 def classes_stay_apart(
@@ -101,7 +116,8 @@ def enough_validation(
     if thin:
         evidence += f" Of the {classes:,} {plural}, {thin:,} {'has' if thin == 1 else 'have'} "
         evidence += f"fewer than {FEW_PER_CLASS} validation nodes."
-    if nodes >= FEW_NODES and (not thin or thin < classes / 2):
+    is_vague = metric.kind == "share" and reach > VAGUE  # as a rare class makes it
+    if nodes >= FEW_NODES and not is_vague and (not thin or thin < classes / 2):
         return Diagnosis("Enough validation nodes", evidence)
     chosen = "The members' weights" if blended else "The epoch kept"
     return Diagnosis(

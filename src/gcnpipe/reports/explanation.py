@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from gcnpipe.prediction.explain import Cause, Explanation
 from gcnpipe.reports.plots import BLUE, INK, MUTED, ORANGE, add_axes, style
-from gcnpipe.reports.wording import shorten
+from gcnpipe.reports.wording import LONGEST_REASON, shorten
 
 LONGEST_NAME = 34  # letters that fit beside the bars
 MOST_DRAWN = 6  # explanations in one picture
@@ -61,8 +61,10 @@ def as_text(worded: Worded, top: int) -> str:
         )
         for cause in found.neighbours[:top]
     ]
-    features = [(c, shorten(worded.features[c.number], 66)) for c in found.features[:top]]
-    width = max([len(name) for _, name in neighbours + features] + [24])
+    features = [
+        (c, shorten(worded.features[c.number], LONGEST_REASON)) for c in found.features[:top]
+    ]
+    width = int(np.clip(max([len(name) for _, name in neighbours + features], default=0), 24, 76))
     titled = {f"{found.linked} ({found.degree})": neighbours, "Features, here and nearby": features}
     for title, causes in titled.items():
         lines += [
@@ -71,7 +73,9 @@ def as_text(worded: Worded, top: int) -> str:
         ]
         for cause, name in causes:
             without, effect = worded.format_value(cause.without), worded.signed_effect(cause)
-            lines.append(f"  {name:{width}}  {without:>12}  {effect:>12}")
+            first, *rest = textwrap.wrap(name, width) or [""]
+            lines.append(f"  {first:{width}}  {without:>12}  {effect:>12}")
+            lines += [f"    {line}" for line in rest]
         lines += [] if causes else ["  none plays a part"]
     if not any(map(worded.effect, [*found.neighbours, *found.features])):
         lines += ["", "None of these matters by itself."]

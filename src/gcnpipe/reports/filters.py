@@ -11,7 +11,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from gcnpipe.prediction.cards import Cards
 from gcnpipe.reports.colours import class_colour
 from gcnpipe.reports.listings import Listing
-from gcnpipe.reports.wording import clip, sentence_case
+from gcnpipe.reports.wording import LONGEST_REASON, clip, sentence_case
 
 LONGEST_TEXT = 100  # characters: escaped, a map full of such IDs is still under 1 MB
 CARD_BYTES = 2_500_000
@@ -22,7 +22,7 @@ def fitting_cards(cards: Cards) -> list[Any]:
     rows, size = [], 0
     for card in msgspec.to_builtins(cards.rows):
         row = [
-            _clip(c) if isinstance(c, str) else c if isinstance(c, int) else [*map(_clip, c)]
+            _clip(c) if isinstance(c, str) else c if isinstance(c, int) else [*map(_reason, c)]
             for c in card
         ]
         if (size := size + len(htmlsafe_json_dumps(row))) > CARD_BYTES:
@@ -33,6 +33,10 @@ def fitting_cards(cards: Cards) -> list[Any]:
 
 def _clip(value: Any) -> str:
     return clip(str(value), LONGEST_TEXT)
+
+
+def _reason(text: str) -> str:
+    return clip(text, LONGEST_REASON)
 
 
 def _download(listing: Listing) -> str:
@@ -49,6 +53,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "percent": "{:.1%}".format,
     "sentence": sentence_case,
     "clip": _clip,
+    "reason": _reason,
     "colour": class_colour,
     "download": _download,
     "setting": _setting,

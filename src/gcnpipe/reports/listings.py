@@ -45,14 +45,14 @@ def to_label(results: Results[NamedTarget]) -> Listing:
     )
     degrees, rows = neighbours.degrees(results.adjacency, nodes), []
     for node, degree, values in zip(nodes, degrees, results.answers(nodes).values, strict=True):
-        torn = abs(values - 0.5).argsort(kind="stable")[:2]  # of several labels, the least certain
+        torn = abs(values - 0.5).argsort(kind="stable")[:1]  # of several labels, the least certain
         if target.is_one_class:
             torn = (-values).argsort(kind="stable")[:2]
         guesses = [cell for n in torn for cell in (target.names[n], f"{values[n]:.0%}")]
         rows.append([results.ids[node], degree, *guesses])
-    return Listing.of(
-        ["ID", "neighbours", "could be", "probability", "or", "its probability"], rows
-    )
+    header = ["could be", "probability", "or", "its probability"]
+    header = header if target.is_one_class else ["may have", "probability"]
+    return Listing.of(["ID", "neighbours", *header], rows)
 
 
 def suspects(results: Results[NamedTarget]) -> Listing:

@@ -1,7 +1,7 @@
 """Two revisions side by side, as Markdown that also reads well in a terminal."""
 
 import json
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
 
 from gcnpipe.evaluation.comparison import Difference, verdict
@@ -41,7 +41,8 @@ def markdown(
 def _row(name: str, difference: Difference) -> list[str]:
     """A share changes by points, and any other metric in its own unit."""
     change, margin, metric = difference.change, difference.margin, METRICS[name]
-    steps = change, change - margin, change + margin
+    least, most = (-1, 1) if metric.kind == "share" else (-inf, inf)
+    steps = change, max(change - margin, least), min(change + margin, most)
     if metric.kind == "share":
         before, after = f"{difference.before:.2%}", f"{difference.after:.2%}"
         step, low, high = (f"{100 * value:+.2f}" for value in steps)

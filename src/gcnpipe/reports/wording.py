@@ -1,5 +1,7 @@
 """Users' names and our own titles, made to fit."""
 
+LONGEST_REASON = 220  # characters: a column's name may hold a class, a column and several tables
+
 
 def clip(text: str, limit: int) -> str:
     """Cut from the middle, as long IDs tend to differ at their ends."""

@@ -1,6 +1,7 @@
 """The names of classes or labels: which spellings are one name, and whether any is new."""
 
 from collections import defaultdict
+from shlex import quote
 
 from gcnpipe.core.errors import UserError, some, suggest
 from gcnpipe.data.params import ACCEPT, PrepareParams
@@ -53,8 +54,8 @@ def _merge_spellings(sizes: dict[str, int], vouched: list[str], where: str) -> d
         if len(labels) > 1 and not named[word] and isinstance(word, str) and _is_letter(word):
             a, b = labels[:2]
             raise UserError(
-                f"{where} holds both {a!r} and {b!r}. Say --class={a} if they are one class, and "
-                f"add --class={b} if they are two (prepare.classes)."
+                f"{where} holds both {a!r} and {b!r}. Say --class={quote(a)} if they are one "
+                f"class, and add --class={quote(b)} if they are two (prepare.classes)."
             )
         first = (named[word] or labels)[0]
         class_of |= {label: label if label in named[word] else first for label in labels}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from shlex import quote
 from typing import Self
 
 import numpy as np
@@ -80,7 +81,9 @@ def find_markers(
         label = doubtful[0]
         raise UserError(
             f"{where}: {label!r} may be a class, or may mean that the label is unknown. Say which: "
-            f"--unlabelled={label} or --class={label} (prepare.unlabelled or prepare.classes)."
+            f"--unlabelled={quote(label)} or --class={quote(label)} "
+            "(prepare.unlabelled or prepare.classes)."
+            + ("" if one_each else " For a node that has none of the labels, write [] instead.")
         )
     return [marker for marker in markers if marker not in doubtful]  # later, it is a new class
 

@@ -1,5 +1,6 @@
 """Numbers of any scale and sign, and booleans."""
 
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -10,8 +11,8 @@ lazy from scipy.special import ndtri
 
 from gcnpipe.data.arrays import Array
 from gcnpipe.data.matrices import Matrix, mostly_zeros
-from gcnpipe.features.columns.column import Column, Encoder, filled
-from gcnpipe.inputs.numerals import is_number, to_floats
+from gcnpipe.features.columns.column import Column, Columns, Encoder, filled
+from gcnpipe.inputs.numerals import is_number, parse_numbers, to_floats
 
 QUANTILES = 100
 TRUE, FALSE = r"(?i)^(true|t|yes|y)$", r"(?i)^(false|f|no|n)$"
@@ -82,3 +83,11 @@ def to_numbers(column: Column) -> Array:
         text = pc.replace_substring_regex(text, pattern, digit)
     column.refuse_cell(filled(text) & ~is_number(text), "which is no number.")
     return to_floats(text, ".", f"Column {column.name!r}")
+
+
+def refuse_doubtful_points(columns: Columns, encoders: Mapping[str, Encoder]) -> None:
+    """For a model of a file with decimal commas, the text 2.500 may mean 2500, also in Python."""
+    names = [name for name, encoder in encoders.items() if isinstance(encoder, Number)]
+    found = filter(None, map(columns.get, names))
+    texts = {each.name: each.text for each in found if not is_numeric(each.cells.type)}
+    parse_numbers(texts, ",", lambda name: f"Column {name!r}")

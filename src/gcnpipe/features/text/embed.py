@@ -1,9 +1,10 @@
 """Embed texts with a pinned model, each of them only once."""
 
 import hashlib
+import io
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, redirect_stderr
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,9 @@ def embed(texts: list[str], model: str) -> Array:
         with closing(sqlite3.connect(path, timeout=60)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
             if new := [text for text in texts if _look_up(cache, text) is None]:
-                _add(cache, new, _load(folder / "model"))
+                with redirect_stderr(io.StringIO()):  # its progress bar would go into logs too
+                    loaded = _load(folder / "model")
+                _add(cache, new, loaded)
             return np.stack([np.frombuffer(_look_up(cache, text), "<f4") for text in texts])
     except sqlite3.DatabaseError as error:
         raise UserError(

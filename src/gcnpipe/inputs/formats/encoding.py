@@ -44,8 +44,8 @@ def read_utf8(path: Path, hints: Hints) -> tuple[bytes, str | None]:
         line = content[: error.start].decode(encoding, "replace").count("\n") + 1
         raise UserError(
             f"{path}: line {line} is not {encoding} text. Mend that line, or save the file as "
-            f"UTF-8. If all of it has another encoding, name that with --encoding ({key}); "
-            f"the best guess is --encoding {hints.role}={guess}."
+            f"UTF-8. If all of it has another encoding, name that with --encoding ({key}). "
+            f"Western Windows has {_WESTERN}; the best guess is --encoding {hints.role}={guess}."
         ) from None
     return utf8, None if utf8 == content else encoding
 

@@ -1,6 +1,7 @@
 """Mistakes that look like nodes that appear only in the edges, such as misspelt IDs."""
 
 from collections import Counter
+from shlex import quote
 from unicodedata import normalize
 
 import numpy as np
@@ -51,7 +52,7 @@ def _require_one_kind(
     if (unlike or (named and (keyed or not found[other].any()))) and not _respelt(ids, new):
         raise SecondNodeSet(
             f"{edges.name}: column {other!r} may hold another kind of node, such as "
-            f"{new[0].as_py()!r}. If so, give --link {other}=SET, with a name for them. "
+            f"{new[0].as_py()!r}. If so, give --link {quote(other)}=SET, with a name for them. "
             f"{EDGE_ONLY_ADVICE}"
         )
 
@@ -115,7 +116,7 @@ def _second_kind(
 
 
 def _may_be_another(name: str) -> str:
-    return f"Column {name!r} may hold another kind of node: if so, give --link {name}=SET."
+    return f"Column {name!r} may hold another kind of node: if so, give --link {quote(name)}=SET."
 
 
 def _other_form(edges: Table, ends: list[str], ids: pa.Array) -> str | None:

@@ -4,6 +4,7 @@ In `account_id,device_id`, device 7 must not be taken for account 7.
 """
 
 import re
+from shlex import quote
 
 import numpy as np
 import scipy.sparse as sp
@@ -32,8 +33,8 @@ def require_one_kind(nodes: Table, id_column: str | None, edges: Table, ends: li
         raise SecondNodeSet(
             f"{edges.where(name)} runs from {values[0]:.0f} to {values[-1]:.0f} in "
             f"{len(values):,} values, like the IDs of another kind of node. If so, give "
-            f"--link {name}=SET, with a name for them. If it holds the IDs of the node table, name "
-            f"both ends with {END_OPTIONS}."
+            f"--link {quote(name)}=SET, with a name for them. If it holds the IDs of the node "
+            f"table, name both ends with {END_OPTIONS}."
         )
 
 

@@ -127,7 +127,7 @@ def _table_of(path: Path, kind: str, tables: dict[str, TableParams], params: Pre
             begins = re.match(rf"{name}(\b|_|\d)", stem, re.IGNORECASE)
             named = len(name) if begins else int(mentions(stem, name))
             scores[name] = (table.header, likeness, table.kind == kind, named)
-    if not read:
+    if errors and all(likeness < 0.5 for _, likeness, *_ in scores.values()):
         raise errors[0]
     best = [name for name, score in scores.items() if score == max(scores.values())]
     if len(best) == 1:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from shlex import quote
 
 import numpy as np
 import pyarrow as pa
@@ -53,8 +54,8 @@ class KeyColumn:
         if not (is_update or means_none or is_few(self.absent, self.filled)):
             raise UserError(
                 f"{complaint} Check that both tables spell IDs alike. If it holds other keys, "
-                f"name their set with --link {self.table_name}.{self.column}=SET, or give =none "
-                f"(prepare.tables.{self.table_name}.links). {EDGE_ONLY_ADVICE}"
+                f"name their set with --link {self.table_name}.{quote(self.column)}=SET, or give "
+                f"=none (prepare.tables.{self.table_name}.links). {EDGE_ONLY_ADVICE}"
             )
         return [
             f"Rows of {self.table_name} whose {self.column} is not in {self.target.name}, such as "

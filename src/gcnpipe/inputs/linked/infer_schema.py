@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
+from shlex import quote
 
 import pyarrow as pa
 from msgspec.structs import replace
@@ -178,7 +179,7 @@ class _SchemaGuesser:
             else:
                 continue
             if len(bases) > 1:
-                options = " or ".join(f"--link {name}.{column}={base}" for base in bases)
+                options = " or ".join(f"--link {name}.{quote(column)}={base}" for base in bases)
                 raise UserError(
                     f"{self.tables[name].where(column)} could hold the IDs of {some(bases)}. "
                     f"Say which table it adds to, with {options}."

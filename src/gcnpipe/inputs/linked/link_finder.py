@@ -6,6 +6,7 @@ when they could not fit by chance; otherwise the names must agree.
 
 from collections.abc import Mapping
 from itertools import combinations
+from shlex import quote
 
 import pyarrow.compute as pc
 
@@ -215,7 +216,7 @@ class LinkFinder:
             return targets[0]
         if (by_place := self._named_by_place(column)) in targets:
             return str(by_place)
-        options = [f"--link {self.name}.{column}={target}" for target in targets]
+        options = [f"--link {self.name}.{quote(column)}={target}" for target in targets]
         kinds = [t if t in self.sets else "another kind of node" for t in targets]
         raise UserError(
             f"{self.table.where(column)} could hold the IDs of {' or of '.join(kinds)}. "

@@ -1,6 +1,7 @@
 """The table and column that an option means by `status` or `loan.status`."""
 
 from collections.abc import Mapping
+from shlex import quote
 
 from gcnpipe.core.errors import UserError, suggest
 from gcnpipe.data.params import fold
@@ -48,7 +49,7 @@ def find_labels(
             p for p in found if mentions(p[0], "label")
         ]
         if len(found := likely or found) > 1:
-            options = " or ".join(f"--label {table}.{column}" for table, column in found)
+            options = " or ".join(f"--label {table}.{quote(column)}" for table, column in found)
             raise UserError(f"Several tables have a column {name!r}. Say which, with {options}.")
         labels += found
     return list(dict.fromkeys(labels))

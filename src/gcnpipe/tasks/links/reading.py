@@ -1,5 +1,7 @@
 """Which of a graph's edges are the links to predict, and which of their columns play a part."""
 
+from shlex import quote
+
 import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
@@ -74,7 +76,7 @@ def _choose(graph: Graph, tables: list[Table]) -> tuple[int, str | None, str]:
     if wanted is None:
         own = [name for name in whole if not specs or name in specs] or list(whole)
         if len(own) > 1:
-            choices = " or ".join(f"--relation {name}" for name in own)
+            choices = " or ".join(f"--relation {quote(name)}" for name in own)
             raise UserError(f"There are several relations. Say which to predict: {choices}.")
         return whole[own[0]]
     options: dict[str, tuple[int, str | None, str]] = dict(whole) if graph.linked else {}

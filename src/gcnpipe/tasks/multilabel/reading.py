@@ -1,6 +1,7 @@
 """Several labels a node, from a list in each cell or from a column of 0 and 1 for each label."""
 
 from collections import Counter
+from shlex import quote
 
 import numpy as np
 import pyarrow as pa
@@ -109,6 +110,6 @@ def _marks(labels: LabelColumns, name: str, params: PrepareParams) -> Array:
     if odd := [cell for cell, said in known.items() if said is None]:
         raise UserError(
             f"{column.where} holds {odd[0]!r}. Each of several label columns must say 1 or 0, or "
-            f"yes or no. If it means unknown, say --unlabelled={odd[0]}."
+            f"yes or no. If it means unknown, say --unlabelled={quote(odd[0])}."
         )
     return np.array([known.get(cell, _UNKNOWN) for cell in column.cells], np.int8)[column.codes]

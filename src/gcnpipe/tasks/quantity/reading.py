@@ -1,5 +1,7 @@
 """A column of labels as numbers."""
 
+from shlex import quote
+
 import numpy as np
 import pyarrow as pa
 
@@ -63,5 +65,6 @@ def _ask_about_sentinels(column: LabelCells, by_cell: Array, params: PreparePara
         ):
             raise UserError(
                 f"{column.where}: {cell!r} stands apart, and may mean that the number is unknown. "
-                f"If so, say --unlabelled={cell}; if it is a real value, --class={cell}."
+                f"If so, say --unlabelled={quote(cell)}; "
+                f"if it is a real value, --class={quote(cell)}."
             )
