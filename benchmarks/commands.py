@@ -24,7 +24,8 @@ from gcnpipe.project.tools import SCRIPTS
 ROOT = Path(__file__).parents[1]
 RELEASE = "18fb459"  # 0.2.0
 ROUNDS, LONG = 3, 60  # a round of more seconds is not repeated
-GCNPIPE = "python", "-c", "from gcnpipe.cli.main import main; main()"
+# Each side's own entry point.
+GCNPIPE = "python", "-c", "from gcnpipe.cli import main as m; getattr(m, 'run', m.main)()"
 
 
 @dataclass

@@ -1,5 +1,8 @@
 """The `gcnpipe` command. Each subcommand imports the library only when it runs."""
 
+import atexit
+import os
+import sys
 from importlib import metadata
 from typing import Annotated, Any
 
@@ -63,3 +66,20 @@ def main() -> None:
     set_environment()
     with exit_on_error():
         app()
+
+
+def run() -> None:
+    """The installed command. After a success it skips Python's teardown: 0.2 s, with torch."""
+    succeeded = False
+
+    @atexit.register  # now, so that the libraries' own exit handlers come before it
+    def leave() -> None:
+        if succeeded:
+            sys.stdout.flush()
+            os._exit(0)
+
+    try:
+        main()
+    except SystemExit as end:
+        succeeded = not end.code
+        raise
