@@ -151,10 +151,11 @@ def init(
         print(f"Recorded the data's shape in {folder / 'params.yaml'}.")
     if not (upgrade or accept):
         check_folder(folder, files)
-        for_cora = (
-            {"folds": FoldsParams.parse({"count": folds}).as_dict()} if folds and not files else {}
-        )
-        create_project(folder, files, examine.examine(files, options, folds) if files else for_cora)
+        if files:
+            sections = examine.examine(files, options, folds)
+        else:
+            sections = {"folds": FoldsParams.parse({"count": folds}).as_dict()} if folds else {}
+        create_project(folder, files, sections)
         print(f"Made the project. Its settings are in {folder / 'params.yaml'}.")
 
     print("Next:")

@@ -105,7 +105,9 @@ def label_columns(
 
 def refuse_respelt(new: pa.Array, known: pa.Array) -> None:
     """D17 beside a known d17 is a slip, as is 17 beside 0017, unless known IDs differ only so."""
-    plain = _plainly(known) if len(new) else known[:0]
+    if not len(new):
+        return
+    plain = _plainly(known)
     twins = pc.is_in(plain, _plainly(new).cast(known.type))
     if twins.true_count and len(plain.unique()) == len(known):
         raise UserError(

@@ -44,7 +44,7 @@ class Delivered:
         else:
             blend = None
             reasons = _telling(inputs, features, nodes, answers.values, ranking.outputs)
-        heading, confidence = target.confidence(answers)
+        heading, confidence = target.confidence(answers, ranking)
         columns = (
             self.ids.take(nodes).to_pylist(),
             target.captions(answers),

@@ -92,10 +92,10 @@ def accept(folder: Path, options: dict[str, Any], folds: str | None = None) -> N
             goal(choices),
             sep="\n",
         )
-        seen = choices.split["train"], choices.split["validation"]
         if after.is_about_links or before.is_about_links:
             sections |= choices.settings.as_dict()
         else:
+            seen = choices.split["train"], choices.split["validation"]
             sections["train"] = choices.prepared.labelled.target.auto_settings(*seen)
         if by_time or untimed:
             sections.setdefault("context", {})["positions"] = choices.settings.context.positions

@@ -294,9 +294,8 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, tag_field="task"):
     def listed(self, answers: Answers) -> Ranking:
         raise NotImplementedError
 
-    def confidence(self, answers: Answers) -> tuple[str, list[str]]:
+    def confidence(self, answers: Answers, ranking: Ranking) -> tuple[str, list[str]]:
         """A heading, and how sure each listed prediction is."""
-        ranking = self.listed(answers)
         return ranking.title, list(map(self.format_value, ranking.values))
 
     def format_value(self, value: float) -> str:

@@ -86,9 +86,8 @@ def rows_and_ids(
         return one_row_each(table, column, None)
     last = pc.max(known.cast(pa.int64())).as_py()
     ids = row_numbers(len(table.cells), 0 if last is None else last + 1)
-    if (
-        are_subjects and last is None and _has_nearly_unique_column(table)
-    ):  # a copy would give away its label
+    # A copy would give away its label.
+    if are_subjects and last is None and _has_nearly_unique_column(table):
         rows = distinct_rows(table)
         return replace(table, cells=table.cells.take(rows)), ids.take(rows)
     return table, ids

@@ -15,10 +15,8 @@ def settings_for(train: Array, validation: Array, classes: int) -> dict[str, Any
     balanced = _is_drowned(sizes)
     if balanced:
         select = "balanced_accuracy"
-    elif (
-        len(sizes) == classes == 2 and sizes.max() > 2 * sizes.min()
-    ):  # accuracy may never leave the majority
-        select = "roc_auc"
+    elif len(sizes) == classes == 2 and sizes.max() > 2 * sizes.min():
+        select = "roc_auc"  # accuracy may never leave the majority
     else:
         select = "accuracy" if sizes.sum() >= 500 else "loss"  # on few nodes, it moves in jumps
     settings = {"class_weights": "balanced" if balanced else "none", "select": select}

@@ -267,7 +267,7 @@ class Quantity(Target, frozen=True, kw_only=True, tag="regression"):
     def listed(self, answers: Answers) -> Ranking:
         return Ranking("prediction", answers.predicted, np.zeros(len(answers.predicted), int))
 
-    def confidence(self, answers: Answers) -> tuple[str, list[str]]:
+    def confidence(self, answers: Answers, ranking: Ranking) -> tuple[str, list[str]]:
         ends = [map(self.format_value, end) for end in self.bounds(answers)]
         cells = [f"{lower} to {upper}" for lower, upper in zip(*ends, strict=True)]
         return "interval", ["unbounded"] * len(cells) if self.half_width is None else cells
